@@ -1,0 +1,217 @@
+"""Radial kernels. Each is 1 at distance zero.
+
+To add one, subclass `Kernel`, give it a `profile` and list it in `KERNELS`.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from pestolab.arrays import Floats, chunks
+from pestolab.errors import InputError, look_up
+
+# A profile makes several passes over its input, which is fastest while that stays in the cache.
+_CACHED_ELEMENTS = 2**15
+
+
+@dataclass(frozen=True)
+class Kernel(ABC):
+    """κ(x, z) = profile(r²‖x − z‖²), where the shape r is in inverse data units."""
+
+    shape: float
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    #: Matérn-equivalent order ν: eigenvalues fall like i^−(2ν + d)/d. Infinite if analytic.
+    smoothness: ClassVar[float] = math.inf
+    #: The product shape × lengthscale.
+    unit_shape: ClassVar[float] = 1.0
+
+    @property
+    def lengthscale(self) -> float:
+        return self.unit_shape / self.shape
+
+    @abstractmethod
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        """The kernel at squared distances already multiplied by r². May overwrite `squared`."""
+
+    def frequencies(self, rng: np.random.Generator, count: int, dimension: int) -> Floats | None:
+        """Draws from the spectral density, in radians; None where no sampler is known."""
+        return None
+
+    def at_distance(self, distance: ArrayLike, dimension: int = 1) -> Floats:
+        """The kernel between points that lie `distance` apart."""
+        scaled = self.shape * np.asarray(distance, dtype=float)
+        return self.profile(np.square(scaled.ravel()), dimension).reshape(scaled.shape)
+
+    def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
+        """The matrix κ(X[i], Z[k]). Points are rows; a flat array is points on a line."""
+        left = _rows(X)
+        right = left if Z is None else _rows(Z)
+        matrix = np.empty((len(left), len(right)))
+        for rows in chunks(len(left), len(right), _CACHED_ELEMENTS):
+            squared = cdist(left[rows], right, "sqeuclidean", out=matrix[rows])
+            squared *= self.shape**2
+            matrix[rows] = self.profile(squared, left.shape[1])
+        return matrix
+
+
+def _rows(points: ArrayLike) -> Floats:
+    array = np.asarray(points, dtype=float)
+    return array.reshape(-1, 1) if array.ndim < 2 else array
+
+
+def _decay(exponent: Floats) -> Floats:
+    """exp(−exponent), in place. The cap avoids subnormal numbers, which stall matrix products."""
+    np.minimum(exponent, 200.0, out=exponent)
+    return np.exp(np.negative(exponent, out=exponent), out=exponent)
+
+
+class Gaussian(Kernel):
+    """exp(−r²d²), with r = 1/(√2 ℓ)."""
+
+    name, label = "gaussian", "Gaussian"
+    unit_shape = math.sqrt(0.5)
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        return _decay(squared)
+
+    def frequencies(self, rng: np.random.Generator, count: int, dimension: int) -> Floats:
+        return rng.standard_normal((count, dimension)) / self.lengthscale
+
+
+class InverseMultiquadric(Kernel):
+    """(1 + r²d²)^(−1/2)."""
+
+    name, label = "imq", "Inverse multiquadric"
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        squared += 1
+        return np.divide(1, np.sqrt(squared, out=squared), out=squared)
+
+    def frequencies(self, rng: np.random.Generator, count: int, dimension: int) -> Floats:
+        normal = rng.standard_normal((count, dimension))
+        return normal * self.shape * np.sqrt(rng.chisquare(1, (count, 1)))
+
+
+class Matern(Kernel):
+    """A polynomial in s = √(2ν) r d, times exp(−s)."""
+
+    def _scaled(self, squared: Floats) -> Floats:
+        squared *= 2 * self.smoothness
+        return np.sqrt(squared, out=squared)
+
+    def frequencies(self, rng: np.random.Generator, count: int, dimension: int) -> Floats:
+        freedom = 2 * self.smoothness
+        normal = rng.standard_normal((count, dimension))
+        return normal * self.shape * np.sqrt(freedom / rng.chisquare(freedom, (count, 1)))
+
+
+class Matern12(Matern):
+    """exp(−s), with s = r d."""
+
+    name, label, smoothness = "matern12", "Matérn 1/2", 0.5
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        return _decay(self._scaled(squared))
+
+
+class Matern32(Matern):
+    """(1 + s) exp(−s), with s = √3 r d."""
+
+    name, label, smoothness = "matern32", "Matérn 3/2", 1.5
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        s = self._scaled(squared)
+        return (1 + s) * _decay(s)
+
+
+class Matern52(Matern):
+    """(1 + s + s²/3) exp(−s), with s = √5 r d."""
+
+    name, label, smoothness = "matern52", "Matérn 5/2", 2.5
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        s = self._scaled(squared)
+        return (1 + s * (1 + s / 3)) * _decay(s)
+
+
+class Wendland(Kernel):
+    """Zero beyond d = 1/r. The exponent grows with the dimension to stay positive definite."""
+
+    def _parts(self, squared: Floats, dimension: int) -> tuple[Floats, int, Floats]:
+        """For C^2k: s = r d, the order m = ⌊dimension/2⌋ + k + 1, and (1 − s)₊^(m + k)."""
+        k = int(self.smoothness)
+        order = dimension // 2 + k + 1
+        s = np.sqrt(np.minimum(squared, 1, out=squared), out=squared)
+        gap = 1 - s
+        # Repeated products are several times faster than a general power.
+        power = gap.copy()
+        for _ in range(order + k - 1):
+            power *= gap
+        return s, order, power
+
+
+class Wendland0(Wendland):
+    """(1 − s)₊^m."""
+
+    name, label, smoothness = "wendland0", "Wendland C0", 0.5
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        return self._parts(squared, dimension)[2]
+
+
+class Wendland2(Wendland):
+    """(1 − s)₊^(m+1) (1 + (m + 1)s)."""
+
+    name, label, smoothness = "wendland2", "Wendland C2", 1.5
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        s, m, power = self._parts(squared, dimension)
+        return power * (1 + (m + 1) * s)
+
+
+class Wendland4(Wendland):
+    """(1 − s)₊^(m+2) (1 + (m + 2)s + (m + 1)(m + 3)s²/3)."""
+
+    name, label, smoothness = "wendland4", "Wendland C4", 2.5
+
+    def profile(self, squared: Floats, dimension: int) -> Floats:
+        s, m, power = self._parts(squared, dimension)
+        return power * (1 + s * (m + 2 + (m + 1) * (m + 3) / 3 * s))
+
+
+KERNELS: dict[str, type[Kernel]] = {
+    family.name: family
+    for family in (
+        Gaussian,
+        InverseMultiquadric,
+        Matern12,
+        Matern32,
+        Matern52,
+        Wendland0,
+        Wendland2,
+        Wendland4,
+    )
+}
+
+
+def kernel(name: str, *, shape: float | None = None, lengthscale: float | None = None) -> Kernel:
+    """The kernel called `name`, given either its shape r or its lengthscale ℓ."""
+    family = look_up("kernel", name, KERNELS)
+    if shape is not None and lengthscale is None:
+        return family(_positive("shape", shape))
+    if lengthscale is not None and shape is None:
+        return family(family.unit_shape / _positive("lengthscale", lengthscale))
+    raise InputError("give a kernel either shape or lengthscale")
+
+
+def _positive(what: str, value: float) -> float:
+    if not (isinstance(value, int | float | np.number) and 1e-150 < value < 1e150):
+        raise InputError(f"{what} must be a positive, finite number; got {value!r}")
+    return float(value)
