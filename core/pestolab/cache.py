@@ -1,0 +1,84 @@
+"""One process-wide cache, bounded in bytes, for results that depend only on their arguments."""
+
+import dataclasses
+import hashlib
+import sys
+from collections.abc import Callable, Hashable
+from functools import wraps
+from threading import Lock
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CACHE_BYTES = 3 * 2**29
+_ENTRY_BYTES = 2048
+
+
+def digest(*parts: object) -> bytes:
+    """A fingerprint of arrays, by content, and of other values, by their repr."""
+    state = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            state.update(repr((part.shape, part.dtype)).encode())
+            state.update(np.ascontiguousarray(part).data)
+        else:
+            state.update(repr(part).encode())
+    return state.digest()
+
+
+def _bytes_held(value: object) -> int:
+    if isinstance(value, np.ndarray):
+        # A view keeps the whole of its base alive.
+        return max(value.nbytes, getattr(value.base, "nbytes", 0))
+    if isinstance(value, tuple | list):
+        return sum(map(_bytes_held, value))
+    if isinstance(value, dict):
+        return sum(map(_bytes_held, value.values()))
+    if dataclasses.is_dataclass(value):
+        return sum(_bytes_held(getattr(value, field.name)) for field in dataclasses.fields(value))
+    return sys.getsizeof(value)
+
+
+_results: LRUCache[Hashable, Any] = LRUCache(
+    CACHE_BYTES, getsizeof=lambda value: _ENTRY_BYTES + _bytes_held(value)
+)
+_lock = Lock()
+
+
+def _key(argument: object) -> Hashable:
+    if isinstance(argument, np.ndarray):
+        return digest(argument)
+    return getattr(argument, "fingerprint", argument)
+
+
+def cached(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember results, which callers must not change.
+
+    Arguments are arrays, objects with a `fingerprint`, or small hashable values.
+    """
+
+    @wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = (function, *map(_key, args), *((name, _key(kwargs[name])) for name in kwargs))
+        result: T
+        with _lock:
+            if key in _results:
+                result = _results[key]
+                return result
+        result = function(*args, **kwargs)
+        if _results.getsizeof(result) <= _results.maxsize:
+            with _lock:
+                _results[key] = result
+        return result
+
+    return remembering
+
+
+def clear() -> None:
+    """Forget every cached result."""
+    with _lock:
+        _results.clear()
