@@ -16,3 +16,10 @@ def chunks(count: int, width: int, elements: int = CHUNK_ELEMENTS) -> Iterator[s
     size = max(1, elements // max(1, width))
     for start in range(0, count, size):
         yield slice(start, min(start + size, count))
+
+
+def frozen(values: Floats) -> Floats:
+    """A read-only copy, which is safe to share and quick to use as a cache key."""
+    copy = values.copy()
+    copy.flags.writeable = False
+    return copy

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import sys
+import weakref
 from collections.abc import Callable, Hashable
 from functools import wraps
 from threading import Lock
@@ -46,13 +47,25 @@ def _bytes_held(value: object) -> int:
 _results: LRUCache[Hashable, Any] = LRUCache(
     CACHE_BYTES, getsizeof=lambda value: _ENTRY_BYTES + _bytes_held(value)
 )
+_digests: dict[int, bytes] = {}
 _lock = Lock()
 
 
-def _key(argument: object) -> Hashable:
-    if isinstance(argument, np.ndarray):
+def _identity(argument: object) -> Hashable:
+    if not isinstance(argument, np.ndarray):
+        return getattr(argument, "fingerprint", argument)
+    if argument.flags.writeable or argument.base is not None:
         return digest(argument)
-    return getattr(argument, "fingerprint", argument)
+    # A read-only array that owns its data cannot change, so it is digested only once.
+    address = id(argument)
+    if address not in _digests:
+        _digests[address] = digest(argument)
+        weakref.finalize(argument, _digests.pop, address, None)
+    return _digests[address]
+
+
+def _key(function: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable:
+    return (function, *map(_identity, args), *((name, _identity(kwargs[name])) for name in kwargs))
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:
@@ -63,7 +76,7 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        key = (function, *map(_key, args), *((name, _key(kwargs[name])) for name in kwargs))
+        key = _key(remembering, args, kwargs)
         result: T
         with _lock:
             if key in _results:
@@ -76,6 +89,11 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
         return result
 
     return remembering
+
+
+def is_cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> bool:
+    """Whether this call of a `cached` function would return at once."""
+    return _key(function, args, kwargs) in _results
 
 
 def clear() -> None:

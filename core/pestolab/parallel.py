@@ -13,6 +13,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from pestolab.progress import stop_if_cancelled
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -57,6 +59,14 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     """`work` on each item, in order, on as many threads as BLAS would have used."""
     items = list(items)
     if len(items) < 2 or _blas()[1] < 2 or current_thread().name.startswith(_THREAD_NAME):
-        return [work(item) for item in items]
+        return _collect(map(work, items))
     with single_threaded_blas():
-        return list(_pool().map(work, items))
+        return _collect(_pool().map(work, items))
+
+
+def _collect(results: Iterable[Result]) -> list[Result]:
+    collected = []
+    for result in results:
+        stop_if_cancelled()
+        collected.append(result)
+    return collected

@@ -3,19 +3,26 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from threading import Event
+from typing import Protocol
 
 from pestolab.errors import Cancelled
 
 Progress = Callable[[str, float], None]
 
-_watchers: ContextVar[tuple[tuple[Progress | None, Event | None], ...]] = ContextVar(
+
+class Flag(Protocol):
+    """Such as a `threading.Event`."""
+
+    def is_set(self) -> bool: ...
+
+
+_watchers: ContextVar[tuple[tuple[Progress | None, Flag | None], ...]] = ContextVar(
     "watchers", default=()
 )
 
 
 @contextmanager
-def watch(progress: Progress | None = None, cancel: Event | None = None) -> Iterator[None]:
+def watch(progress: Progress | None = None, cancel: Flag | None = None) -> Iterator[None]:
     """Call `progress(stage, fraction)` during the block; raise Cancelled once `cancel` is set."""
     token = _watchers.set((*_watchers.get(), (progress, cancel)))
     try:
@@ -26,8 +33,12 @@ def watch(progress: Progress | None = None, cancel: Event | None = None) -> Iter
 
 def report(stage: str, fraction: float) -> None:
     """Tell the watchers how far `stage` has come. This is also where cancelled work stops."""
-    for progress, cancel in _watchers.get():
-        if cancel is not None and cancel.is_set():
-            raise Cancelled(f"cancelled while {stage}")
+    stop_if_cancelled()
+    for progress, _ in _watchers.get():
         if progress is not None:
             progress(stage, fraction)
+
+
+def stop_if_cancelled() -> None:
+    if any(cancel is not None and cancel.is_set() for _, cancel in _watchers.get()):
+        raise Cancelled("cancelled")

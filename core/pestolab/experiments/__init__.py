@@ -1,0 +1,1 @@
+"""Experiments on test problems, where the truth is known."""

@@ -1,0 +1,40 @@
+"""The curves of one setting over many draws of the noise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pestolab.arrays import Floats
+from pestolab.cache import cached
+from pestolab.experiments.problem import make_problem
+from pestolab.experiments.runs import run, solve
+from pestolab.experiments.setting import Setting
+from pestolab.progress import report
+
+PAPER_DRAWS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """One row a draw and one column a step."""
+
+    sure: Floats
+    node_errors: Floats
+    grid_errors: Floats
+
+
+@cached
+def draws(setting: Setting, count: int = PAPER_DRAWS) -> Draws:
+    """The runs with seeds `setting.seed`, `setting.seed` + 1, ..., over the first one's steps."""
+    steps = run(setting).steps
+    curves = np.empty((3, count, steps))
+    for draw in range(count):
+        report("drawing noise", draw / count)
+        other = replace(setting, seed=setting.seed + draw)
+        result = solve(other, make_problem(other), steps)
+        for row, curve in zip(
+            curves[:, draw], (result.fit.sure, result.node_errors, result.grid_errors), strict=True
+        ):
+            # A path that ends sooner keeps its last fit.
+            row[:] = np.pad(curve, (0, steps - len(curve)), mode="edge")
+    return Draws(*curves)

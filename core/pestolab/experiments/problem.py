@@ -1,0 +1,54 @@
+"""The data of one experiment: nodes, truth and noisy measurements."""
+
+from dataclasses import dataclass
+
+from pestolab.arrays import Floats, frozen
+from pestolab.cache import cached
+from pestolab.experiments.setting import AUTO, PARAMETERS, Setting
+from pestolab.kernels import Kernel, kernel
+from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS, unit_grid
+
+#: Errors and pictures are taken on the paper's fine grid.
+GRID_SIDE = 200
+GRID = frozen(unit_grid(GRID_SIDE))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    X: Floats
+    y: Floats
+    #: The true sd of the noise, one or one per node.
+    sd: float | Floats
+    truth_at_nodes: Floats
+    truth_on_grid: Floats
+
+
+@cached
+def nodes(layout: str, n: int) -> Floats:
+    return frozen(LAYOUTS[layout].nodes(n))
+
+
+def stated_kernel(setting: Setting) -> Kernel:
+    """The setting's kernel, with the paper's choices in place of any that are left to the data."""
+    name = PARAMETERS["kernel"].default if setting.kernel == AUTO else setting.kernel
+    shape = PARAMETERS["shape"].default if setting.shape == AUTO else setting.shape
+    return kernel(str(name), shape=float(shape))
+
+
+def truth(setting: Setting, points: Floats) -> Floats:
+    """The mean measurement at any points."""
+    prior = stated_kernel(setting) if FUNCTIONS[setting.function].formula is None else None
+    values, everywhere = (_values(setting.function, prior, where) for where in (points, GRID))
+    return NOISE_MODELS[setting.noise_model].expected(values, everywhere, setting.noise)
+
+
+@cached
+def _values(function: str, prior: Kernel | None, points: Floats) -> Floats:
+    return frozen(FUNCTIONS[function](points, prior))
+
+
+def make_problem(setting: Setting) -> Problem:
+    X = nodes(setting.layout, setting.n)
+    model, expected = NOISE_MODELS[setting.noise_model], truth(setting, X)
+    sd = model.sd(X, expected, setting.noise)
+    return Problem(X, model.measure(expected, sd, setting.seed), sd, expected, truth(setting, GRID))

@@ -1,0 +1,127 @@
+"""A fit to a test problem, scored against the truth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pestolab.arrays import Floats
+from pestolab.cache import cached, is_cached
+from pestolab.experiments.problem import GRID, GRID_SIDE, Problem, make_problem
+from pestolab.experiments.sampled import errors_by_step, gram, sampled
+from pestolab.experiments.setting import AUTO, ESTIMATED, Setting
+from pestolab.fitting import fit
+from pestolab.model import Fit
+from pestolab.problems import NOISE_MODELS
+
+#: A run never has more centres. Up to this many nodes its path takes them all.
+LONGEST_PATH = 2500
+#: With more nodes, the path ends once SURE has not improved for this many steps.
+PATIENCE = 100
+
+
+@dataclass(frozen=True)
+class Score:
+    """One step of a run, judged on the fine grid."""
+
+    n_centers: int
+    mse: float
+    ssim: float
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    setting: Setting
+    problem: Problem
+    fit: Fit
+
+    @property
+    def steps(self) -> int:
+        return len(self.fit.order)
+
+    @property
+    def grid_is_ready(self) -> bool:
+        """Whether the costly part of `grid_errors` has been computed already."""
+        return is_cached(gram, self.fit.functions, GRID)
+
+    @cached_property
+    def grid_errors(self) -> Floats:
+        """The MSE on the fine grid; entry j − 1 belongs to j centres."""
+        fit, truth = self.fit, self.problem.truth_on_grid
+        return errors_by_step(fit.functions, fit.path.coefficients, GRID, truth)
+
+    @cached_property
+    def node_errors(self) -> Floats:
+        """The MSE at the nodes, which is what SURE estimates."""
+        fit, problem = self.fit, self.problem
+        return errors_by_step(
+            fit.functions, fit.path.coefficients, problem.X, problem.truth_at_nodes
+        )
+
+    @property
+    def best_step(self) -> int:
+        """The step with the least true error, which only an oracle knows."""
+        return int(self.grid_errors.argmin()) + 1
+
+    def picture(self, step: int) -> Floats:
+        """The fit with `step` centres on the fine grid, with y along the rows."""
+        functions = self.fit.functions
+        if self.grid_is_ready:
+            terms = functions.terms(step)
+            values = self.fit.path.coefficients[:terms] @ sampled(functions, GRID)[:terms]
+        else:
+            values = self.fit.at(step).predict(GRID)
+        return values.reshape(GRID_SIDE, GRID_SIDE)
+
+    def score(self, step: int | None = None) -> Score:
+        """The MSE and SSIM at `step`, by default the chosen one."""
+        from skimage.metrics import structural_similarity
+
+        step = step or self.fit.n_centers
+        picture = self.picture(step)
+        truth = self.problem.truth_on_grid.reshape(picture.shape)
+        ssim = structural_similarity(truth, picture, data_range=np.ptp(truth))
+        return Score(step, float(np.mean((picture - truth) ** 2)), float(ssim))
+
+
+def _stated_noise(setting: Setting, problem: Problem) -> float | Floats | str | None:
+    """What the fit is told about the noise."""
+    if setting.assumed_noise == ESTIMATED:
+        return None
+    if NOISE_MODELS[setting.noise_model].counts and setting.assumed_noise == 1:
+        return "poisson"
+    return problem.sd * float(setting.assumed_noise)
+
+
+def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
+    """Fit `problem` as `setting` says. Given `steps`, the path has that length, not a patience."""
+    X, y, noise = problem.X, problem.y, _stated_noise(setting, problem)
+    kernel = None if setting.kernel == AUTO else setting.kernel
+    shape = None if setting.shape == AUTO else float(setting.shape)
+    ridge = None if setting.regularization == AUTO else float(setting.regularization)
+    if setting.method != AUTO and None in (kernel, shape, ridge):
+        tuned = fit(X, y, AUTO, kernel, shape, ridge, noise, 1, scaling="equal", trend="constant")
+        kernel, shape, ridge = tuned.kernel.name, float(tuned.shape), tuned.regularization
+    patient = steps is None and setting.n > LONGEST_PATH and setting.method != AUTO
+    result = fit(
+        X,
+        y,
+        setting.method,
+        kernel,
+        shape,
+        ridge,
+        noise,
+        steps or LONGEST_PATH,
+        selection=setting.selection,
+        stopping=None if setting.stopping == AUTO else setting.stopping,
+        patience=PATIENCE if patient else None,
+        trace=setting.trace,
+        reuse=True,
+    )
+    return Run(setting, problem, result)
+
+
+@cached
+def run(setting: Setting) -> Run:
+    """The run that `setting` describes. Runs that share nodes and a kernel share their basis."""
+    return solve(setting, make_problem(setting))

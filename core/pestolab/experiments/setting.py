@@ -1,0 +1,164 @@
+"""One experiment's inputs, and the values that each may take."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pestolab.errors import look_up
+from pestolab.fitting import METHODS
+from pestolab.kernels import KERNELS
+from pestolab.parameters import Choice, Number, Parameter, log_stops
+from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
+from pestolab.selection import SELECTIONS
+from pestolab.stopping import STOPPING_RULES
+
+AUTO = "auto"
+ESTIMATED = "estimated"
+PAPER_SIZES = (169, 289, 441)
+#: Left out, these are chosen from the data by the auto method and are the paper's otherwise.
+TUNABLE = ("kernel", "shape", "regularization")
+
+
+def _labels(records: Mapping[str, Any]) -> dict[str, str]:
+    return {name: record.label for name, record in records.items()}
+
+
+_SIZES = (*(side**2 for side in (*range(5, 26), 28, 32, 36, 40, 45, 50)), 5000, 10_000, 20_000)
+
+PARAMETERS: dict[str, Parameter] = {
+    parameter.key: parameter
+    for parameter in (
+        Choice(
+            "function",
+            "Function",
+            "The truth that the measurements come from. The fit never sees it.",
+            "franke",
+            _labels(FUNCTIONS),
+        ),
+        Choice(
+            "kernel",
+            "Kernel",
+            "The bump placed at each centre. Smooth kernels suit smooth functions.",
+            "imq",
+            {**_labels(KERNELS), AUTO: "Chosen from the data"},
+        ),
+        Number(
+            "shape",
+            "Shape r",
+            "How narrow each bump is. Narrow bumps follow detail but need more centres.",
+            10.0,
+            0.1,
+            200,
+            log_stops(0.5, 50, 20),
+            words=(AUTO,),
+        ),
+        Number(
+            "regularization",
+            "Ridge λ",
+            "How far the fit may miss the values at its centres. Zero interpolates them.",
+            1e-6,
+            0,
+            1000,
+            (0.0, *log_stops(1e-12, 10, 2)),
+            words=(AUTO,),
+        ),
+        Choice("layout", "Layout", "Where the measurements lie.", "halton", _labels(LAYOUTS)),
+        Number(
+            "n",
+            "Size n",
+            "How many measurements there are. A grid takes the nearest square.",
+            441,
+            25,
+            100_000,
+            (*_SIZES, 50_000, 100_000),
+            whole=True,
+        ),
+        Number(
+            "noise",
+            "Noise σ",
+            "The sd of the error in each measurement. The functions span about 1.",
+            0.1,
+            0,
+            10,
+            tuple(k / 200 for k in range(101)),
+        ),
+        Number("seed", "Seed", "Picks the noise. The nodes stay put.", 0, 0, 2**31, whole=True),
+        Choice(
+            "method",
+            "Method",
+            "Paper interpolates its centres and ignores the other values. Refit uses all the "
+            "values on the same centres. Auto also tunes the kernel, r and λ.",
+            "paper",
+            _labels(METHODS),
+        ),
+        Choice(
+            "selection",
+            "Selection rule",
+            "What the next centre maximises: the power function P, the residual f, or both.",
+            "p",
+            _labels(SELECTIONS),
+        ),
+        Choice(
+            "stopping",
+            "Stopping rule",
+            "Which step is the answer. The default is SURE, unless the selection looks at the "
+            "values and so biases it.",
+            AUTO,
+            {AUTO: "Default", **_labels(STOPPING_RULES)},
+        ),
+        Choice(
+            "noise_model",
+            "Noise model",
+            "How the errors are distributed. With Poisson noise, values are in counts.",
+            "gaussian",
+            _labels(NOISE_MODELS),
+        ),
+        Number(
+            "assumed_noise",
+            "Assumed ÷ true σ",
+            "The σ that the fit is told, over the true one; or let it estimate σ from the data.",
+            1.0,
+            0.01,
+            100,
+            log_stops(0.25, 4, 20),
+            words=(ESTIMATED,),
+        ),
+        Choice(
+            "trace",
+            "Degrees of freedom",
+            "What SURE charges for: the exact trace, or its cheap bound j (Remark 3.2).",
+            "exact",
+            {"exact": "Exact trace", "bound": "Bound j"},
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Everything that decides a run. `setting(...)` makes a checked one."""
+
+    function: str
+    kernel: str
+    shape: float | str
+    regularization: float | str
+    layout: str
+    n: int
+    noise: float
+    seed: int
+    method: str
+    selection: str
+    stopping: str
+    noise_model: str
+    assumed_noise: float | str
+    trace: str
+
+
+def setting(**given: Any) -> Setting:
+    """A checked setting from values or their text. What is left out takes its default."""
+    values: dict[str, Any] = {key: parameter.default for key, parameter in PARAMETERS.items()}
+    if given.get("method") == AUTO:
+        values |= dict.fromkeys(TUNABLE, AUTO)
+    values |= {key: look_up("a parameter", key, PARAMETERS).parse(given[key]) for key in given}
+    values["n"] = LAYOUTS[values["layout"]].count(values["n"])
+    return Setting(**values)

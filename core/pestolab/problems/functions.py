@@ -1,0 +1,113 @@
+"""True functions on the unit square, each with a range of about 1. To add one, list it below."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from pestolab.arrays import Floats
+from pestolab.errors import InputError
+from pestolab.kernels import Kernel
+
+
+@dataclass(frozen=True)
+class TrueFunction:
+    name: str
+    label: str
+    #: f(x, y), or None for the draw from a kernel's prior.
+    formula: Callable[[Floats, Floats], Floats] | None
+
+    def __call__(self, points: Floats, kernel: Kernel | None = None) -> Floats:
+        """The values at the rows of `points`. Only the prior draw needs the kernel."""
+        if self.formula is not None:
+            return self.formula(points[:, 0], points[:, 1])
+        if kernel is None:
+            raise InputError("a draw from a kernel's prior needs the kernel")
+        from pestolab.analysis.prior import prior_draw
+
+        return prior_draw(kernel)(points)
+
+
+def _franke(x: Floats, y: Floats) -> Floats:
+    u, v = 9 * x, 9 * y
+    return (
+        0.75 * np.exp(-((u - 2) ** 2 + (v - 2) ** 2) / 4)
+        + 0.75 * np.exp(-((u + 1) ** 2) / 49 - (v + 1) / 10)
+        + 0.5 * np.exp(-((u - 7) ** 2 + (v - 3) ** 2) / 4)
+        - 0.2 * np.exp(-((u - 4) ** 2) - (v - 7) ** 2)
+    )
+
+
+def _product(x: Floats, y: Floats) -> Floats:
+    return 16 * x * y * (1 - x) * (1 - y)
+
+
+def _peaks(x: Floats, y: Floats) -> Floats:
+    u, v = 6 * x - 3, 6 * y - 3
+    return (
+        3 * (1 - u) ** 2 * np.exp(-(u**2) - (v + 1) ** 2)
+        - 10 * (u / 5 - u**3 - v**5) * np.exp(-(u**2) - v**2)
+        - np.exp(-((u + 1) ** 2) - v**2) / 3
+    ) / 12
+
+
+def _ripple(x: Floats, y: Floats) -> Floats:
+    """Rings whose wavelength shrinks outwards, so no one shape suits them all."""
+    return 0.5 * np.cos(40 * ((x - 0.35) ** 2 + (y - 0.4) ** 2))
+
+
+def _cliff(x: Floats, y: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(60 * (y - 0.25 - 0.5 * x - 0.08 * np.sin(7 * x)))
+
+
+def _phantom() -> Floats:
+    from skimage.data import shepp_logan_phantom
+
+    return np.asarray(shepp_logan_phantom(), dtype=float)
+
+
+def _photograph() -> Floats:
+    from skimage.data import camera
+
+    return np.asarray(camera(), dtype=float)
+
+
+def _terrain() -> Floats:
+    """The Jacksboro fault in Tennessee, cut to a square."""
+    from matplotlib.cbook import get_sample_data
+
+    with get_sample_data("jacksboro_fault_dem.npz") as sample:
+        elevation = np.asarray(sample["elevation"], dtype=float)  # type: ignore[index]
+    return elevation[:, : len(elevation)]
+
+
+def _from_image(load: Callable[[], Floats]) -> Callable[[Floats, Floats], Floats]:
+    """Bilinear interpolation of an image, scaled to [0, 1], with its first row at the top."""
+    pixels = cache(load)
+
+    def formula(x: Floats, y: Floats) -> Floats:
+        from scipy.ndimage import map_coordinates
+
+        image = pixels()
+        rows, columns = (1 - y) * (image.shape[0] - 1), x * (image.shape[1] - 1)
+        values = map_coordinates(image, [rows, columns], order=1, mode="nearest")
+        return np.asarray((values - image.min()) / np.ptp(image))
+
+    return formula
+
+
+FUNCTIONS = {
+    function.name: function
+    for function in (
+        TrueFunction("franke", "Franke", _franke),
+        TrueFunction("product", "Product", _product),
+        TrueFunction("peaks", "Peaks", _peaks),
+        TrueFunction("ripple", "Oscillation", _ripple),
+        TrueFunction("cliff", "Cliff", _cliff),
+        TrueFunction("phantom", "Shepp-Logan phantom", _from_image(_phantom)),
+        TrueFunction("photo", "Photograph", _from_image(_photograph)),
+        TrueFunction("terrain", "Terrain", _from_image(_terrain)),
+        TrueFunction("prior", "Draw from this kernel's prior", None),
+    )
+}

@@ -1,0 +1,40 @@
+"""The `pestolab` command. Commands import NumPy and Dash only when run, so that help is instant."""
+
+from typing import Any
+
+import click
+
+from pestolab_dashboard.cli.serve import serve
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that does not name a command opens the dashboard."""
+        if not args or args[0] not in {*self.commands, *ctx.help_option_names, "--version"}:
+            args = [str(serve.name), *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (ValueError, OSError) as error:
+            from pestolab.errors import InputError
+
+            if isinstance(error, InputError | OSError) and not isinstance(error, BrokenPipeError):
+                raise click.ClickException(str(error)) from error
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pestolab")
+def main() -> None:
+    """Greedy kernel regression of noisy scattered data, stopped early by SURE.
+
+    \b
+    With no command, opens the dashboard:
+      pestolab [FILE] [--port N] [--no-browser] [--window]
+    """
+
+
+for command in (serve,):
+    main.add_command(command)

@@ -1,0 +1,16 @@
+"""`pestolab`: open the dashboard."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("open")
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: 8050, or any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--window", is_flag=True, help="Open a desktop window, with Chrome or Edge.")
+def serve(file: Path | None, port: int | None, no_browser: bool, window: bool) -> None:
+    """Open the dashboard, on FILE if one is given. This is the default command."""
