@@ -30,6 +30,11 @@ def within(what: str, value: float, least: float = 1e-100, most: float = 1e100) 
     return float(value)
 
 
+def noise_variance(noise: float) -> float:
+    """σ². Below σ = 1e-6 it would be lost in the rounding of a kernel matrix."""
+    return within("noise", noise, least=1e-6, most=1e6) ** 2
+
+
 def generator(seed: int, stream: int = 0) -> np.random.Generator:
     """Random numbers for one purpose. Streams of the same seed are independent."""
     return np.random.default_rng([stream, whole("seed", seed, 2**64 - 1, least=0)])
@@ -45,16 +50,18 @@ def finite(what: str, values: ArrayLike) -> Floats:
     return array
 
 
-def points(what: str, X: ArrayLike, most: int, dimension: int | None = None) -> Floats:
-    """`X` with one point a row. A flat array is points on a line. It may be empty."""
+def points(
+    what: str, X: ArrayLike, most: int, dimension: int | None = None, least: int = 0
+) -> Floats:
+    """`X` with one point a row. A flat array is points on a line."""
     array = finite(what, X)
     if array.ndim == 1:
         array = array.reshape(-1, 1 if array.size else dimension or 1)
     if array.ndim != 2 or array.shape[1] == 0 or dimension not in (None, array.shape[1]):
         wanted = f"(n, {dimension or 'dimension'})"
         raise InputError(f"{what} must have shape {wanted}; got {array.shape}")
-    if len(array) > most:
-        raise InputError(f"{what} may hold at most {most:,} points; got {len(array):,}")
+    if not least <= len(array) <= most:
+        raise InputError(f"{what} must hold from {least} to {most:,} points; got {len(array):,}")
     return array
 
 

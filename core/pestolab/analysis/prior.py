@@ -65,7 +65,7 @@ def _spline_table(frequencies: Floats, amplitudes: Complexes, side: int) -> Floa
     down = turns[:, 0] * (side if dimension == 1 else 1)
     rows = _rotations(start, down, side)
     conjugate_columns = _rotations(np.ones_like(start), -turns[:, -1], side)
-    table = rows.view(float) @ conjugate_columns.view(float).T
+    table: Floats = rows.view(float) @ conjugate_columns.view(float).T
     return table.ravel() if dimension == 1 else table
 
 
