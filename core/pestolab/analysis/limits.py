@@ -14,6 +14,7 @@ MAX_DENSE = 4_000
 MAX_POINTS = 1_000_000
 MAX_FEATURES = 10_000
 MAX_DIMENSION = 10
+MAX_SEED = 2**64 - 1
 
 
 def whole(what: str, value: int, most: int, least: int = 1) -> int:
@@ -37,7 +38,7 @@ def noise_variance(noise: float) -> float:
 
 def generator(seed: int, stream: int = 0) -> np.random.Generator:
     """Random numbers for one purpose. Streams of the same seed are independent."""
-    return np.random.default_rng([stream, whole("seed", seed, 2**64 - 1, least=0)])
+    return np.random.default_rng([stream, whole("seed", seed, MAX_SEED, least=0)])
 
 
 def finite(what: str, values: ArrayLike) -> Floats:

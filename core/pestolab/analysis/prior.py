@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +34,12 @@ def prior_draw(kernel: Kernel, dimension: int = 2, seed: int = 0) -> Callable[[F
     In more dimensions, and outside the cube, every wave is summed at every point, which is slower.
     """
     dimension = limits.whole("dimension", dimension, limits.MAX_DIMENSION)
+    return _draw(kernel, dimension, limits.whole("seed", seed, limits.MAX_SEED, least=0))
+
+
+# A test function is asked for again at the nodes, on the grid and for every repeat.
+@lru_cache(maxsize=4)
+def _draw(kernel: Kernel, dimension: int, seed: int) -> "_Draw":
     rng = limits.generator(seed, stream=1)
     radii, variances = _shells(kernel, dimension, rng)
     directions = rng.standard_normal((_WAVES, dimension))

@@ -47,7 +47,8 @@ def test_matern_slopes(fine_spectrum, name, slope, theory):
     assert decay.chord_slope == pytest.approx(slope, abs=0.005)
     assert decay.slope == pytest.approx(theory, abs=0.1)
     assert decay.theoretical_slope == theory
-    np.testing.assert_allclose(decay.line, fine_spectrum(name).eigenvalues[19:60], rtol=0.05)
+    misfit = np.log(fine_spectrum(name).eigenvalues[19:60] / decay.line)
+    np.testing.assert_allclose([misfit.sum(), misfit @ np.log(decay.indices)], 0, atol=1e-9)
 
 
 def test_80th_eigenvalue_on_the_interval_and_the_circle(fine_spectrum):

@@ -7,6 +7,7 @@ from scipy.stats import multivariate_normal, multivariate_t
 
 import pestolab
 from pestolab.analysis import prior_draw, spectral_density
+from pestolab.analysis.prior import _draw
 from pestolab.kernels import KERNELS
 
 
@@ -64,6 +65,7 @@ def test_a_draw_is_one_fixed_function(dimension):
     kernel = pestolab.kernel("wendland2", shape=3)
     X = np.random.default_rng(0).random((300, dimension))
     f = prior_draw(kernel, dimension, seed=4)
+    _draw.cache_clear()
     np.testing.assert_allclose(prior_draw(kernel, dimension, seed=4)(X[7:9]), f(X)[7:9], atol=1e-6)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(f))(X), f(X))
     assert np.abs(prior_draw(kernel, dimension, seed=5)(X) - f(X)).max() > 0.5
