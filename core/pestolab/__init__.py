@@ -1,8 +1,45 @@
 """Greedy kernel regression of noisy scattered data, stopped early by SURE."""
 
-from pestolab.errors import Cancelled, InputError
-from pestolab.fitting import fit
-from pestolab.kernels import Kernel, kernel
-from pestolab.model import Fit
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Cancelled", "Fit", "InputError", "Kernel", "fit", "kernel"]
+from pestolab.errors import Cancelled, InputError
+from pestolab.fitting import METHODS, fit, fit_columns
+from pestolab.frame import SCALINGS, TRENDS
+from pestolab.io.model_file import load
+from pestolab.kernels import KERNELS, Kernel, kernel
+from pestolab.model import Fit
+from pestolab.selection import SELECTIONS
+from pestolab.stopping import STOPPING_RULES
+
+if TYPE_CHECKING:
+    from pestolab import analysis
+    from pestolab.experiments.sweeps import sweep
+
+__all__ = [
+    "KERNELS",
+    "METHODS",
+    "SCALINGS",
+    "SELECTIONS",
+    "STOPPING_RULES",
+    "TRENDS",
+    "Cancelled",
+    "Fit",
+    "InputError",
+    "Kernel",
+    "analysis",
+    "fit",
+    "fit_columns",
+    "kernel",
+    "load",
+    "sweep",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The parts with heavy imports load on first use."""
+    if name == "analysis":
+        return import_module("pestolab.analysis")
+    if name == "sweep":
+        return import_module("pestolab.experiments.sweeps").sweep
+    raise AttributeError(f"module 'pestolab' has no attribute {name!r}")

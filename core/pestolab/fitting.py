@@ -1,56 +1,263 @@
 """`fit`, the one entry point for every method."""
 
+from dataclasses import dataclass, replace
+from threading import Event
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pestolab import kernels
+from pestolab import checks
+from pestolab.arrays import Floats, Indices
 from pestolab.cache import cached
-from pestolab.greedy import build_basis
+from pestolab.copies import originals
+from pestolab.errors import InputError, look_up
+from pestolab.frame import SCALINGS, TRENDS, frame_for, inverse_spans
+from pestolab.kernels import KERNELS, Kernel
 from pestolab.model import Fit
-from pestolab.nested import NestedFunctions
-from pestolab.paths import Path, paper_path
-from pestolab.stopping import out_of_patience
+from pestolab.progress import Progress, report, watch
+from pestolab.recipe import MEMORY_BYTES, Prior, Rules, Wishes
+from pestolab.sample import Sample, checked_sample
+from pestolab.selection import SELECTIONS
+from pestolab.solvers import solve
+from pestolab.stopping import STOPPING_RULES
+from pestolab.tuning.choose import Tuned, tune
 
-MEMORY_BYTES = 2**31
-_shared_basis = cached(build_basis)
+FEWEST_POINTS_TO_TUNE = 3
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    label: str
+
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method("paper", "Paper: interpolate at the centres"),
+        Method("refit", "Refit: all data on the centres"),
+        Method("auto", "Auto: refit, tuned to the data"),
+    )
+}
 
 
 def fit(
     X: ArrayLike,
     y: ArrayLike,
-    method: str = "paper",
-    kernel: str | None = None,
-    shape: float | None = None,
+    method: str = "auto",
+    kernel: str | Kernel | None = None,
+    shape: ArrayLike | None = None,
     regularization: float | None = None,
-    noise: float = 0.0,
+    noise: ArrayLike | None = None,
     max_centers: int | None = None,
     *,
+    scaling: str | None = None,
+    trend: str | None = None,
+    selection: str = "p",
+    stopping: str | None = None,
+    tolerance: float | None = None,
     patience: int | None = None,
     trace: str = "exact",
+    memory: int = MEMORY_BYTES,
     reuse: bool = False,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
 ) -> Fit:
-    """Fit values y at the rows of X."""
-    X, y = np.asarray(X, float), np.asarray(y, float)
-    chosen = kernels.kernel(kernel or "imq", shape=shape or 10 / np.ptp(X, axis=0).max())
-    lam = 1e-6 if regularization is None else regularization
-    limits = {
-        "all nodes": len(X),
-        "max_centers": max_centers or len(X),
-        "memory": MEMORY_BYTES // (16 * len(X)),
-    }
-    ended = min(limits, key=lambda name: limits[name])
-    limit = limits[ended]
-    steps = limit if patience is None else min(limit, 2 * patience)
-    basis = None
-    while True:
-        basis = (_shared_basis if reuse else build_basis)(X, chosen, lam, steps, start=basis)
-        path = paper_path(basis, y, lam, noise, trace == "exact")
-        end = None if patience is None else out_of_patience(path.sure, patience)
-        if end or basis.exhausted or steps == limit:
-            break
-        steps = min(limit, steps * 3 // 2)
-    ended = "patience" if end else "rank" if basis.exhausted else ended
-    path = Path(*(curve[:end] for curve in vars(path).values()))
-    order = basis.order[:end]
-    functions = NestedFunctions(chosen, X[order], basis.inverse[:end, :end])
-    return Fit(method, functions, path, order, int(path.sure.argmin()) + 1, lam, noise, ended)
+    """Fit the values y at the rows of X. What is given is kept, and what is None is chosen.
+
+    method: "auto" tunes everything; "paper" is pESTO as published; "refit" fits all the data on
+        greedy centres. The last two default to "imq", shape 10 / extent and λ = 1e-6.
+    kernel, shape: a name or a `Kernel`; the shape is in inverse data units, or one for each axis.
+    regularization: λ.
+    noise: an sd, one sd for each point, or "poisson".
+    scaling, trend: a key of `SCALINGS`, and "constant" or "linear".
+    selection, stopping: keys of `SELECTIONS` and `STOPPING_RULES`.
+    tolerance: stop once the root mean squared residual is this small.
+    patience: end the path after this many steps without a better SURE.
+    trace: "exact", or "bound" for the paper's cheap bound on the degrees of freedom.
+    memory: the bytes that the large matrices may take.
+    reuse: keep the greedy basis in the process's cache, for later fits at the same points.
+    progress, cancel: `progress(stage, fraction)` is called; setting `cancel` raises `Cancelled`.
+    """
+    look_up("method", method, METHODS)
+    data = checked_sample(X, y, noise)
+    wishes = _wishes(data, kernel, shape, regularization, scaling, trend)
+    if method == "paper" and trend is not None:
+        raise InputError("the paper's method has no trend; use method='refit' or 'auto'")
+    look_up("trace", trace, {"exact": True, "bound": False})
+    rules = Rules(
+        method,
+        selection,
+        _stopping_rule(stopping, method, selection, tolerance),
+        None if tolerance is None else checks.not_negative("tolerance", tolerance),
+        None if max_centers is None else checks.whole_number("max_centers", max_centers),
+        None if patience is None else checks.whole_number("patience", patience),
+        trace,
+        checks.whole_number("memory", int(checks.not_negative("memory", memory)), 2**20),
+    )
+    with watch(progress, cancel):
+        report("checking the data", 0.0)
+        return _fit(data, wishes, rules, reuse)
+
+
+def fit_columns(X: ArrayLike, Y: ArrayLike, **options: Any) -> list[Fit]:
+    """A fit for each column of Y, with the options of `fit`, on one greedy basis.
+
+    The first column sets the kernel and shape. Each has its own noise level, λ and stopping step.
+    """
+    first, *others = checks.points("Y", Y).T
+    options = {**options, "reuse": True}
+    leader = fit(X, first, **options)
+    shapes = np.ravel(leader.shape)
+    # A constant axis reports shape 0, and is ignored whatever it is given.
+    options.update(kernel=leader.kernel.name, shape=np.where(shapes, shapes, shapes.max()))
+    return [leader, *(fit(X, column, **options) for column in others)]
+
+
+def tuned_fit(data: Sample) -> Fit:
+    """The default fit of a sample. It is kept, for all the steps of a path to share."""
+    variance = 0.0 if data.noise_model == "estimated" else data.variance
+    return _tuned_fit(replace(data, variance=variance))
+
+
+@cached
+def _tuned_fit(data: Sample) -> Fit:
+    return _fit(data, Wishes(), Rules("auto", stopping="plateau"), reuse=False)
+
+
+def _wishes(
+    data: Sample,
+    kernel: str | Kernel | None,
+    shape: Any,
+    regularization: float | None,
+    scaling: str | None,
+    trend: str | None,
+) -> Wishes:
+    family: type[Kernel] | None = None
+    if isinstance(kernel, Kernel):
+        if shape is not None:
+            raise InputError("give shape or a Kernel, which has its own, but not both")
+        family, shape = type(kernel), kernel.shape
+    elif kernel is not None:
+        family = look_up("kernel", kernel, KERNELS)
+    if scaling is not None:
+        look_up("scaling", scaling, SCALINGS)
+    if trend is not None:
+        look_up("trend", trend, TRENDS)
+    if regularization is not None:
+        regularization = checks.not_negative("regularization", regularization)
+    shapes = None if shape is None else _shapes(shape, data.X.shape[1])
+    if scaling == "equal" and shapes is not None and np.ptp(shapes):
+        raise InputError("scaling='equal' takes one shape, not one for each axis")
+    return Wishes(family, shapes, regularization, scaling, trend)
+
+
+def _shapes(shape: Any, dimension: int) -> Floats:
+    values = np.ravel(np.asarray(shape, dtype=object)).tolist()
+    if len(values) not in (1, dimension):
+        raise InputError(
+            f"shape must be one number, or {dimension} for the axes; got {len(values)}"
+        )
+    if not all(isinstance(r, int | float | np.number) and 1e-140 < r < 1e140 for r in values):
+        raise InputError(f"shape must be a positive, finite number; got {shape!r}")
+    return np.full(dimension, values, dtype=float)
+
+
+def _stopping_rule(name: str | None, method: str, selection: str, tolerance: float | None) -> str:
+    looks_at_values = look_up("selection", selection, SELECTIONS).uses_values
+    if name is not None:
+        return look_up("stopping", name, STOPPING_RULES).name
+    if tolerance is not None:
+        return "tolerance"
+    return "cv" if looks_at_values else "plateau" if method == "auto" else "sure"
+
+
+def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
+    rows = stands_for = np.arange(len(data))
+    structured = True
+    if rules.method == "auto":
+        if data.noise_model == "poisson":
+            data = data.weighted_by(_expected_counts(data, wishes, rules))
+        stands_for = originals(data)
+        rows = np.flatnonzero(stands_for == rows)
+        tuned = _tuned(data.take(rows), wishes)
+        prior, structured = tuned.prior, tuned.structured
+        if data.noise_model == "estimated":
+            # A λ that was given need not be the ratio of noise to signal.
+            if wishes.regularization is not None:
+                tuned = _tuned(data.take(rows), replace(wishes, regularization=None))
+            data = replace(data, variance=tuned.variance)
+    else:
+        prior = _untuned_prior(data.X, wishes)
+        if data.noise_model == "estimated":
+            distinct = data.take(np.unique(originals(data)))
+            data = replace(data, variance=_tuned(distinct, Wishes()).variance)
+
+    solution = solve(data if len(rows) == len(data) else data.take(rows), prior, rules, reuse)
+    functions, path = solution.functions, solution.path
+    warnings = _warnings(rules, prior, solution.ended, structured, len(data) - len(rows))
+    order: Indices = rows[solution.order]
+    whole = Fit(
+        data,
+        stands_for,
+        prior,
+        rules,
+        functions,
+        path,
+        order,
+        solution.ended,
+        0,
+        np.empty(0),
+        warnings,
+    )
+    return whole.at(whole.stop(rules.stopping))
+
+
+def _tuned(sample: Sample, wishes: Wishes) -> Tuned:
+    if len(sample) < FEWEST_POINTS_TO_TUNE:
+        raise InputError(
+            f"X has too few points: choosing parameters or the noise level needs at least "
+            f"{FEWEST_POINTS_TO_TUNE} distinct rows, and it has {len(sample)}"
+        )
+    return tune(sample, wishes)
+
+
+def _expected_counts(data: Sample, wishes: Wishes, rules: Rules) -> Floats:
+    """From an unweighted first fit. Weights from the counts themselves would favour low ones."""
+    plain = replace(data, variance=data.mean_variance, noise_model="given")
+    first = _fit(plain, wishes, replace(rules, selection="p", stopping="plateau"), reuse=False)
+    return np.maximum(first.predict(data.X), 0) + 0.1 * data.mean_variance
+
+
+def _untuned_prior(X: Floats, wishes: Wishes) -> Prior:
+    shapes = wishes.shapes
+    if shapes is None and wishes.scaling in (None, "equal"):
+        shapes = np.full(X.shape[1], 10 / (np.ptp(X, axis=0).max() or 1))
+    elif shapes is None:
+        shapes = 10 * inverse_spans(X)
+    shape = float(shapes.max()) or 1.0
+    return Prior(
+        (wishes.family or KERNELS["imq"])(shape),
+        frame_for(X, shapes / shape, wishes.trend),
+        1e-6 if wishes.regularization is None else wishes.regularization,
+        "equal" if shapes.min() == shapes.max() else "per-axis",
+        wishes.trend,
+    )
+
+
+def _warnings(
+    rules: Rules, prior: Prior, ended: str, structured: bool, copies: int
+) -> tuple[str, ...]:
+    warnings = []
+    if not structured:
+        outcome = "a plane" if prior.trend == "linear" else "flat"
+        beyond = " beyond a linear trend" if prior.trend == "linear" else ""
+        warnings.append(f"Found no structure in the values{beyond}, so the fit is {outcome}.")
+    if copies:
+        warnings.append(f"Counted once: {copies:,} rows that copy another's place and value.")
+    if ended == "memory":
+        warnings.append(f"The memory budget of {rules.memory / 2**20:,.0f} MiB ended the path.")
+    if SELECTIONS[rules.selection].uses_values and rules.stopping in ("sure", "plateau", "gcv"):
+        warnings.append("This selection looks at the values, so SURE and GCV are too optimistic.")
+    return tuple(warnings)

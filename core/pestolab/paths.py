@@ -1,40 +1,71 @@
-"""From a basis and values to the fit at every step."""
+"""The fit at every step."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from pestolab.arrays import Floats
+from pestolab.arrays import Floats, Indices, chunks
 from pestolab.greedy import Basis
+from pestolab.nested import NestedFunctions
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
     """The fits with 1, 2, ... centres. Entry j − 1 of each curve belongs to j centres."""
 
-    #: Of the nested functions, which all steps share.
+    #: Of the nested functions, which all steps share. The trend's come first.
     coefficients: Floats
     #: Mean squared difference between the fit and the data.
     residual: Floats
-    #: Degrees of freedom: the trace of the map from data to fitted values.
+    #: Degrees of freedom: the trace of the map H from data to fitted values.
     dof: Floats
-    #: SURE's noise term, 2σ²·dof/n.
+    #: SURE's noise term, 2·mean(σ_i² H_ii), which is 2σ²·dof/n for one noise level.
     penalty: Floats
     #: Stein's unbiased estimate of the mean squared error at the nodes.
     sure: Floats
 
+    def first(self, steps: int) -> "Path":
+        leading = len(self.coefficients) - len(self.sure)
+        curves = self.residual, self.dof, self.penalty, self.sure
+        return Path(self.coefficients[: leading + steps], *(curve[:steps] for curve in curves))
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    functions: NestedFunctions
+    path: Path
+    #: Rows of the sample in the order picked.
+    order: Indices
+    #: Why the path ends: one of `ENDINGS`.
+    ended: str
+
+
+ENDINGS = {
+    "all nodes": "every point is a centre",
+    "max_centers": "max_centers was reached",
+    "patience": "the risk had stopped improving",
+    "rank": "further centres would add only rounding error",
+    "converged": "further centres would not change the fit",
+    "memory": "the memory budget was reached",
+}
+
 
 def paper_path(
-    basis: Basis, y: Floats, regularization: float, noise: float, exact_trace: bool
+    basis: Basis, y: Floats, regularization: float, variance: float | Floats, exact_trace: bool
 ) -> Path:
     """Algorithm 1: the fit with j centres is the regularised interpolant of their j values."""
-    coefficients = basis.inverse @ y[basis.order]
+    inverse = basis.inverse
+    coefficients = inverse @ y[basis.order]
     residual = squared_errors(coefficients, basis.at_nodes, y)
-    dof = np.arange(1.0, len(coefficients) + 1)
-    if exact_trace:
-        dof -= regularization * np.cumsum(np.einsum("ij,ij->i", basis.inverse, basis.inverse))
-    penalty = 2 * noise**2 * dof / len(y)
-    return Path(coefficients, residual, dof, penalty, residual + penalty - noise**2)
+    shrinkage = regularization if exact_trace else 0.0
+    dof = np.cumsum(1 - shrinkage * np.einsum("ij,ij->i", inverse, inverse))
+    if isinstance(variance, np.ndarray):
+        picked = variance[basis.order]
+        penalty = 2 * np.cumsum(picked - shrinkage * (np.square(inverse) @ picked)) / len(y)
+        variance = float(variance.mean())
+    else:
+        penalty = 2 * variance * dof / len(y)
+    return Path(coefficients, residual, dof, penalty, residual + penalty - variance)
 
 
 def squared_errors(coefficients: Floats, functions: Floats, target: Floats) -> Floats:
@@ -45,3 +76,15 @@ def squared_errors(coefficients: Floats, functions: Floats, target: Floats) -> F
         gap -= coefficient * functions[k]
         sums[k] = gap @ gap
     return sums / len(target)
+
+
+def summed_errors(
+    functions: NestedFunctions, coefficients: Floats, Z: Floats, target: Floats
+) -> Floats:
+    """The sum of squared gaps to `target` at the points Z, for every step of a path."""
+    leading = functions.terms(0)
+    sums = np.zeros(len(coefficients))
+    for part in chunks(len(Z), len(coefficients), 2**23):
+        values = functions.evaluate(Z[part], len(coefficients) - leading)
+        sums += squared_errors(coefficients, values, target[part]) * values.shape[1]
+    return sums[leading:]

@@ -1,0 +1,90 @@
+"""Every point as a centre, for rough data: one Cholesky factor of K + λI.
+
+Step j is the Gaussian process of the first j points, so the last step is that of all the data.
+The curves are computed at some of the steps and joined by straight lines.
+"""
+
+import numpy as np
+
+from pestolab.arrays import Floats, Indices
+from pestolab.nested import DenseFunctions
+from pestolab.paths import Path, Solution
+from pestolab.progress import report
+from pestolab.recipe import Prior
+from pestolab.sample import Sample
+
+_CHECKPOINTS = 24
+_TRACE_PROBES = 16
+
+
+def solve_densely(sample: Sample, prior: Prior) -> Solution:
+    order = _farthest_first(prior.frame.place(sample.X))
+    sample, n = sample.take(order), len(sample)
+    functions = _factorized(sample, prior)
+    factor, diagonal = functions.factor, functions.diagonal
+    report("measuring the risk", 0.0)
+
+    offset, trend = sample.y.mean(), prior.frame.trend(sample.X).T
+    whitened = factor.solve(np.column_stack([trend, sample.y - offset]))
+    slopes = np.linalg.lstsq(whitened[:, :-1], whitened[:, -1])[0]
+    coefficients = whitened[:, -1] - whitened[:, :-1] @ slopes
+
+    spread = np.concatenate([np.geomspace(1, n, _CHECKPOINTS), np.linspace(1, n, _CHECKPOINTS)])
+    steps = np.unique(spread.round())
+    used = np.arange(n)[:, None] < steps
+    partial = coefficients[:, None] * used
+    # The residual is λ × weight at a centre, and what the later functions hold elsewhere.
+    gaps = np.where(
+        used,
+        diagonal[:, None] * factor.solve_transposed(partial),
+        factor.times(coefficients[:, None] - partial),
+    )
+    residual = np.interp(np.arange(1, n + 1), steps, np.square(gaps).mean(axis=0))
+
+    dof = _weighted_trace(functions, np.ones(n))
+    if isinstance(sample.variance, np.ndarray):
+        penalty = 2 * _weighted_trace(functions, sample.variance) / n
+    else:
+        penalty = 2 * sample.variance * dof / n
+    slopes[0] += offset
+    sure = residual + penalty - sample.mean_variance
+    path = Path(np.concatenate([slopes, coefficients]), residual, dof, penalty, sure)
+    return Solution(functions, path, order, "all nodes")
+
+
+def _factorized(sample: Sample, prior: Prior) -> DenseFunctions:
+    """The functions with their factor built, at the least ridge that rounding allows."""
+    ridge = max(prior.regularization, 1e-14)
+    while True:
+        diagonal = ridge * sample.ridge_factors
+        functions = DenseFunctions(prior.kernel, prior.frame, sample.X, ridge, diagonal)
+        try:
+            _ = functions.factor
+        except np.linalg.LinAlgError:
+            ridge *= 10
+        else:
+            return functions
+
+
+def _weighted_trace(functions: DenseFunctions, weights: Floats) -> Floats:
+    """Σ weights_i H_ii at every step, where H_ii = 1 − λ_i (A⁻¹)_ii, by random sign probes."""
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(weights), _TRACE_PROBES))
+    solved = functions.factor.solve(signs * np.sqrt(weights * functions.diagonal)[:, None])
+    return np.maximum(np.cumsum(weights - np.square(solved).mean(axis=1)), 0)
+
+
+def _farthest_first(points: Floats) -> Indices:
+    """Each point is the farthest from those before it: the greedy order of a very rough kernel."""
+    # Single precision is twice as quick, and lets ties on a grid fall alike in any units.
+    axes = np.ascontiguousarray((points / (np.abs(points).max() or 1)).T, dtype=np.float32)
+    order = np.zeros(len(points), dtype=np.intp)
+    nearest = np.full(len(points), np.inf, dtype=np.float32)
+    for step in range(1, len(points)):
+        if step % 1024 == 0:
+            report("ordering the points", step / len(points))
+        last = order[step - 1]
+        gaps = axes - axes[:, last : last + 1]
+        np.minimum(nearest, np.einsum("ij,ij->j", gaps, gaps), out=nearest)
+        nearest[last] = -1
+        order[step] = nearest.argmax()
+    return order

@@ -1,0 +1,108 @@
+"""All the data on the greedy centres: ridge least squares, for every number of centres at once.
+
+With V the trend and the Newton basis at the nodes, RRᵀ = VVᵀ + λI and u = R⁻¹Vy, the functions
+R⁻¹V are nested and u holds their coefficients. The trend is not penalised.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from pestolab.arrays import Floats, chunks
+from pestolab.greedy import Basis
+from pestolab.nested import MatrixFunctions, lower_product
+from pestolab.parallel import in_parallel, single_threaded_blas
+from pestolab.paths import Path, Solution, squared_errors
+from pestolab.progress import report
+from pestolab.recipe import Prior
+from pestolab.sample import Sample
+
+_ROWS = 2048
+_CHUNKS_A_ROUND = 8
+
+
+def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
+    """The whole path. `basis.order` holds rows of the sample; see `_rows` for `at_nodes`."""
+    leading, lam, n = len(prior.frame.terms), prior.regularization, len(sample)
+    offset = float(sample.y.mean()) if leading else 0.0
+    with single_threaded_blas():
+        sums = moments(sample, prior, basis, offset)
+        inverse = _inverse_factor(sums[:-1, :-1], leading, lam)
+        u = inverse @ sums[-1, :-1]
+        penalised = inverse[:, leading:]
+        dof = np.cumsum(1 - lam * np.einsum("ij,ij->i", penalised, penalised))
+        squared_norms = np.square(np.cumsum(u[:, None] * penalised, axis=0)).sum(axis=1)
+        residual = (sums[-1, -1] - np.cumsum(u * u) - lam * squared_norms) / n
+        penalty = 2 * sample.mean_variance * dof / n
+        # The short cuts need one noise level, and cancel badly once the fit is nearly exact.
+        if isinstance(sample.variance, np.ndarray) or residual[-1] < 1e-9 * sums[-1, -1] / n:
+            residual, penalty = _measured_curves(sample, prior, basis, offset, inverse, u)
+    u[0] += offset / inverse[0, 0]
+    sure = residual + penalty - sample.mean_variance
+    path = Path(u, *(curve[leading:] for curve in (residual, dof, penalty, sure)))
+    centers = sample.X[basis.order]
+    functions = MatrixFunctions(prior.kernel, prior.frame, centers, 0.0, basis.inverse, inverse)
+    return Solution(functions, path, basis.order, ended)
+
+
+def moments(sample: Sample, prior: Prior, basis: Basis, offset: float) -> Floats:
+    """The weighted Gram matrix of the trend, the basis and y − offset, summed over chunks."""
+
+    def gram(part: slice) -> Floats:
+        rows = _rows(sample, prior, basis, offset, part)
+        if sample.relative_variance is not None:
+            rows /= np.sqrt(sample.relative_variance[part])
+        return rows @ rows.T
+
+    size = len(prior.frame.terms) + len(basis.order) + 1
+    total = np.zeros((size, size))
+    parts = list(chunks(len(sample), 1, _ROWS))
+    for group in chunks(len(parts), 1, _CHUNKS_A_ROUND if size < 1500 else 2):
+        report("fitting all points", group.start / len(parts))
+        for block in in_parallel(gram, parts[group]):
+            total += block
+    return total
+
+
+def _rows(sample: Sample, prior: Prior, basis: Basis, offset: float, part: slice) -> Floats:
+    """Trend, basis and values at some nodes. A basis picked among fewer nodes is extended."""
+    frame = prior.frame
+    if basis.at_nodes.shape[1] == len(sample):
+        newton = basis.at_nodes[:, part]
+    else:
+        translates = prior.kernel(frame.place(sample.X[basis.order]), frame.place(sample.X[part]))
+        newton = lower_product(basis.inverse, translates)
+    return np.vstack([frame.trend(sample.X[part]), newton, sample.y[part] - offset])
+
+
+def _inverse_factor(gram: Floats, leading: int, lam: float) -> Floats:
+    """R⁻¹. Without λ the matrix can be singular, and then gets the least ridge that mends it."""
+    diagonal = np.diagonal(gram).copy()
+    diagonal[leading:] += lam
+    for jitter in (0.0, *np.logspace(-15, -3, 13)):
+        matrix = gram.copy()
+        np.fill_diagonal(matrix, diagonal * (1 + jitter))
+        upper, failed = lapack.dpotrf(matrix.T, overwrite_a=True)
+        if not failed:
+            inverse: Floats = lapack.dtrtri(upper, overwrite_c=True)[0].T
+            return inverse
+    raise np.linalg.LinAlgError("the normal equations are not positive definite")
+
+
+def _measured_curves(
+    sample: Sample, prior: Prior, basis: Basis, offset: float, inverse: Floats, u: Floats
+) -> tuple[Floats, Floats]:
+    """The mean squared residual and 2·mean(σ_i² H_ii) for each number of terms, node by node."""
+    noise = sample.variances / sample.ridge_factors
+
+    def sums(part: slice) -> Floats:
+        rows = _rows(sample, prior, basis, offset, part)
+        functions = lower_product(inverse, rows[:-1])
+        errors = squared_errors(u, functions, rows[-1]) * rows.shape[1]
+        return np.array([errors, 2 * np.cumsum(np.square(functions) @ noise[part])])
+
+    total = np.zeros((2, len(u)))
+    parts = list(chunks(len(sample), 1, _ROWS))
+    for group in chunks(len(parts), 1, _CHUNKS_A_ROUND):
+        report("measuring the risk", group.start / len(parts))
+        total += np.sum(in_parallel(sums, parts[group]), axis=0)
+    return total[0] / len(sample), total[1] / len(sample)

@@ -1,0 +1,152 @@
+"""From a sample and the user's wishes to a prior and a noise level, in the user's units."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pestolab.arrays import Floats
+from pestolab.frame import frame_for, inverse_spans
+from pestolab.kernels import KERNELS
+from pestolab.parallel import single_threaded_blas
+from pestolab.recipe import Prior, Wishes
+from pestolab.sample import Sample
+from pestolab.tuning.likelihood import EXACT_POINTS, BlockLikelihood, Likelihood
+from pestolab.tuning.search import LARGEST_RIDGE, SMALLEST_RIDGE, Candidate, Scored, Search
+
+#: The λ of a fit that is its trend alone.
+FLAT_RIDGE = 1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    prior: Prior
+    #: The noise variance that goes with it.
+    variance: float
+    #: Whether the data vary about the trend in any way that noise does not explain.
+    structured: bool = True
+
+
+def tune(sample: Sample, wishes: Wishes) -> Tuned:
+    """Make the choices that `wishes` leaves open."""
+    with single_threaded_blas():
+        return _Tuner(sample, wishes).run()
+
+
+class _Tuner:
+    """The sample without units, and the order in which the choices are made."""
+
+    def __init__(self, sample: Sample, wishes: Wishes) -> None:
+        self.sample, self.wishes = sample, wishes
+        self.scale = inverse_spans(sample.X)
+        self.axes = self.scale > 0
+        if not self.axes.any():
+            self.axes[0], self.scale[0] = True, 1.0
+        linear = frame_for(sample.X, self.scale, "linear")
+        self.points = linear.place(sample.X)[:, self.axes]
+        self.spread = float(sample.y.std()) if np.ptp(sample.y) else 0.0
+        values = (sample.y - sample.y.mean()) / (self.spread or 1)
+        self.columns = np.column_stack([values, linear.trend(sample.X).T])
+        self.known = sample.noise_model != "estimated"
+        self.exact = self.known and sample.mean_variance <= (1e-12 * self.spread) ** 2
+
+    def run(self) -> Tuned:
+        wishes, start = self.wishes, self._start()
+        if not self.spread:
+            return self._flat(start, 0.0)
+        search = self._search(self._blocks(start), 0.0)
+        best = self._choose_trend(search, start)
+        best = self._choose_axes(replace(search, progress=0.2), best)
+        if best.candidate.per_axis and len(self.sample) > EXACT_POINTS:
+            search = self._search(self._blocks(best.candidate), 0.4)
+            best = search.descend(best.candidate)
+        if wishes.family is None:
+            best = replace(search, progress=0.6).best_kernel(best)
+        return self._conclude(replace(search, progress=0.95), best)
+
+    def _start(self) -> Candidate:
+        wishes, scale = self.wishes, self.scale[self.axes]
+        if wishes.shapes is not None:
+            shapes = np.maximum(wishes.shapes[self.axes] / scale, 1e-100)
+        else:
+            shapes = 4 * (scale.min() / scale if wishes.scaling == "equal" else np.ones(len(scale)))
+            shapes /= math.sqrt(max(1, len(scale) / 2))
+        if wishes.regularization is not None or self.exact:
+            ridge = wishes.regularization or 0.0
+        else:
+            ridge = (
+                self.sample.mean_variance / self.spread**2 if self.known and self.spread else 0.03
+            )
+        logs = np.log([*shapes, max(ridge, SMALLEST_RIDGE)])
+        terms = self.columns.shape[1] - 1 if wishes.trend == "linear" else 1
+        return Candidate(wishes.family or KERNELS["matern52"], logs, terms)
+
+    def _blocks(self, candidate: Candidate) -> Likelihood:
+        factors = self.sample.ridge_factors
+        return BlockLikelihood(self.points, self.columns, factors, candidate.shapes)
+
+    def _search(self, likelihood: Likelihood, progress: float) -> Search:
+        free_ridge = self.wishes.regularization is None and not self.exact
+        variance = self.sample.mean_variance / self.spread**2 if self.known and free_ridge else None
+        # A kernel much narrower than any gap between points is one more kind of noise.
+        largest = 10.0 * len(self.sample)
+        return Search(
+            likelihood, self.wishes.shapes is None, free_ridge, variance, largest, progress
+        )
+
+    def _choose_trend(self, search: Search, start: Candidate) -> Scored:
+        best = search.descend(start)
+        n, terms = len(self.sample), self.columns.shape[1] - 1
+        explained = np.square(self.columns[:, 0] @ self.columns[:, 1:] / n).sum()
+        if self.wishes.trend is None and terms > 1 and n > terms + 1 and explained > 0.5:
+            linear = search.descend(replace(start, terms=terms))
+            if linear.cost < best.cost - 2:
+                return linear
+        return best
+
+    def _choose_axes(self, search: Search, best: Scored) -> Scored:
+        extra = len(best.candidate.shapes) - 1
+        if not (extra and search.free_shape and self.wishes.scaling in (None, "per-axis")):
+            return best
+        bar = math.inf if self.wishes.scaling else best.cost - 2.0 - extra
+        free = search.descend(replace(best.candidate, per_axis=True), bar)
+        return free if free.cost < bar else best
+
+    def _conclude(self, search: Search, best: Scored) -> Tuned:
+        """Prefer no structure, or no noise, where the data are as well explained without."""
+        candidate, exact = best.candidate, self.exact
+        if search.free_ridge:
+            flat = search.first_solvable(candidate.with_ridge(LARGEST_RIDGE * len(self.sample)))
+            evidence = flat.score.deviance - best.score.deviance
+            if evidence < min(1.7 * math.log(len(self.sample)), len(self.sample) / 4, 14):
+                return self._flat(candidate, flat.score.amplitude * flat.candidate.ridge)
+            if not self.known and candidate.ridge < 1e-3:
+                sharp = search.evaluate(candidate.with_ridge(SMALLEST_RIDGE))
+                if sharp is not None and sharp.cost < best.cost + 0.5:
+                    best, exact = sharp, True
+        amplitude = best.score.amplitude * self.spread**2
+        ridge = self.wishes.regularization
+        if ridge is None:
+            ridge = 0.0 if exact else best.candidate.ridge
+        return Tuned(self._prior(candidate, ridge, amplitude), ridge * amplitude)
+
+    def _flat(self, candidate: Candidate, variance: float) -> Tuned:
+        variance = self.sample.mean_variance if self.known else variance * self.spread**2
+        ridge = FLAT_RIDGE if self.wishes.regularization is None else self.wishes.regularization
+        prior = self._prior(candidate, ridge, variance / FLAT_RIDGE)
+        return Tuned(prior, variance, structured=False)
+
+    def _prior(self, candidate: Candidate, ridge: float, amplitude: float) -> Prior:
+        shapes: Floats = np.zeros(len(self.scale))
+        shapes[self.axes] = candidate.shapes * self.scale[self.axes]
+        if self.wishes.shapes is not None:
+            shapes = self.wishes.shapes * self.axes
+        shape = float(shapes.max())
+        if np.allclose(shapes[self.axes] / shape, 1, rtol=1e-9, atol=0) and not candidate.per_axis:
+            scaling, stretch = "equal", self.axes.astype(float)
+        else:
+            free = candidate.per_axis or self.wishes.shapes is not None
+            scaling, stretch = "per-axis" if free else "range", shapes / shape
+        trend = self.wishes.trend or ("linear" if candidate.terms > 1 else "constant")
+        frame = frame_for(self.sample.X, stretch, trend)
+        return Prior(candidate.family(shape), frame, ridge, scaling, trend, amplitude)

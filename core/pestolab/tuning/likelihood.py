@@ -1,0 +1,126 @@
+"""The restricted likelihood of a Gaussian process, exact or over independent blocks."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import lapack
+
+from pestolab.arrays import Floats, Indices, chunks
+from pestolab.kernels import Kernel
+
+#: Up to this many points the likelihood is exact.
+EXACT_POINTS = 700
+_FINE_POINTS = 6000
+
+
+@dataclass(frozen=True, eq=False)
+class Whitened:
+    """Each observation less what those before it predict, over the sd of that prediction."""
+
+    #: One column for the values, then one for each function of the trend.
+    columns: Floats
+    log_sd: Floats
+    #: How many observations each row stands for.
+    counts: Floats
+
+
+class Likelihood(Protocol):
+    def whiten(self, family: type[Kernel], shapes: Floats, lam: float) -> Whitened | None:
+        """None if the covariance matrix is singular to rounding."""
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    #: −2 log likelihood, but for a constant.
+    deviance: float
+    amplitude: float
+    #: The whitened residuals, and the log sd of each, amplitude included.
+    errors: Floats
+    log_sd: Floats
+    counts: Floats
+
+
+def score(whitened: Whitened, terms: int, amplitude: float | None) -> Score:
+    """Integrate out `terms` trend functions, and take the best amplitude unless it is given.
+
+    The values and the trend functions have unit variance, which makes trends comparable.
+    """
+    values, trend = whitened.columns[:, 0], whitened.columns[:, 1 : 1 + terms]
+    directions, triangle = np.linalg.qr(trend)
+    errors = values - directions @ (values @ directions)
+    squares, freedom = float(errors @ errors), max(float(whitened.counts.sum()) - terms, 1)
+    if amplitude is None:
+        amplitude = max(squares / freedom, 1e-28)
+    volume = whitened.counts @ whitened.log_sd + np.log(np.abs(np.diag(triangle)) + 1e-150).sum()
+    deviance = squares / amplitude + freedom * math.log(amplitude) + 2 * float(volume) + terms
+    log_sd = whitened.log_sd + math.log(amplitude) / 2
+    return Score(deviance, amplitude, errors / math.sqrt(amplitude), log_sd, whitened.counts)
+
+
+class BlockLikelihood:
+    """Exact within blocks of points, which are taken to be independent of each other.
+
+    Compact blocks show the finest scale. Blocks from ever thinner subsets show the longer ones.
+    """
+
+    def __init__(self, points: Floats, columns: Floats, ridge_factors: Floats, metric: Floats):
+        self.blocks = [
+            (points[rows], np.asfortranarray(columns[rows]), ridge_factors[rows])
+            for rows in _blocks(points * metric)
+        ]
+
+    def whiten(self, family: type[Kernel], shapes: Floats, lam: float) -> Whitened | None:
+        kernel, columns, sds = family(1.0), [], []
+        for points, right, ridge_factors in self.blocks:
+            placed, matrix = points * shapes, np.empty((len(points), len(points)))
+            # The factorisation reads one triangle only.
+            for band in chunks(len(points), 1, 96):
+                matrix[band, band.start :] = kernel(placed[band], placed[band.start :])
+            np.fill_diagonal(matrix, 1 + lam * ridge_factors)
+            factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
+            if failed:
+                return None
+            columns.append(lapack.dtrtrs(factor, right, lower=True)[0])
+            sds.append(factor.diagonal().copy())
+        log_sd = np.log(np.concatenate(sds))
+        return Whitened(np.vstack(columns), log_sd, np.ones(len(log_sd)))
+
+
+def _blocks(points: Floats) -> list[Indices]:
+    n = len(points)
+    if n <= EXACT_POINTS:
+        return [np.arange(n)]
+    # Rounding keeps tied coordinates tied, whatever the units were.
+    points = np.round(points / (np.abs(points).max() or 1), 7)
+    size = 320 if points.shape[1] <= 2 else 640
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(n)
+    blocks = _patches(points, rows, size, _FINE_POINTS // size, rng)
+    while len(rows) > 2 * size:
+        rows = rows[: max(size, len(rows) // 8)]
+        blocks += _patches(points, rows, size, 2, rng)
+    return blocks
+
+
+def _patches(
+    points: Floats, rows: Indices, size: int, most: int, rng: np.random.Generator
+) -> list[Indices]:
+    """Up to `most` compact groups of at most `size` rows, spread over all of them."""
+    groups = -(-len(rows) // size)
+    if groups == 1:
+        return [rows]
+    coordinates = points[rows]
+    axis = np.round(coordinates[:4096].std(axis=0), 6).argmax()
+    ranked = np.argsort(coordinates[:, axis], kind="stable")
+    cut = len(rows) * (groups // 2) // groups
+    # Each half goes on in random order, which the likelihood's curvature estimate prefers.
+    halves = rows[np.sort(ranked[:cut])], rows[np.sort(ranked[cut:])]
+    share = int(min(most, groups) * (groups // 2) / groups + rng.random())
+    return [
+        patch
+        for half, count in zip(halves, (share, min(most, groups) - share), strict=True)
+        if count
+        for patch in _patches(points, half, size, count, rng)
+    ]

@@ -1,0 +1,207 @@
+"""The search for the most likely model, by Fisher scoring.
+
+Coordinates are relative to each axis's range and values have unit variance, so nothing here
+depends on the user's units.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pestolab.arrays import Floats
+from pestolab.kernels import KERNELS, Kernel
+from pestolab.progress import report
+from pestolab.tuning.likelihood import Likelihood, Score, score
+
+#: A smaller λ drowns in the rounding of the kernel matrix.
+SMALLEST_RIDGE = 1e-13
+LARGEST_RIDGE = 1e6
+# Weak log-normal priors, which settle what a few points leave open.
+_TYPICAL_SHAPE, _SHAPE_SPREAD, _AXIS_SPREAD = 3.0, 2.0, 1.0
+_LONGEST_STEP = (1.0, 4.0)  # in log shape and in log λ
+_MOST_ITERATIONS = 30
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A kernel on the ladder from rough to smooth."""
+
+    name: str
+    #: The shape that suits the same data, relative to the other rungs'.
+    shape: float
+    #: Deviance that it must make up: too smooth a kernel errs worse than too rough a one.
+    handicap: float
+
+
+LADDER = (
+    Rung("matern12", 0.3, 1.0),
+    Rung("matern32", 0.75, 0.0),
+    Rung("matern52", 1.0, 0.0),
+    Rung("imq", 0.95, 1.0),
+    Rung("gaussian", 1.15, 2.0),
+)
+_RUNGS = {rung.name: rung for rung in LADDER}
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    family: type[Kernel]
+    #: The log of each axis's shape, then of λ.
+    logs: Floats
+    #: How many trend functions it has.
+    terms: int
+    per_axis: bool = False
+
+    @property
+    def shapes(self) -> Floats:
+        return np.exp(self.logs[:-1])
+
+    @property
+    def ridge(self) -> float:
+        return math.exp(self.logs[-1])
+
+    def with_ridge(self, ridge: float) -> "Candidate":
+        return replace(self, logs=np.append(self.logs[:-1], math.log(ridge)))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    candidate: Candidate
+    score: Score
+    #: The deviance, with the priors' share.
+    cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    likelihood: Likelihood
+    free_shape: bool
+    free_ridge: bool
+    #: The noise variance where it is known, which ties the amplitude to λ.
+    variance: float | None
+    largest_shape: float
+    #: How far along the whole tuning this search starts and ends, for progress reports.
+    progress: float = 0.0
+
+    def evaluate(self, candidate: Candidate) -> Scored | None:
+        report("tuning", self.progress)
+        whitened = self.likelihood.whiten(candidate.family, candidate.shapes, candidate.ridge)
+        if whitened is None:
+            return None
+        amplitude = self.variance / candidate.ridge if self.variance else None
+        result = score(whitened, candidate.terms, amplitude)
+        rung = _RUNGS.get(candidate.family.name)
+        away = candidate.logs[:-1] - math.log(_TYPICAL_SHAPE)
+        cost = result.deviance + away @ _precision(candidate) @ away
+        return Scored(candidate, result, float(cost) + (rung.handicap if rung else 0))
+
+    def first_solvable(self, candidate: Candidate) -> Scored:
+        while (scored := self.evaluate(candidate)) is None:
+            candidate = candidate.with_ridge(10 * candidate.ridge)
+        return scored
+
+    def descend(self, start: Candidate, rival: float = math.inf, precision: float = 0.3) -> Scored:
+        """Improve until under `precision` is left to gain, or the cost `rival` is out of reach."""
+        current, directions = self.first_solvable(start), self._directions(start)
+        for _ in range(_MOST_ITERATIONS if len(directions) else 0):
+            step, gain = self._newton_step(current, directions)
+            if gain < precision / 3 or current.cost - 3 * gain - 1 > rival:
+                break
+            better = self._line_search(current, step, gain)
+            if better is None:
+                break
+            gained, current = current.cost - better.cost, better
+            if gained < precision or (gain < 3 * precision and gained < 1.5 * gain):
+                break
+        return current
+
+    def best_kernel(self, best: Scored) -> Scored:
+        """Walk the ladder in each direction for as long as the kernels are competitive."""
+        origin, home = best, LADDER.index(_RUNGS[best.candidate.family.name])
+        for rungs in (LADDER[home + 1 :], LADDER[:home][::-1]):
+            last = origin
+            for rung in rungs:
+                logs = last.candidate.logs.copy()
+                if self.free_shape:
+                    logs[:-1] += math.log(rung.shape / _RUNGS[last.candidate.family.name].shape)
+                start = replace(last.candidate, family=KERNELS[rung.name], logs=logs)
+                last = self.descend(start, best.cost)
+                if last.cost >= best.cost + (2 if rung.name == "imq" else 0):
+                    break
+                best = min(best, last, key=lambda scored: scored.cost)
+            if best.cost < origin.cost - 4:
+                break
+        return best
+
+    def _directions(self, candidate: Candidate) -> Floats:
+        """The moves that are open, one a row."""
+        axes = np.eye(len(candidate.logs))
+        shapes = axes[:-1] if candidate.per_axis else axes[:-1].sum(axis=0, keepdims=True)
+        return np.vstack([shapes[: len(shapes) * self.free_shape], axes[-1:][: self.free_ridge]])
+
+    def _bounds(self, size: int) -> tuple[Floats, Floats]:
+        low = np.log([1e-3] * (size - 1) + [SMALLEST_RIDGE])
+        high = np.log([self.largest_shape] * (size - 1) + [LARGEST_RIDGE])
+        fixed = ~np.array([self.free_shape] * (size - 1) + [self.free_ridge])
+        return np.where(fixed, -np.inf, low), np.where(fixed, np.inf, high)
+
+    def _newton_step(self, current: Scored, directions: Floats) -> tuple[Floats, float]:
+        """A step by the Fisher information, from differences; and the gain that it promises."""
+        at, here = current.candidate, current.score
+        h = 1e-3 if at.ridge > 1e-8 else 0.03
+        probes = [
+            self.evaluate(replace(at, logs=at.logs + h * move)) or current for move in directions
+        ]
+        d_log_sd = np.array([probe.score.log_sd - here.log_sd for probe in probes]) / h
+        d_mean = np.array([probe.score.errors - here.errors for probe in probes]) / h
+        d_mean += here.errors * d_log_sd
+        curvature = 2 * d_mean @ d_mean.T + 4 * (d_log_sd * here.counts) @ d_log_sd.T
+        curvature += 2 * directions[:, :-1] @ _precision(at) @ directions[:, :-1].T
+        slope = np.array([probe.cost - current.cost for probe in probes]) / h
+        slope -= h / 2 * np.diagonal(curvature)
+
+        low, high = self._bounds(len(at.logs))
+        blocked = np.where(
+            slope > 0, directions @ (at.logs <= low + 1e-9), directions @ (at.logs >= high - 1e-9)
+        )
+        kept = blocked == 0
+        if not kept.any():
+            return np.zeros(len(at.logs)), 0.0
+        directions, slope, curvature = directions[kept], slope[kept], curvature[kept][:, kept]
+        reach = np.where(directions[:, -1] > 0, _LONGEST_STEP[1], _LONGEST_STEP[0])
+        damping, move = 1e-6, np.linalg.lstsq(curvature, -slope)[0]
+        gain = -float(slope @ move) / 2
+        while np.abs(move / reach).max() > 1:
+            damping *= 2
+            move = np.linalg.lstsq(curvature + np.diag(damping / reach**2), -slope)[0]
+        return move @ directions, gain
+
+    def _line_search(self, current: Scored, step: Floats, gain: float) -> Scored | None:
+        at = current.candidate
+        low, high = self._bounds(len(step))
+
+        def trial(length: float) -> Scored | None:
+            logs = np.clip(at.logs + length * step, low, high)
+            if not at.per_axis:  # the axes move as one, also at a bound
+                moved = logs[:-1] - at.logs[:-1]
+                logs[:-1] = at.logs[:-1] + moved[np.abs(moved).argmin()]
+            return self.evaluate(replace(at, logs=logs))
+
+        for length in (1.0, 0.4, 0.1):
+            scored = trial(length)
+            if scored is not None and scored.cost < current.cost:
+                # A gain beyond the promise means that the slope goes on.
+                further = trial(2.5) if current.cost - scored.cost > 1.3 * gain else None
+                return further if further and further.cost < scored.cost else scored
+        return None
+
+
+def _precision(candidate: Candidate) -> Floats:
+    """Of the prior on the log shapes: on their mean, and on how far free axes stray from it."""
+    axes = len(candidate.logs) - 1
+    mean = np.full((axes, axes), 1 / axes)
+    return (
+        mean / axes / _SHAPE_SPREAD**2
+        + candidate.per_axis * (np.eye(axes) - mean) / _AXIS_SPREAD**2
+    )

@@ -1,0 +1,58 @@
+"""The expected squared error of a fit, if the surface is a draw from the prior."""
+
+import numpy as np
+
+from pestolab.arrays import Floats, Indices, chunks
+from pestolab.nested import MatrixFunctions, NestedFunctions, lower_product
+from pestolab.parallel import in_parallel
+from pestolab.progress import report
+
+
+def error_variance(
+    functions: NestedFunctions, step: int, amplitude: float, noise: float, Z: Floats
+) -> Floats:
+    """At the points Z: what the basis misses, plus what the noise leaves open of the rest."""
+    variance = np.empty(len(Z))
+    refit = functions.refit_inverse if isinstance(functions, MatrixFunctions) else None
+
+    def fill(part: slice) -> None:
+        newton = functions.newton(Z[part], step)
+        variance[part] = amplitude * np.maximum(1 - _squares(newton), 0)
+        if refit is not None:
+            features = np.vstack([functions.frame.trend(Z[part]), newton])
+            variance[part] += noise * _squares(lower_product(refit, features))
+
+    functions.newton(Z[:1], step)  # a factor that is built on demand is built once, here
+    parts = list(chunks(len(Z), 1, 512))
+    for group in chunks(len(parts), 1, 8):
+        report("computing the uncertainty", group.start / len(parts))
+        in_parallel(fill, parts[group])
+    return variance
+
+
+def _squares(rows: Floats) -> Floats:
+    squares: Floats = np.einsum("ij,ij->j", rows, rows)
+    return squares
+
+
+def posterior_covariance(functions: NestedFunctions, step: int, lam: float, Z: Floats) -> Floats:
+    """Between the points Z, over the amplitude."""
+    newton = functions.newton(Z, step)
+    covariance = functions.kernel(functions.frame.place(Z)) - newton.T @ newton
+    if isinstance(functions, MatrixFunctions) and functions.refit_inverse is not None:
+        nested = functions.evaluate(Z, step)
+        covariance += lam * nested.T @ nested
+    return covariance
+
+
+def greedy_picks(covariance: Floats, ridge: float, count: int) -> Indices:
+    """Each pick has the largest variance left once those before it have been measured."""
+    left, rows = np.diagonal(covariance).copy(), np.empty((count, len(covariance)))
+    picks = np.empty(count, dtype=np.intp)
+    for k in range(count):
+        picks[k] = pick = left.argmax()
+        pivot = max(left[pick], 0) + max(ridge, 1e-13)
+        rows[k] = (covariance[pick] - rows[:k, pick] @ rows[:k]) / np.sqrt(pivot)
+        left -= np.square(rows[k])
+        left[pick] = -np.inf
+    return picks
