@@ -1,0 +1,47 @@
+"""From a table of measurements to a map: columns, data check, model, grids and exports."""
+
+from pestolab.mapping.check import DataCheck, Measurements, check_data
+from pestolab.mapping.columns import Columns, choose_columns
+from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.export import GRID_FORMATS, write_grid
+from pestolab.mapping.grid import Grid, GridLayout, grid_layout, predict_grid
+from pestolab.mapping.model import MapModel, fit_map, load_map, rough_map
+from pestolab.mapping.results import (
+    PointPredictions,
+    Validation,
+    center_table,
+    cross_validate,
+    predict_table,
+    residuals,
+    suggest_sites,
+)
+from pestolab.mapping.sources import example_table, open_table, sample_image
+
+__all__ = [
+    "GRID_FORMATS",
+    "Columns",
+    "Coverage",
+    "DataCheck",
+    "Grid",
+    "GridLayout",
+    "MapModel",
+    "Measurements",
+    "PointPredictions",
+    "Validation",
+    "center_table",
+    "check_data",
+    "choose_columns",
+    "cross_validate",
+    "example_table",
+    "fit_map",
+    "grid_layout",
+    "load_map",
+    "open_table",
+    "predict_grid",
+    "predict_table",
+    "residuals",
+    "rough_map",
+    "sample_image",
+    "suggest_sites",
+    "write_grid",
+]

@@ -1,0 +1,152 @@
+"""A model on a regular grid: a curve, a map, or a slice through three or more inputs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pestolab.arrays import Floats, chunks
+from pestolab.errors import InputError
+from pestolab.io.limits import MAX_GRID_CELLS, check_limit
+from pestolab.io.table import name_key
+from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.model import MapModel
+from pestolab.progress import report
+
+DEFAULT_SIZE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class GridLayout:
+    """The nodes of a grid: one or two inputs vary, and the others are held at `base`."""
+
+    inputs: tuple[str, ...]
+    varied: tuple[int, ...]  # across, then up
+    axes: tuple[Floats, ...]  # rising
+    base: Floats
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The inputs that vary."""
+        return tuple(self.inputs[index] for index in self.varied)
+
+    @property
+    def fixed(self) -> dict[str, float]:
+        """The inputs that are held, and their values."""
+        held = zip(self.inputs, self.base.tolist(), strict=True)
+        return {name: value for name, value in held if name not in self.names}
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(rows, columns) of a map, row 0 in the south; (columns,) of a curve."""
+        return tuple(len(axis) for axis in reversed(self.axes))
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return int(np.prod(self.shape))
+
+    def points(self, part: slice = slice(None)) -> Floats:
+        """The coordinates of the nodes, row by row, or of a part of them."""
+        indices = np.unravel_index(np.arange(*part.indices(self.size)), self.shape)
+        points = np.tile(self.base, (len(indices[0]), 1))
+        for column, axis, index in zip(self.varied, self.axes, reversed(indices), strict=True):
+            points[:, column] = axis[index]
+        return points
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Predictions in the shape of the layout, NaN where masked."""
+
+    model: MapModel
+    layout: GridLayout
+    prediction: Floats
+    std: Floats | None
+    mask_radius: float | None  # in `model.coverage.units`
+
+
+def grid_layout(
+    coverage: Coverage,
+    size: int | Sequence[int] = DEFAULT_SIZE,
+    *,
+    axes: Sequence[str] | None = None,
+    fixed: Mapping[str, float] | None = None,
+    extent: Sequence[float] | None = None,
+) -> GridLayout:
+    """Nodes over the data, or over `extent` = (left, right, bottom, top), both ends included.
+
+    One `size` counts the nodes along the longer side; two count them across and up. `axes` are
+    the inputs that vary: by default the first two that are not `fixed`.
+    """
+    inputs = coverage.inputs
+    held = {_position(inputs, name): value for name, value in (fixed or {}).items()}
+    varied = [index for index in range(len(inputs)) if index not in held][:2]
+    if axes:
+        varied = [_position(inputs, name) for name in axes]
+    if not 1 <= len(varied) == len(set(varied) - set(held)) <= 2:
+        raise InputError("a grid needs one or two different axes that are not held fixed")
+    base = coverage.middle.copy()
+    base[list(held)] = list(held.values())
+
+    low, high = coverage.low[varied], coverage.high[varied]
+    is_globe = coverage.globe is not None and varied == [0, 1]
+    if extent is not None:
+        if len(extent) != 2 * len(varied):
+            raise InputError("the extent needs a low and a high end for each axis of the grid")
+        low, high = np.array(extent[::2], float), np.array(extent[1::2], float)
+        if is_globe and high[0] < low[0]:
+            high[0] += 360  # across the date line
+    if not (np.isfinite([*base, *low, *high]).all() and np.all(low < high)):
+        raise InputError("a grid needs finite numbers, and each low end below its high end")
+
+    ends = np.array([base, base])
+    ends[:, varied] = low, high
+    if coverage.globe and np.abs(ends[:, 1]).max() > 90:
+        raise InputError("the grid's latitudes must lie within ±90°")
+
+    counts = [int(count) for count in np.atleast_1d(size)]
+    if len(counts) not in (1, len(varied)) or min(counts) < 2:
+        raise InputError(f"the grid size must be {len(varied)} or 1 numbers of at least 2")
+    if len(counts) < len(varied):
+        sides = high - low if is_globe or (coverage.to_scale and len(inputs) == 2) else np.ones(2)
+        if is_globe:
+            sides[0] *= np.cos(np.radians((low[1] + high[1]) / 2))
+        counts = [max(2, round(counts[0] * side / sides.max())) for side in sides]
+    check_limit("the grid", math.prod(counts), MAX_GRID_CELLS, "cells")
+    return GridLayout(inputs, tuple(varied), tuple(map(np.linspace, low, high, counts)), base)
+
+
+def predict_grid(
+    model: MapModel,
+    layout: GridLayout | None = None,
+    *,
+    std: bool = True,
+    mask: bool | float = True,
+) -> Grid:
+    """Predict at the nodes that have data nearby. `mask` may be False, or a radius."""
+    layout = layout or grid_layout(model.coverage)
+    radius = None if mask is False else model.coverage.radius if mask is True else float(mask)
+    if radius is not None and not radius > 0:
+        raise InputError(f"the mask radius must be positive; got {radius:g}")
+    prediction = np.full(layout.size, np.nan)
+    spread = prediction.copy() if std else None
+    for part in chunks(layout.size, 32):
+        report("mapping", part.start / layout.size)
+        points = layout.points(part)
+        if radius is not None:
+            points[~model.coverage.near(points, radius)] = np.nan
+        if spread is None:
+            prediction[part] = model.predict(points)
+        else:
+            prediction[part], spread[part] = model.predict_with_std(points)
+    spread = None if spread is None else spread.reshape(layout.shape)
+    return Grid(model, layout, prediction.reshape(layout.shape), spread, radius)
+
+
+def _position(inputs: Sequence[str], name: str) -> int:
+    keys = [name_key(each) for each in inputs]
+    if name_key(name) not in keys:
+        raise InputError(f"{name!r} is not an input; the inputs are {', '.join(inputs)}")
+    return inputs.index(name) if name in inputs else keys.index(name_key(name))

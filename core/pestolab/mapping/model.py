@@ -1,0 +1,171 @@
+"""A fit in the user's terms: named columns, longitude and latitude, a transform of the value."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+import pestolab
+from pestolab.arrays import Floats
+from pestolab.errors import InputError
+from pestolab.io.atomic import AnyPath, check_target
+from pestolab.io.table import Table, distinct_names
+from pestolab.mapping.check import Measurements
+from pestolab.mapping.columns import Columns, find_inputs
+from pestolab.mapping.coordinates import Globe
+from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.transforms import TRANSFORMS, Transform
+from pestolab.model import Fit
+
+ROUGH_ROWS = 500
+
+_KEY = "map"
+_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class MapModel:
+    """Takes points and gives values in the user's units. `fit` works in its own."""
+
+    fit: Fit
+    columns: Columns
+    coverage: Coverage
+    transform: Transform
+
+    def at(self, step: int) -> "MapModel":
+        """The same model, stopped at `step` centres."""
+        return replace(self, fit=self.fit.at(step))
+
+    def embed(self, points: Floats) -> Floats:
+        """The points as `fit` sees them."""
+        return self.coverage.globe.embed(points) if self.coverage.globe else points
+
+    def predict(self, points: ArrayLike) -> Floats:
+        """The surface at rows of inputs, or at a DataFrame's columns of those names."""
+        return self.transform.backward(self._fitted(points, with_std=False)[0])
+
+    def predict_std(self, points: ArrayLike) -> Floats:
+        """The uncertainty of the surface, as a standard deviation."""
+        return self.predict_with_std(points)[1]
+
+    def predict_with_std(self, points: ArrayLike) -> tuple[Floats, Floats]:
+        """The surface and its uncertainty."""
+        fitted, std = self._fitted(points, with_std=True)
+        return self.transform.backward(fitted), self.transform.backward_std(fitted, std)
+
+    def predict_band(self, points: ArrayLike, width: float = 1.96) -> tuple[Floats, Floats]:
+        """The ends of a 95% band, or of `width` sd either way. A log model's stay positive."""
+        fitted, std = self._fitted(points, with_std=True)
+        backward = self.transform.backward
+        return backward(fitted - width * std), backward(fitted + width * std)
+
+    def summary(self) -> dict[str, Any]:
+        """Every choice, for JSON. Lengths on the globe are in km; with log, noise is relative."""
+        roles = asdict(self.columns) | {"inputs": list(self.columns.inputs)}
+        roles["transform"] = self.transform.name
+        # The fit counts its own inputs, which on the globe are one more.
+        return roles | self.fit.summary() | roles | {"dimension": len(self.columns.inputs)}
+
+    def save(self, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:
+        """Write a model file, but never over one of `inputs`."""
+        check_target(path, inputs=inputs)
+        coverage = self.coverage
+        record = {
+            "version": _VERSION,
+            "columns": asdict(self.columns) | {"inputs": list(self.columns.inputs)},
+            "transform": self.transform.name,
+            "globe": coverage.globe and asdict(coverage.globe),
+            "radius": coverage.radius,
+            **{key: getattr(coverage, key).tolist() for key in ("sites", "low", "high")},
+        }
+        replace(self.fit, metadata={**self.fit.metadata, _KEY: record}).save(path)
+
+    @classmethod
+    def from_fit(cls, fit: Fit) -> "MapModel":
+        """The model that a loaded fit was saved from. Unnamed inputs go by position."""
+        if _KEY not in fit.metadata:
+            names = tuple(distinct_names(fit.data.names or [""] * fit.data.X.shape[1]))
+            coverage = Coverage.of(names, fit.data.X, None)
+            return cls(fit, Columns(names, "value"), coverage, TRANSFORMS["none"])
+        record = fit.metadata[_KEY]
+        try:
+            if record["version"] > _VERSION:
+                raise InputError("the model was saved by a newer pestolab; upgrade to open it")
+            roles, globe = record["columns"], record["globe"]
+            columns = Columns(**roles | {"inputs": tuple(roles["inputs"])})
+            globe = globe and Globe(**globe | {"stretch": tuple(globe["stretch"])})
+            sites, low, high = (np.array(record[key], float) for key in ("sites", "low", "high"))
+            coverage = Coverage(columns.inputs, sites, low, high, float(record["radius"]), globe)
+            return cls(fit, columns, coverage, TRANSFORMS[record["transform"]])
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"the model's description of its map is damaged: {error}") from None
+
+    def _fitted(self, given: ArrayLike, with_std: bool) -> tuple[Floats, Floats]:
+        """The fit's own prediction and sd; NaN where a point has a gap."""
+        points = self._as_points(given)
+        complete = np.isfinite(points).all(axis=1)
+        fitted, std = np.full((2, len(points)), np.nan)
+        if complete.any():
+            embedded = self.embed(points[complete])
+            fitted[complete] = self.fit.predict(embedded)
+            if with_std:
+                std[complete] = self.fit.predict_std(embedded)
+        return fitted, std
+
+    def _as_points(self, given: ArrayLike) -> Floats:
+        inputs = self.columns.inputs
+        if isinstance(given, pd.DataFrame):
+            table = Table.from_frame(given)
+            names = find_inputs(table, inputs, self.columns.geographic)
+            given = np.column_stack([table.numbers(name) for name in names])
+        points = np.asarray(given, float)
+        if points.ndim < 2:
+            points = points.reshape(-1, 1) if len(inputs) == 1 else points.reshape(1, -1)
+        if points.shape[1:] != (len(inputs),):
+            raise InputError(f"each point needs {', '.join(inputs)}; got shape {points.shape}")
+        if self.columns.geographic and np.any(np.abs(points[:, 1]) > 90):
+            raise InputError("a latitude lies beyond ±90°; points are longitude, then latitude")
+        return points
+
+
+def fit_map(
+    data: Measurements, *, log: bool = False, noise: float | str | None = None, **options: Any
+) -> MapModel:
+    """Fit checked data. `options` are those of `pestolab.fit`; a shape on the globe is in 1/km.
+
+    `noise` is in the value's units, also with `log`, and takes the place of an error column.
+    """
+    transform = TRANSFORMS["log" if log else "none"]
+    if len(wrong := np.flatnonzero(data.values <= transform.lower_bound)):
+        raise InputError(
+            f"{data.source}: row {data.rows[wrong[0]]}, column {data.columns.value!r}: "
+            f"the log transform needs positive values; got {data.values[wrong[0]]:g}"
+        )
+    columns = data.columns if noise is None else replace(data.columns, error=None)
+    errors: Any = data.errors if noise is None else noise
+    if log and noise == "poisson":
+        errors = np.sqrt(data.values)
+    if errors is not None and not isinstance(errors, str) and np.all(errors > 0):
+        errors = transform.forward_std(data.values, errors)
+
+    globe = data.coverage.globe
+    if globe and options.get("scaling") is None:
+        options["scaling"] = "equal"
+    points = globe.embed(data.points) if globe else data.points
+    fit = pestolab.fit(points, transform.forward(data.values), noise=errors, **options)
+    return MapModel(fit, columns, data.coverage, transform)
+
+
+def rough_map(data: Measurements, **options: Any) -> MapModel:
+    """A first look, from a few hundred rows, with the extent and mask of all the data."""
+    return fit_map(data.subsample(ROUGH_ROWS), **options)
+
+
+def load_map(path: AnyPath) -> MapModel:
+    """Open a model file, whether a map model or a plain fit was saved in it."""
+    return MapModel.from_fit(pestolab.load(path))

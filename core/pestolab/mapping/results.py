@@ -1,0 +1,145 @@
+"""What a model says about points: predictions, residuals, centres, and where to measure next."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pestolab.arrays import Floats, chunks
+from pestolab.errors import InputError
+from pestolab.io.table import Table, distinct_names
+from pestolab.mapping.check import Measurements, check_degrees, no_data
+from pestolab.mapping.columns import find_inputs
+from pestolab.mapping.grid import GridLayout, grid_layout
+from pestolab.mapping.model import MapModel
+from pestolab.progress import report
+
+MAX_SUGGESTIONS = 1_000
+
+_CANDIDATES_PER_AXIS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class PointPredictions:
+    """A table with `prediction` and `std` added as its last columns."""
+
+    frame: pd.DataFrame
+    gaps: int  # rows without a prediction, for a gap in an input
+    far: int  # rows whose prediction has no data nearby
+
+    def lines(self) -> list[str]:
+        """What a user should know about these predictions."""
+        counts = {
+            "Rows without a prediction, for a gap in an input": self.gaps,
+            "Rows far from any data, where the prediction is an extrapolation": self.far,
+        }
+        return [f"{what}: {count:,}." for what, count in counts.items() if count]
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Held-out predictions against observations, in the value's units."""
+
+    observed: Floats
+    predicted: Floats
+
+    @property
+    def rmse(self) -> float:
+        """The root mean square error."""
+        return float(np.sqrt(np.mean((self.predicted - self.observed) ** 2)))
+
+    @property
+    def r2(self) -> float:
+        """The share of the variance that is explained."""
+        return 1 - self.rmse**2 / (float(self.observed.var()) or np.inf)
+
+
+def predict_table(
+    model: MapModel, table: Table, inputs: Sequence[str | int] | None = None, *, std: bool = True
+) -> PointPredictions:
+    """Predict at every row. `inputs` are its columns for the model's, if their names differ."""
+    expected = model.columns.inputs
+    if inputs and len(inputs) != len(expected):
+        raise InputError(f"the model has the inputs {', '.join(expected)}; got {len(inputs)}")
+    points = table_points(table, expected, model.columns.geographic, inputs)
+    added = np.empty((1 + std, len(points)))
+    for part in chunks(len(points), 32):
+        report("predicting", part.start / len(points))
+        added[:, part] = (model.predict_with_std if std else model.predict)(points[part])
+    complete = points[np.isfinite(points).all(axis=1)]
+    kept = {name: _as_written(column) for name, column in table.frame.items()}
+    frame = _frame(kept, dict(zip(("prediction", "std"), added, strict=False)))
+    far = int(np.sum(~model.coverage.near(complete)))
+    return PointPredictions(frame, len(points) - len(complete), far)
+
+
+def table_points(
+    table: Table,
+    expected: Sequence[str],
+    geographic: bool,
+    inputs: Sequence[str | int] | None = None,
+) -> Floats:
+    """The points in a table, NaN at gaps. Call it to refuse a bad table before a long fit."""
+    names = [table.find(name) for name in inputs or find_inputs(table, expected, geographic)]
+    points = np.column_stack([table.numbers(name) for name in names])
+    if geographic:
+        for column in points.T[:2]:
+            column[no_data(column)] = np.nan
+        check_degrees(points, table.frame.index.to_numpy(np.intp), names, table.name)
+    return points
+
+
+def residuals(model: MapModel, data: Measurements) -> Floats:
+    """Observed minus predicted, at each of the data's points."""
+    return data.values - model.predict(data.points)
+
+
+def cross_validate(model: MapModel, folds: int = 5, blocks: bool = False) -> Validation:
+    """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
+    result = model.fit.cross_validate(folds=folds, blocks=blocks)
+    return Validation(*map(model.transform.backward, (result.observed, result.predicted)))
+
+
+def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
+    """The centres in the order picked, with their rows in the file. `data` are those fitted."""
+    picked = model.fit.order[: model.fit.n_centers]
+    points = data.points[picked]
+    own = dict(zip(data.columns.inputs, points.T, strict=True))
+    added = {
+        "prediction": model.predict(points),
+        "step": np.arange(1, len(picked) + 1),
+        "row": data.rows[picked],
+    }
+    return _frame(own | {data.columns.value: data.values[picked]}, added)
+
+
+def suggest_sites(model: MapModel, count: int, layout: GridLayout | None = None) -> pd.DataFrame:
+    """The next places to measure: the greedy selection, continued over the unmasked map."""
+    if not 1 <= count <= MAX_SUGGESTIONS:
+        raise InputError(f"the number of suggestions must be 1 to {MAX_SUGGESTIONS:,}; got {count}")
+    layout = layout or grid_layout(model.coverage)
+    nodes = round(_CANDIDATES_PER_AXIS ** (2 / len(layout.axes)))
+    axes = tuple(axis[:: max(1, len(axis) // nodes)] for axis in layout.axes)
+    candidates = GridLayout(layout.inputs, layout.varied, axes, layout.base).points()
+    candidates = candidates[model.coverage.near(candidates)]
+    if len(candidates) < count:
+        raise InputError(f"only {len(candidates)} places on this map are near the data")
+    points = candidates[model.fit.suggest(model.embed(candidates), count)]
+    added = dict(zip(("prediction", "std"), model.predict_with_std(points), strict=True))
+    return _frame(dict(zip(layout.inputs, points.T, strict=True)), added)
+
+
+def _frame(own: Mapping[str, object], added: Mapping[str, object]) -> pd.DataFrame:
+    """The user's columns, then ours, renamed where a name is taken."""
+    names = distinct_names([*own, *added])
+    return pd.DataFrame(dict(zip(names, [*own.values(), *added.values()], strict=True)))
+
+
+def _as_written(column: pd.Series) -> pd.Series:
+    """Whole numbers are read as fractions where a column has gaps: undo that."""
+    if pd.api.types.is_float_dtype(column):
+        filled = column.dropna()
+        if ((filled % 1 == 0) & (filled.abs() < 1e15)).all():
+            return column.astype("Int64")
+    return column

@@ -1,0 +1,70 @@
+"""Where a table comes from: a file of measurements, a picture, or the built-in terrain."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pestolab.errors import InputError
+from pestolab.io.atomic import AnyPath
+from pestolab.io.images import is_image, read_image
+from pestolab.io.limits import MAX_ROWS, check_limit
+from pestolab.io.read import read_table
+from pestolab.io.table import Table
+from pestolab.mapping.check import MIN_ROWS
+
+IMAGE_SAMPLES = 4_000
+IMAGE_NOISE = 0.05
+
+
+def open_table(
+    path: AnyPath,
+    *,
+    name: str | None = None,
+    samples: int = IMAGE_SAMPLES,
+    image_noise: float = IMAGE_NOISE,
+    seed: int = 0,
+    **reading: str | None,
+) -> Table:
+    """Any file as a table: a picture is sampled, and `reading` goes to `read_table`."""
+    name = name or Path(path).name
+    if not is_image(name):
+        return read_table(path, name=name, **reading)
+    table = sample_image(read_image(path, name=name), samples, image_noise, seed, name=name)
+    return replace(table, path=Path(path))
+
+
+def sample_image(
+    pixels: NDArray[np.float32],
+    count: int = IMAGE_SAMPLES,
+    noise: float = IMAGE_NOISE,
+    seed: int = 0,
+    *,
+    name: str = "image",
+) -> Table:
+    """Up to `count` different pixels as x, y and brightness, plus Gaussian noise of sd `noise`."""
+    random = _generator(count, noise, seed)
+    picked = random.choice(pixels.size, min(count, pixels.size), replace=False)
+    y, x = np.unravel_index(picked, pixels.shape)
+    brightness = pixels[y, x] + random.normal(0, noise, len(picked))
+    return Table.from_frame(pd.DataFrame({"x": x, "y": y, "brightness": brightness}), name)
+
+
+def example_table(count: int = 600, noise: float = 0.03, seed: int = 0) -> Table:
+    """Scattered, noisy samples of the terrain on the unit square."""
+    from pestolab.problems import FUNCTIONS
+
+    random = _generator(count, noise, seed)
+    points = random.random((count, 2))
+    height = FUNCTIONS["terrain"](points) + random.normal(0, noise, count)
+    frame = pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "height": height})
+    return Table.from_frame(frame, "terrain example")
+
+
+def _generator(count: int, noise: float, seed: int) -> np.random.Generator:
+    check_limit("the sample", count, MAX_ROWS, "rows")
+    if count < MIN_ROWS or not 0 <= noise < np.inf or seed < 0:
+        raise InputError(f"sampling needs {MIN_ROWS} or more points, and no negative noise or seed")
+    return np.random.default_rng(seed)

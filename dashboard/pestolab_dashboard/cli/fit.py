@@ -1,0 +1,170 @@
+"""`pestolab fit`: from a file to predictions, a map and a model."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pestolab_dashboard.cli.map_options import (
+    INPUT_FILE,
+    OUTPUT_FILE,
+    GridRequest,
+    ListOf,
+    check_outputs,
+    grid_options,
+    reading_options,
+    take_reading,
+)
+from pestolab_dashboard.cli.progress import progress_bar
+
+
+def _noise(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
+    return value if value in (None, "poisson") else click.FLOAT.convert(value, param, ctx)
+
+
+@click.command()
+@click.argument("file", type=INPUT_FILE)
+@click.option("--inputs", type=ListOf(), metavar="A,B,…", help="Coordinates, by name or number.")
+@click.option("--value", metavar="COLUMN", help="The measured quantity.")
+@click.option("--error", metavar="COLUMN", help="The sd of each value.")
+@click.option("--no-error", is_flag=True, help="Use no error column.")
+@click.option(
+    "--geographic/--planar",
+    default=None,
+    help="Whether the first two inputs are longitude and latitude.",
+)
+@click.option("--log", is_flag=True, help="Fit the logarithm, so that predictions stay positive.")
+@click.option("--keep-strays", is_flag=True, help="Use points that lie far from all others too.")
+@click.option("--at", type=INPUT_FILE, help="Predict at the rows of this table, not of FILE.")
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write the rows with prediction and std.")
+@click.option("--save-model", type=OUTPUT_FILE, help="Write the model, for pestolab predict.")
+@click.option("--centers", type=OUTPUT_FILE, help="Write the centres as CSV.")
+@click.option("--suggest", type=click.IntRange(1), metavar="K", help="List K places to measure.")
+@click.option("--cross-validate", "validate", is_flag=True, help="Report the held-out error.")
+@click.option("--folds", type=click.IntRange(2), default=5, help="Its folds (default 5).")
+@click.option("--blocks", is_flag=True, help="Cross-validate by holding out whole areas.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@grid_options
+@click.option("--method", default="auto", metavar="NAME", help="auto (default), refit or paper.")
+@click.option("--kernel", metavar="NAME", help="Such as gaussian, imq, matern32 or wendland2.")
+@click.option("--shape", type=float, help="The kernel's shape, in 1/input units or 1/km.")
+@click.option("--regularization", type=float, help="Lambda.")
+@click.option("--noise", metavar="SD", callback=_noise, help="The noise sd, or poisson.")
+@click.option("--max-centers", type=int, help="Stop the selection here.")
+@click.option("--scaling", metavar="NAME", help="Length scales: equal or per-axis.")
+@click.option("--trend", metavar="NAME", help="constant or linear.")
+@click.option("--selection", metavar="NAME", help="The greedy rule: p, q, f, fp or f/p.")
+@click.option("--stopping", metavar="NAME", help="The rule that picks the number of centres.")
+@click.option("--tolerance", type=float, help="Stop once the residual is this small.")
+@click.option("--patience", type=int, help="Stop after so many steps without gain.")
+@click.option("--step", type=int, help="Use exactly so many centres of the path.")
+@reading_options
+@click.option("--samples", type=int, help="Pixels to draw from a picture.")
+@click.option("--image-noise", type=float, help="The sd to add to them, on a scale of 0 to 1.")
+@click.option("--seed", type=int, help="The seed of that draw.")
+def fit(
+    file: Path,
+    inputs: tuple[str, ...] | None,
+    value: str | None,
+    error: str | None,
+    no_error: bool,
+    geographic: bool | None,
+    keep_strays: bool,
+    at: Path | None,
+    output: Path | None,
+    save_model: Path | None,
+    centers: Path | None,
+    suggest: int | None,
+    validate: bool,
+    folds: int,
+    blocks: bool,
+    as_json: bool,
+    step: int | None,
+    **options: Any,
+) -> None:
+    """Fit a table of measurements (CSV, TSV, aligned text, xlsx) or a picture.
+
+    Columns are guessed and the model is tuned. The summary shows each choice, and an option
+    overrides it.
+
+    \b
+    Examples:
+      pestolab fit survey.csv --grid map.tif
+      pestolab fit survey.csv --inputs x,y --value zinc --log --at wells.csv -o out.csv
+    """
+    import json
+
+    from pestolab import mapping
+    from pestolab.errors import InputError
+    from pestolab.io.read import read_table
+    from pestolab.io.write_csv import write_csv
+    from pestolab.mapping.results import table_points
+
+    reading, request = take_reading(options), GridRequest.take(options)
+    options = {key: given for key, given in options.items() if given is not None}
+    sampling = {key: options.pop(key) for key in {"samples", "image_noise", "seed"} & {*options}}
+    if at and not output:
+        raise InputError("--at needs --output, the file for the predictions")
+    outputs = [output, save_model, centers, *request.grid_files]
+    written = check_outputs(outputs, [file, at], tables=[output, centers])
+
+    with progress_bar():
+        table = mapping.open_table(file, **sampling, **reading)
+        columns = mapping.choose_columns(
+            table, inputs, value, False if no_error else error, geographic
+        )
+        data = mapping.check_data(table, columns, keep_strays=keep_strays)
+        layout = request.layout(data.coverage)
+        targets = read_table(at, decimal=reading["decimal"]) if at else table
+        if at:
+            table_points(targets, columns.inputs, columns.geographic)
+
+        model = mapping.fit_map(data, **options)
+        model = model if step is None else model.at(step)
+        notes = data.check.lines()
+        if data.check.log_advised and not options["log"]:
+            notes.append("The values are positive and skewed: --log keeps the map positive.")
+        if save_model:
+            model.save(save_model)
+        if output:
+            own = columns.inputs if at is None else None
+            result = mapping.predict_table(model, targets, own, std=request.std)
+            write_csv(result.frame, output)
+            notes += result.lines()
+        if centers:
+            write_csv(mapping.center_table(model, data), centers)
+        request.write(model, layout)
+
+        report = {"file": str(file), **model.summary(), "rows": data.check.counts()}
+        if request.grid_files and layout.fixed:
+            report["slice"] = layout.fixed
+        if validate or blocks:
+            scores = mapping.cross_validate(model, folds, blocks)
+            report["cross_validation"] = {"folds": folds, "rmse": scores.rmse, "r2": scores.r2}
+        if suggest:
+            sites = mapping.suggest_sites(model, suggest, layout)
+            report["measure_next"] = sites.to_dict("records")
+
+    report |= {"notes": notes, "written": list(map(str, written))}
+    click.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    """The report in two columns. Sentences and records get a line each."""
+    for key, entry in report.items():
+        if key == "rows" or entry is None:  # the notes say the former in words
+            continue
+        is_long = key in ("notes", "warnings", "written", "measure_next")
+        for index, item in enumerate(entry if is_long else [entry]):
+            yield f"{'' if index else key.replace('_', ' '):<18}{_show(item)}"
+
+
+def _show(entry: object, digits: int = 4) -> str:
+    if isinstance(entry, dict):
+        return ", ".join(f"{key} {_show(item, 7)}" for key, item in entry.items())
+    if isinstance(entry, list | tuple):
+        return ", ".join(map(_show, entry))
+    if isinstance(entry, bool):
+        return "yes" if entry else "no"
+    return f"{entry:.{digits}g}" if isinstance(entry, float) else str(entry)

@@ -1,0 +1,159 @@
+"""The options that `fit` and `predict` share: how to read a table and how to write a grid."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from pestolab.mapping import Coverage, GridLayout, MapModel
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+class ListOf(click.ParamType[tuple[Any, ...]]):
+    """Items between commas. An item that holds a comma goes in double quotes."""
+
+    name = "list"
+
+    def __init__(self, item: click.ParamType[Any] = click.STRING) -> None:
+        self.item = item
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Any, ...]:
+        import csv
+
+        items = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True), [])
+        return tuple(self.item.convert(item, param, ctx) for item in items)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+reading_options = _together(
+    click.option("--sheet", help="Sheet of a workbook. Default: the first with a table."),
+    click.option("--separator", metavar="NAME", help="comma, semicolon, tab, bar or spaces."),
+    click.option("--decimal", metavar="NAME", help="The decimal mark: point or comma."),
+    click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1251."),
+)
+
+grid_options = _together(
+    click.option(
+        "--grid",
+        "grid_files",
+        type=OUTPUT_FILE,
+        multiple=True,
+        help="Write the map as .csv, .nc (NetCDF) or .tif (GeoTIFF). May be repeated.",
+    ),
+    click.option(
+        "--grid-size",
+        type=ListOf(click.INT),
+        default="200",
+        metavar="N[,N]",
+        help="Nodes along the longer side (default 200), or across and up.",
+    ),
+    click.option(
+        "--extent",
+        type=ListOf(click.FLOAT),
+        metavar="W,E,S,N",
+        help="The grid's ends. Default: those of the data.",
+    ),
+    click.option("--axes", type=ListOf(), metavar="A,B", help="The inputs that span a slice."),
+    click.option(
+        "--fix",
+        type=(str, float),
+        multiple=True,
+        metavar="INPUT VALUE",
+        help="Hold another input of a slice at a value. Default: at a central data point.",
+    ),
+    click.option("--mask/--no-mask", default=True, help="Leave cells far from data empty."),
+    click.option(
+        "--mask-radius",
+        type=click.FloatRange(0, min_open=True),
+        help="How far that is. In km on the globe.",
+    ),
+    click.option("--epsg", type=int, help="The EPSG code of projected inputs, for GeoTIFF."),
+    click.option("--std/--no-std", default=True, help="Write the uncertainty too."),
+)
+
+
+def take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove the reading options from a command's, and return them."""
+    return {key: options.pop(key) for key in ("sheet", "separator", "decimal", "encoding")}
+
+
+@dataclass(frozen=True)
+class GridRequest:
+    """The values of `grid_options`."""
+
+    grid_files: tuple[Path, ...]
+    grid_size: tuple[int, ...]
+    extent: tuple[float, ...] | None
+    axes: tuple[str, ...] | None
+    fix: tuple[tuple[str, float], ...]
+    mask: bool
+    mask_radius: float | None
+    epsg: int | None
+    std: bool
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> "GridRequest":
+        """Remove the grid options from a command's, and return them."""
+        return cls(*(options.pop(field.name) for field in fields(cls)))
+
+    def layout(self, coverage: "Coverage") -> "GridLayout":
+        """The grid's nodes. Any fault in the request shows here, which can be before the fit."""
+        from pestolab.mapping import grid_layout
+        from pestolab.mapping.export import check_grid_file
+
+        layout = grid_layout(
+            coverage,
+            self.grid_size,
+            axes=self.axes,
+            fixed=dict(self.fix),
+            extent=self.extent,
+        )
+        for path in self.grid_files:
+            check_grid_file(layout, path, self.epsg)
+        return layout
+
+    def write(self, model: "MapModel", layout: "GridLayout") -> None:
+        """Predict the grid once, and write it to each file."""
+        from pestolab.mapping import predict_grid, write_grid
+
+        if self.grid_files:
+            mask = self.mask and (self.mask_radius or True)
+            grid = predict_grid(model, layout, std=self.std, mask=mask)
+            for path in self.grid_files:
+                write_grid(grid, path, epsg=self.epsg)
+
+
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None], tables: Iterable[Path | None]
+) -> list[Path]:
+    """The files to write. Refuses, before any work, one that is an input or is named twice."""
+    from pestolab.errors import InputError
+    from pestolab.io.atomic import check_target
+
+    paths, sources = [path for path in outputs if path], [path for path in inputs if path]
+    resolved = [path.resolve() for path in paths]
+    for path in paths:
+        check_target(path, inputs=sources)
+        if resolved.count(path.resolve()) > 1:
+            raise InputError(f"two outputs would both be written to {path}")
+    for table in filter(None, tables):
+        if table.suffix.lower() in (".xlsx", ".xls", ".nc", ".tif", ".tiff", ".tsv", ".json"):
+            raise InputError(f"cannot write {table}: tables are CSV, and maps go to --grid")
+    return paths

@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.spatial.distance import cdist, pdist
+
+import pestolab
+from pestolab import mapping
+from pestolab.errors import InputError
+from pestolab.io.table import Table
+from pestolab.mapping.transforms import Log
+
+
+def surface(east, north):
+    return np.sin(east / 4) + north / 5
+
+
+def survey(west=170, count=120):
+    """An L-shaped survey, 20° wide and 10° high, with nothing in its north-east."""
+    rng = np.random.default_rng(0)
+    east, north = rng.uniform([0, 0], [20, 10], (3 * count, 2)).T
+    keep = np.flatnonzero((east < 8) | (north < 4))[:count]
+    value = surface(east, north)[keep] + rng.normal(0, 0.03, count)
+    return pd.DataFrame(
+        {"lat": north[keep], "lon": (west + east[keep] + 180) % 360 - 180, "v": value}
+    )
+
+
+@pytest.fixture(scope="module")
+def data():
+    frame = survey()
+    return mapping.check_data(frame.assign(v=np.exp(2 * frame.v)))
+
+
+@pytest.fixture(scope="module")
+def model(data):
+    return mapping.fit_map(data, log=True)
+
+
+def test_the_date_line_changes_nothing():
+    here, there = (mapping.fit_map(mapping.check_data(survey(west))) for west in (10, 170))
+    points = np.array([[4.0, 5], [9.9, 2], [10.1, 2], [15, 2]])
+    expected = here.predict(points + np.array([10, 0]))
+    np.testing.assert_allclose(expected, surface(*points.T), atol=0.06)
+    for shift in (170, -190):
+        np.testing.assert_allclose(
+            there.predict(points + np.array([shift, 0])), expected, atol=1e-3
+        )
+
+
+def test_a_log_model_is_positive_everywhere_and_right_near_the_data(model):
+    wide = mapping.grid_layout(model.coverage, 20, extent=(100, -100, -80, 80))
+    grid = mapping.predict_grid(model, wide, mask=False)
+    assert grid.prediction.min() > 0 and grid.std.min() > 0
+    assert model.predict_band(wide.points())[0].min() > 0
+    assert model.predict([174, 5]) == pytest.approx(np.exp(2 * surface(4, 5)), rel=0.1)
+
+
+def test_the_sd_of_a_log_model_is_log_normal():
+    mean, sd = np.array([-3.0, 2.0]), np.array([1e-3, 1.5])
+    expected = stats.lognorm(s=sd, scale=np.exp(mean)).std()
+    np.testing.assert_allclose(Log().backward_std(mean, sd), expected)
+
+
+def test_log_names_the_value_that_is_not_positive():
+    with pytest.raises(InputError, match=r"row \d+, column 'v': the log transform needs positive"):
+        mapping.fit_map(mapping.check_data(survey()), log=True)
+
+
+def test_the_mask_hides_the_empty_corner_and_no_data(model, data):
+    grid = mapping.predict_grid(model, mapping.grid_layout(model.coverage, 60))
+    assert np.isnan(grid.prediction[-1, -1]) and np.isnan(grid.std[-1, -1])
+    distance = cdist(model.embed(grid.layout.points()), model.embed(data.points)).min(axis=1)
+    masked = np.isnan(grid.prediction).ravel()
+    assert not masked[distance < 0.85 * grid.mask_radius].any()
+    assert masked[distance > grid.mask_radius].all()
+
+
+def test_a_slice_holds_the_other_inputs():
+    points = np.random.default_rng(0).random((150, 3)) * [1, 100, 1]
+    frame = pd.DataFrame(points, columns=["a", "b", "c"]).assign(v=points @ [1, 0.02, 3])
+    model = mapping.fit_map(mapping.check_data(frame))
+    layout = mapping.grid_layout(model.coverage, (5, 4), axes=["C", "a"], fixed={"b": 50})
+    c, a = np.meshgrid(*layout.axes)
+    grid = mapping.predict_grid(model, layout, mask=False)
+    np.testing.assert_allclose(grid.prediction, a + 1 + 3 * c, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"size": 10**6}, "cells; the limit"),
+        ({"size": 1}, "at least 2"),
+        ({"extent": (0, 1, 5, 4)}, "low end"),
+        ({"extent": (0, 1, 5, 95)}, "latitudes"),
+        ({"axes": ["depth"]}, "not an input"),
+        ({"axes": ["lon", "lon"]}, "different axes"),
+    ],
+)
+def test_impossible_grids(data, options, message):
+    with pytest.raises(InputError, match=message):
+        mapping.grid_layout(data.coverage, **options)
+
+
+def test_points_go_by_name_and_keep_their_rows(model):
+    frame = pd.DataFrame({"std": ["a", "b", "c"], "Latitude": [5, None, 60], "LONG": [174, 1, 2]})
+    result = mapping.predict_table(model, Table.from_frame(frame))
+    assert list(result.frame) == [*frame, "prediction", "std (2)"]
+    assert result.frame.prediction[1] == pytest.approx(model.predict([174, 5])[0])
+    assert (result.gaps, result.far) == (1, 1)
+    with pytest.raises(InputError, match="no column 'lon'"):
+        model.predict(pd.DataFrame({"a": [1], "b": [2]}))
+
+
+def test_diagnostics_are_in_the_users_units(model, data):
+    assert np.abs(mapping.residuals(model, data) / data.values).mean() < 0.08
+    scores = mapping.cross_validate(model)
+    np.testing.assert_allclose(np.sort(scores.observed), np.sort(data.values))
+    assert scores.r2 > 0.95
+    centers = mapping.center_table(model.at(7), data)
+    assert len(centers) == 7
+    np.testing.assert_allclose(centers.lat, survey().lat[centers.row - 1])
+
+
+def test_suggestions_fill_gaps_inside_the_mask(model, data):
+    sites = mapping.suggest_sites(model, 5)[["lon", "lat"]].to_numpy()
+    assert model.coverage.near(sites).all()
+    assert pdist(sites).min() > 1
+    assert model.fit.predict_std(model.embed(sites)).min() > np.median(
+        model.fit.predict_std(model.embed(data.points))
+    )
+
+
+def test_a_saved_model_gives_the_same_map_however_it_is_opened(model, tmp_path):
+    model.save(tmp_path / "model.pesto")
+    layout = mapping.grid_layout(model.coverage, 15)
+    before = mapping.predict_grid(model, layout)
+    for load in (mapping.load_map, pestolab.load):
+        after = mapping.predict_grid(load(tmp_path / "model.pesto"), layout)
+        np.testing.assert_array_equal(after.prediction, before.prediction)
+        np.testing.assert_array_equal(after.std, before.std)
+
+
+def test_a_rough_map_of_the_example_has_the_full_extent():
+    data = mapping.check_data(mapping.example_table(2000))
+    rough = mapping.rough_map(data)
+    assert rough.fit.order.max() < 500
+    assert rough.coverage.high.tolist() == data.points.max(axis=0).tolist()
+    assert mapping.residuals(rough, data).std() < 0.6 * data.values.std()

@@ -1,0 +1,97 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import pestolab
+from pestolab_dashboard.cli import main
+
+
+def run(command):
+    return CliRunner().invoke(main, command, catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def survey(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    x, y = rng.random((2, 80))
+    frame = pd.DataFrame({"id": range(80), "y": y, "x": x, "zinc": np.exp(x + 2 * y)})
+    frame["zinc"] *= rng.lognormal(0, 0.01, 80)
+    frame.to_csv("survey.csv", sep=";", decimal=",", index=False)
+    Path("wells.csv").write_text("name,X,Y\n=A1,0.2,0.7\n007,0.6,0.3\n")
+    return frame
+
+
+def test_fit_writes_everything_and_predict_repeats_it():
+    result = run(
+        "fit survey.csv --log --at wells.csv -o out.csv --save-model m.pesto --centers c.csv "
+        "--grid g.csv --grid g.tif --grid-size 12,8 --suggest 2 --cross-validate --json"
+    )
+    report = json.loads(result.stdout)
+    assert (report["inputs"], report["value"], report["transform"]) == (["x", "y"], "zinc", "log")
+    assert report["cross_validation"]["r2"] > 0.99 and len(report["measure_next"]) == 2
+    assert all(Path(name).exists() for name in report["written"]) and len(report["written"]) == 5
+    out = pd.read_csv("out.csv")
+    assert out.name.tolist() == ["'=A1", "007"]
+    np.testing.assert_allclose(out.prediction, np.exp([1.6, 1.2]), rtol=0.02)
+
+    assert run("predict m.pesto wells.csv").stdout == Path("out.csv").read_text()
+    run("predict m.pesto --grid again.csv --grid-size 12,8")
+    assert Path("again.csv").read_text() == Path("g.csv").read_text()
+    rows = json.loads(run("predict m.pesto wells.csv --json").stdout)["predictions"]
+    assert [row["std"] for row in rows] == pytest.approx(out["std"].tolist())
+    assert pestolab.load("m.pesto").predict([[0.2, 0.7]])[0] == pytest.approx(out.prediction[0])
+
+
+def test_overrides_reach_the_fit(survey):
+    result = run(
+        "fit survey.csv --inputs X,2 --value ZINC --method paper --kernel gaussian --shape 3 "
+        "--regularization 1e-4 --noise 0.1 --max-centers 30 --output out.csv"
+    )
+    assert "gaussian" in result.stdout and "80 of 80 rows used." in result.stdout
+    X = survey[["x", "y"]].to_numpy()
+    fit = pestolab.fit(X, survey.zinc.to_numpy(), "paper", "gaussian", 3, 1e-4, 0.1, 30)
+    np.testing.assert_allclose(pd.read_csv("out.csv").prediction, fit.predict(X), rtol=1e-6)
+
+
+def test_predict_opens_a_model_saved_from_python(survey):
+    fit = pestolab.fit(survey[["x", "y"]].to_numpy(), survey.zinc.to_numpy())
+    fit.save("plain.pesto")
+    out = pd.read_csv(io.StringIO(run("predict plain.pesto wells.csv --inputs x,y").stdout))
+    np.testing.assert_allclose(out.prediction, fit.predict([[0.2, 0.7], [0.6, 0.3]]))
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit survey.csv -o ./survey.csv", "is the input"),
+        ("fit survey.csv --at wells.csv -o wells.csv", "is the input"),
+        ("fit survey.csv -o a.csv --grid a.csv", "two outputs"),
+        ("fit survey.csv -o a.xlsx", "tables are CSV"),
+        ("fit survey.csv -o a.csv --value lead", "no column 'lead'"),
+        ("fit survey.csv -o a.csv --grid a.png", "suffix"),
+        ("fit survey.csv -o a.csv --grid a.nc --grid-size 9999", "the limit"),
+        ("fit survey.csv -o a.csv --kernel cubic", "kernel must be one of"),
+        ("fit survey.csv --at wells.csv", "needs --output"),
+        ("predict wells.csv wells.csv", "model"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_touches_no_file(tmp_path, command, message):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = run(command)
+    assert result.exit_code == 1
+    assert message in result.stderr and result.stderr.count("\n") == 1
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_commands_import_nothing_heavy_until_they_run():
+    code = "import sys, pestolab_dashboard.cli; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "click" in modules.split() and "numpy" not in modules.split()
