@@ -1,5 +1,6 @@
 """A fit to a test problem, scored against the truth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,13 +76,29 @@ class Run:
 
     def score(self, step: int | None = None) -> Score:
         """The MSE and SSIM at `step`, by default the chosen one."""
-        from skimage.metrics import structural_similarity
-
         step = step or self.fit.n_centers
-        picture = self.picture(step)
-        truth = self.problem.truth_on_grid.reshape(picture.shape)
-        ssim = structural_similarity(truth, picture, data_range=np.ptp(truth))
-        return Score(step, float(np.mean((picture - truth) ** 2)), float(ssim))
+        return _judge(self, step, self.picture(step))
+
+
+def _judge(run: Run, step: int, values: Floats) -> Score:
+    from skimage.metrics import structural_similarity
+
+    truth, picture = (v.reshape(GRID_SIDE, GRID_SIDE) for v in (run.problem.truth_on_grid, values))
+    ssim = structural_similarity(truth, picture, data_range=np.ptp(truth))
+    return Score(step, float(np.mean((picture - truth) ** 2)), float(ssim))
+
+
+def scores(runs: Sequence[Run], steps: Sequence[int]) -> list[Score]:
+    """Each run's score at its step. Runs on the same functions share one matrix product."""
+    functions = runs[0].fit.functions
+    if any(run.fit.functions.fingerprint != functions.fingerprint for run in runs):
+        return [scores([run], [step])[0] for run, step in zip(runs, steps, strict=True)]
+    weights = np.zeros((len(runs), functions.terms(max(steps))))
+    for row, run, step in zip(weights, runs, steps, strict=True):
+        terms = functions.terms(step)
+        row[:terms] = run.fit.path.coefficients[:terms]
+    pictures = weights @ sampled(functions, GRID)[: weights.shape[1]]
+    return list(map(_judge, runs, steps, pictures))
 
 
 def _stated_noise(setting: Setting, problem: Problem) -> float | Floats | str | None:

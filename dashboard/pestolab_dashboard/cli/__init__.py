@@ -4,7 +4,9 @@ from typing import Any
 
 import click
 
+from pestolab_dashboard.cli.reproduce import reproduce
 from pestolab_dashboard.cli.serve import serve
+from pestolab_dashboard.cli.sweep import sweep
 
 
 class _Commands(click.Group):
@@ -36,5 +38,5 @@ def main() -> None:
     """
 
 
-for command in (serve,):
+for command in (serve, sweep, reproduce):
     main.add_command(command)

@@ -1,0 +1,80 @@
+"""Runs as CSV, and their medians as a table in plain text or LaTeX."""
+
+import io
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pestolab.errors import look_up
+from pestolab.experiments.sweeps.summaries import METRICS, summarize
+from pestolab.io.atomic import AnyPath, atomic_path
+from pestolab.io.write_csv import print_csv
+from pestolab.parameters import as_text
+
+TABLE_METRICS = ("mse", "ssim", "n_centers", "mse_ratio")
+_LATEX_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"±": r"$\pm$"}
+)
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """What `pestolab.io.write_csv.write_csv` puts in a file, for a download."""
+    text = io.StringIO()
+    print_csv([table], text)
+    return text.getvalue()
+
+
+def median_table(
+    runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str] = TABLE_METRICS
+) -> list[list[str]]:
+    """A header, and a row of "median ± MAD" for each combination of the parameters `by`."""
+    labels = [look_up("the metric", metric, METRICS).label for metric in metrics]
+    summaries = [summarize(runs, by, metric) for metric in metrics]
+    first = summaries[0]
+    columns = [[key.replace("_", " "), *map(as_text, first[key].tolist())] for key in by]
+    for label, summary in zip(labels, summaries, strict=True):
+        columns.append([label, *map(_spread, summary["median"], summary["mad"])])
+    columns.append(["Runs", *map(str, first["count"])])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def plain_text(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of cells in aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def latex_text(
+    runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str] = TABLE_METRICS
+) -> str:
+    """The `median_table` as a `tabular`, which needs no LaTeX package."""
+    header, *body = (
+        " & ".join(cell.translate(_LATEX_ESCAPES) for cell in row) + r" \\"
+        for row in median_table(runs, by, metrics)
+    )
+    alignment = "l" * len(by) + "r" * (len(metrics) + 1)
+    lines = [
+        "% Median and MAD (scaled by 1.4826) over the runs of each row.",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        *(r"\hline", header, r"\hline", *body, r"\hline"),
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def write_latex(runs: pd.DataFrame, by: Sequence[str], path: AnyPath) -> None:
+    with atomic_path(path) as temporary:
+        temporary.write_text(latex_text(runs, by), encoding="utf-8")
+
+
+def _spread(median: float, mad: float) -> str:
+    """Three digits of the median, and the MAD to the same place."""
+    if math.isnan(median):
+        return "failed"
+    places = max(0, 2 - math.floor(math.log10(abs(median)))) if median else 0
+    if places > 7:
+        return f"{median:.2e} ± {mad:.1e}"
+    return f"{median:.{places}f} ± {mad:.{places}f}"

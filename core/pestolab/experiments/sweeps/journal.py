@@ -1,0 +1,139 @@
+"""The record of a sweep: a file of JSON lines that only ever grows.
+
+The first line is the plan. Each later line is one finished batch, with its whole setting, so that
+it means the same in a release with other defaults. A line cut short by a kill does not parse, and
+its runs are simply done again.
+"""
+
+import json
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, fields
+from importlib.metadata import version
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from pestolab.cache import digest
+from pestolab.errors import InputError
+from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, Outcome
+from pestolab.experiments.sweeps.plan import Plan
+from pestolab.experiments.sweeps.schedule import Batch
+from pestolab.io.atomic import atomic_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = "pestolab-sweep"
+VERSION = 1
+SUFFIX = ".sweep"
+_TYPES = {"draw": "int64", "n_centers": "Int64", "best_step": "Int64", "error": "str"}
+
+
+def fingerprint(plan: Plan) -> str:
+    """Names a plan together with the release that runs it: only the same pair may resume."""
+    return digest(json.dumps(asdict(plan)), version("pestolab")).hex()[:16]
+
+
+class Journal:
+    """The finished runs of one plan. Without a path, they are kept in memory only."""
+
+    def __init__(self, header: dict[str, Any], path: Path | None) -> None:
+        values = {key: tuple(values) for key, values in header["plan"]["values"].items()}
+        self.plan = Plan(values, header["plan"]["repeats"], header["plan"]["baselines"])
+        self.fingerprint = str(header["fingerprint"])
+        self.total = int(header["total"])
+        #: In seconds since the epoch.
+        self.created = float(header["created"])
+        self.failed = 0
+        self.path = path
+        self._settings: dict[int, dict[str, Any]] = {}
+        self._outcomes: dict[tuple[int, int], dict[str, Any]] = {}
+        self._lock = Lock()
+
+    @classmethod
+    def open(cls, plan: Plan, path: Path | None = None) -> "Journal":
+        """The journal of `plan` at `path`: the one that is there, or a new one."""
+        if path is not None and path.exists():
+            journal = cls.read(path)
+            if journal.fingerprint != fingerprint(plan):
+                raise InputError(f"{path} holds the runs of another plan, or of another release")
+            return journal
+        header = {
+            "format": FORMAT,
+            "version": VERSION,
+            "fingerprint": fingerprint(plan),
+            "created": time.time(),
+            "total": plan.count,
+            "plan": asdict(plan),
+        }
+        if path is not None:
+            with atomic_path(path) as temporary:
+                temporary.write_bytes(json.dumps(header).encode())
+        return cls(header, path)
+
+    @classmethod
+    def read(cls, path: Path) -> "Journal":
+        with path.open("rb") as lines:
+            try:
+                header = json.loads(lines.readline(2**22))
+                ours, newer = header["format"] == FORMAT, header["version"] > VERSION
+                journal = cls(header, path) if ours and not newer else None
+            except (ValueError, TypeError, KeyError, AttributeError):
+                ours, journal = False, None
+            if journal is None:
+                cause = "needs a newer pestolab" if ours else "is not the journal of a sweep"
+                raise InputError(f"{path} {cause}")
+            for line in lines:
+                with suppress(ValueError, TypeError, KeyError):
+                    journal._remember(json.loads(line))
+        return journal
+
+    def __len__(self) -> int:
+        return len(self._outcomes)
+
+    def __contains__(self, cell_and_draw: object) -> bool:
+        return cell_and_draw in self._outcomes
+
+    def append(self, batch: Batch, outcomes: Sequence[Outcome]) -> None:
+        runs = [
+            {key: value for key, value in vars(outcome).items() if value is not None}
+            for outcome in outcomes
+        ]
+        entry = {"cell": batch.cell, "setting": asdict(batch.setting), "runs": runs}
+        if self.path is not None:
+            with self.path.open("ab") as file:
+                # The line break comes first, so that a torn line cannot spoil the next.
+                file.write(b"\n" + json.dumps(entry, separators=(",", ":")).encode())
+        self._remember(entry)
+
+    def _remember(self, entry: dict[str, Any]) -> None:
+        with self._lock:
+            cell = int(entry["cell"])
+            self._settings[cell] = dict(entry["setting"])
+            for run in entry["runs"]:
+                key, failed = (cell, int(run["draw"])), bool(run["error"])
+                if key not in self._outcomes:
+                    self._outcomes[key] = run
+                    self.failed += failed
+
+    def runs(self) -> "pd.DataFrame":
+        """One row a finished run, in the plan's order. The index is the run's place in the plan."""
+        import pandas as pd
+
+        with self._lock:
+            settings, outcomes = dict(self._settings), dict(self._outcomes)
+        keys = sorted(outcomes)
+        names = [field.name for field in fields(Outcome)]
+        names = [name for name in names if self.plan.baselines or name not in BASELINE_COLUMNS]
+        measured = pd.DataFrame([outcomes[key] for key in keys], columns=names)
+        measured = measured.astype({name: _TYPES.get(name, "float64") for name in names})
+        given = pd.DataFrame(
+            list(settings.values()), list(settings), columns=None if settings else list(PARAMETERS)
+        )
+        runs = given.loc[[cell for cell, _ in keys]].reset_index(drop=True).join(measured)
+        runs["seed"] += runs["draw"]
+        places = [cell * self.plan.repeats + draw for cell, draw in keys]
+        return runs.set_axis(pd.Index(places, name="run", dtype="int64"))

@@ -1,0 +1,118 @@
+"""What a worker does with a batch: fit each draw and score it."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pestolab import cache
+from pestolab.errors import Cancelled, InputError
+from pestolab.experiments.problem import make_problem
+from pestolab.experiments.runs import Run, scores, solve
+from pestolab.experiments.setting import Setting
+from pestolab.experiments.sweeps.cost import BasisKey, basis_key
+from pestolab.experiments.sweeps.schedule import Batch
+from pestolab.parallel import single_threaded_blas
+from pestolab.progress import stop_if_cancelled
+
+BASELINE_COLUMNS = ("best_ssim", "last_mse", "last_ssim")
+_basis_seconds: dict[BasisKey, float] = {}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The measured columns of one run. A failed run has only its `draw` and `error`."""
+
+    draw: int
+    mse: float | None = None
+    ssim: float | None = None
+    n_centers: int | None = None
+    best_step: int | None = None
+    best_mse: float | None = None
+    #: The MSE over the best step's.
+    mse_ratio: float | None = None
+    best_ssim: float | None = None
+    last_mse: float | None = None
+    last_ssim: float | None = None
+    #: What the fit would take alone, its basis included and its scoring not.
+    seconds: float | None = None
+    error: str = ""
+
+
+def measure(batch: Batch) -> list[Outcome]:
+    """One outcome a draw. A draw that fails gives its reason and does not harm the others."""
+    try:
+        with single_threaded_blas():
+            return _measure(batch)
+    except Cancelled:
+        raise
+    except Exception as error:
+        if len(batch.draws) == 1:
+            return [Outcome(batch.draws[0], error=reason(error))]
+    return [measure(replace(batch, draws=(draw,)))[0] for draw in batch.draws]
+
+
+def reason(error: Exception) -> str:
+    """One line that says what went wrong."""
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return " ".join(text.split())
+
+
+def release() -> None:
+    """Free the memory of a basis that is done with."""
+    cache.clear()
+    _basis_seconds.clear()
+
+
+def _timed(setting: Setting) -> tuple[Run, float]:
+    stop_if_cancelled()
+    problem = make_problem(setting)
+    start = time.perf_counter()
+    return solve(setting, problem), time.perf_counter() - start
+
+
+def _timed_alone(setting: Setting) -> tuple[Run, float]:
+    """Every run is charged for a shared basis, or methods that share one would look too quick."""
+    run, seconds = _timed(setting)
+    key = basis_key(setting)
+    if key is None:
+        return run, seconds
+    if key in _basis_seconds:
+        return run, seconds + _basis_seconds[key]
+    _basis_seconds[key] = max(seconds - _timed(setting)[1], 0)
+    return run, seconds
+
+
+def _measure(batch: Batch) -> list[Outcome]:
+    first = batch.setting
+    timed = [_timed_alone(replace(first, seed=first.seed + draw)) for draw in batch.draws]
+    runs = [run for run, _ in timed]
+    chosen = scores(runs, [run.fit.n_centers for run in runs])
+    outcomes = []
+    for draw, (run, seconds), score in zip(batch.draws, timed, chosen, strict=True):
+        if not math.isfinite(score.mse + score.ssim):
+            raise FloatingPointError("the fit is not finite")
+        errors = run.grid_errors
+        ratio = float(errors[score.n_centers - 1] / errors.min()) if errors.min() > 0 else 1.0
+        outcomes.append(
+            Outcome(
+                draw,
+                score.mse,
+                score.ssim,
+                int(score.n_centers),
+                run.best_step,
+                score.mse / ratio,
+                ratio,
+                seconds=seconds,
+            )
+        )
+    return _with_baselines(outcomes, runs) if batch.baselines else outcomes
+
+
+def _with_baselines(outcomes: Sequence[Outcome], runs: Sequence[Run]) -> list[Outcome]:
+    bests = scores(runs, [run.best_step for run in runs])
+    lasts = scores(runs, [run.steps for run in runs])
+    return [
+        replace(outcome, best_ssim=best.ssim, last_mse=last.mse, last_ssim=last.ssim)
+        for outcome, best, last in zip(outcomes, bests, lasts, strict=True)
+    ]

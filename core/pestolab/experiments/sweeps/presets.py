@@ -1,0 +1,95 @@
+"""Ready-made plans: the presets, and the sweep of one control around a view."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from pestolab.errors import look_up
+from pestolab.experiments.setting import AUTO, PARAMETERS, Setting, setting
+from pestolab.experiments.sweeps.plan import Plan, make_plan
+from pestolab.fitting import METHODS
+from pestolab.parameters import Choice, Number, Value
+from pestolab.stopping import STOPPING_RULES
+
+_DRAWS = 10
+#: A slider's sweep takes this many stops, within a third of the slider on either side.
+_STOPS = 7
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    label: str
+    #: What the sweep answers, in a sentence.
+    question: str
+    plan: Plan
+    #: How to show it first: "lines", "heatmap" or "distributions", over these keys, x first.
+    view: str
+    by: tuple[str, ...]
+    metric: str
+
+
+PRESETS = {
+    preset.name: preset
+    for preset in (
+        Preset(
+            "methods",
+            "Error against n",
+            "How much does each method gain from more data?",
+            make_plan(n="49,100,169,289,441,784", method=list(METHODS), repeats=5),
+            "lines",
+            ("n", "method"),
+            "mse",
+        ),
+        Preset(
+            "shape-ridge",
+            "Shape × λ",
+            "How much do the kernel's shape and the ridge matter?",
+            make_plan(shape="1,2,3,5,10,20,40", regularization="1e-8:1:5:log", n=289, repeats=10),
+            "heatmap",
+            ("shape", "regularization"),
+            "mse",
+        ),
+        Preset(
+            "stopping",
+            "Stopping rules",
+            "How close to the best step does each rule stop?",
+            make_plan(function="franke,product", stopping=list(STOPPING_RULES), repeats=30),
+            "distributions",
+            ("stopping", "function"),
+            "mse_ratio",
+        ),
+        Preset(
+            "wrong-noise",
+            "A wrong σ",
+            "Where does SURE stop when it is told the wrong noise level?",
+            make_plan(noise="0.05,0.1", assumed_noise="0.25,0.5,0.7,1,1.4,2,4", repeats=30),
+            "lines",
+            ("assumed_noise", "noise"),
+            "n_centers",
+        ),
+    )
+}
+
+
+def plan_around(current: Setting, key: str) -> Plan:
+    """A sweep of `key` that holds the rest of `current` fixed, and has `current` among its runs."""
+    parameter = look_up("a parameter", key, PARAMETERS)
+    # Defaults stay left out, so that a sweep over methods leaves auto free to tune.
+    usual = asdict(setting(method=current.method)) | {"method": PARAMETERS["method"].default}
+    given = {name: value for name, value in asdict(current).items() if value != usual[name]}
+    value = getattr(current, key)
+    others: list[Value] = []
+    if isinstance(parameter, Choice):
+        others = [name for name in parameter.options if name != AUTO or key == "method"]
+    elif isinstance(parameter, Number) and parameter.stops:
+        others = _stops_around(parameter, value)
+    swept = {key: [*others, value]}
+    return make_plan(**(given | swept), repeats=_DRAWS if others else 3 * _DRAWS)
+
+
+def _stops_around(parameter: Number, value: Value) -> list[Value]:
+    stops = np.array(parameter.stops)
+    middle = np.abs(stops - float(parameter.default if isinstance(value, str) else value)).argmin()
+    places = middle + np.linspace(-1, 1, _STOPS) * len(stops) / 3
+    return list(stops[np.clip(places.round().astype(int), 0, len(stops) - 1)].tolist())

@@ -1,0 +1,121 @@
+"""From the table of runs to what is drawn: medians, spreads, and the run behind each point."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from pestolab.arrays import Floats, Indices
+from pestolab.errors import InputError, look_up
+from pestolab.experiments.setting import PARAMETERS, Setting, setting
+from pestolab.experiments.sweeps.values import in_order, parse_values
+from pestolab.parameters import Choice, Value
+
+#: 1.4826, which makes the MAD of normal data their standard deviation, as in the paper.
+MAD_SCALE = float(1 / ndtri(0.75))
+
+
+@dataclass(frozen=True)
+class Metric:
+    #: A column of the table of runs.
+    key: str
+    label: str
+    #: Whether it is best drawn on a logarithmic scale.
+    log: bool = False
+
+
+METRICS = {
+    metric.key: metric
+    for metric in (
+        Metric("mse", "MSE", log=True),
+        Metric("ssim", "SSIM"),
+        Metric("n_centers", "Centres"),
+        Metric("best_step", "Best step"),
+        Metric("mse_ratio", "MSE / best MSE", log=True),
+        Metric("seconds", "Seconds", log=True),
+    )
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """Matrices with a row for each of `y` and a column for each of `x`."""
+
+    x: tuple[Value, ...]
+    y: tuple[Value, ...]
+    #: NaN where no run has succeeded.
+    median: Floats
+    mad: Floats
+    #: The label of each cell's representative run; −1 where no run has finished.
+    run: Indices
+
+
+def setting_of(runs: pd.DataFrame, run: int) -> Setting:
+    """The setting of the row labelled `run`. Running it gives that row's numbers."""
+    if run not in runs.index:
+        raise InputError(f"this sweep has no finished run {run}")
+    return setting(**{key: runs.at[run, key] for key in PARAMETERS if key in runs})
+
+
+def select(runs: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
+    """The runs whose parameters have the given values, each a value, a list or their text."""
+    for key, given in where.items():
+        values = parse_values(look_up("a parameter", key, PARAMETERS), given)
+        runs = runs[runs[key].isin(values)]
+    return runs
+
+
+def levels(runs: pd.DataFrame, key: str) -> tuple[Value, ...]:
+    """The values that a parameter takes in `runs`, in the order for an axis."""
+    parameter, found = look_up("a parameter", key, PARAMETERS), runs[key].unique().tolist()
+    listed = parameter.options if isinstance(parameter, Choice) else ()
+    return in_order(dict.fromkeys([*(name for name in listed if name in found), *found]))
+
+
+def summarize(runs: pd.DataFrame, by: str | Sequence[str], metric: str = "mse") -> pd.DataFrame:
+    """One row for each combination of the parameters `by`, pooled over all others.
+
+    Columns: those of `by`; the `median` and `mad` of the metric; the `count` of runs behind them;
+    how many `failed`; and `run`, the label of the run that lies nearest the median.
+    """
+    keys = list(dict.fromkeys([by] if isinstance(by, str) else by))
+    measured = dict.fromkeys(name for name in runs if name not in {*PARAMETERS, "draw", "error"})
+    look_up("the metric", metric, measured)
+    ranks = [pd.Index(levels(runs, key), dtype=object).get_indexer(runs[key]) for key in keys]
+    groups = ranks or [np.zeros(len(runs), int)]
+    values = runs[metric].astype("float64")
+    grouped = values.groupby(groups)
+    gaps = (values - grouped.transform("median")).abs()
+    nearest = gaps.fillna(np.inf).groupby(groups).idxmin().to_numpy()
+    return (
+        runs.loc[nearest, keys]
+        .reset_index(drop=True)
+        .assign(
+            median=grouped.median().to_numpy(),
+            mad=MAD_SCALE * gaps.groupby(groups).median().to_numpy(),
+            count=grouped.count().to_numpy(),
+            failed=(grouped.size() - grouped.count()).to_numpy(),
+            run=nearest,
+        )
+    )
+
+
+def heatmap(runs: pd.DataFrame, x: str, y: str, metric: str = "mse") -> Heatmap:
+    """The summary over two parameters, laid out as matrices."""
+    if x == y:
+        raise InputError("a heatmap needs two different parameters")
+    summary, across, down = summarize(runs, (y, x), metric), levels(runs, x), levels(runs, y)
+    cells = [down.index(value) for value in summary[y]], [across.index(v) for v in summary[x]]
+    shape = len(down), len(across)
+    median, mad, run = np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, -1, np.intp)
+    median[cells], mad[cells], run[cells] = summary["median"], summary["mad"], summary["run"]
+    return Heatmap(across, down, median, mad, run)
+
+
+def failures(runs: pd.DataFrame) -> dict[str, int]:
+    """How many runs failed for each reason, the commonest first."""
+    counts = runs.loc[runs["error"].fillna("") != "", "error"].value_counts()
+    return {str(cause): int(count) for cause, count in counts.items()}

@@ -1,0 +1,163 @@
+"""`pestolab sweep`: many runs, from lists of values."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from pestolab_dashboard.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pestolab.experiments.sweeps import Plan
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+_ROWS_BESIDE_A_FILE = 40
+
+
+def worker_options(command: Function) -> Function:
+    """The options that say where runs are done."""
+    workers = click.option("--workers", type=int, help="Local processes. Default: one a core.")
+    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    return workers(scheduler(command))
+
+
+class _SweepCommand(click.Command):
+    """Has an option for each parameter of the core, which is imported only for this command."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self._plan_options, *super().get_params(ctx)]
+
+    @cached_property
+    def _plan_options(self) -> list[click.Option]:
+        from pestolab.experiments.setting import PARAMETERS
+        from pestolab.experiments.sweeps.plan import REPEATS, option_name
+        from pestolab.experiments.sweeps.presets import PRESETS
+        from pestolab.parameters import Choice, as_text
+
+        options = []
+        for key, parameter in PARAMETERS.items():
+            words = parameter.options if isinstance(parameter, Choice) else ()
+            allowed = f" From: {', '.join(words)}." if words else ""
+            text = f"{parameter.help}{allowed} Default: {as_text(parameter.default)}."
+            names = [option_name(key), key]
+            options.append(click.Option(names, multiple=True, metavar="LIST", help=text))
+        start = "Start from a ready-made sweep, which other options then change."
+        return [
+            *options,
+            click.Option(["--repeats"], metavar="N", help=f"{REPEATS.help} Default: 1."),
+            click.Option(["--preset"], type=click.Choice(list(PRESETS)), help=start),
+        ]
+
+
+@click.command(cls=_SweepCommand)
+@click.option("--baselines", is_flag=True, help="Also score the best and the last step in full.")
+@click.option("--output", type=FILE, help="Write one row a run, as CSV.")
+@click.option("--latex", type=FILE, help="Write the medians as a LaTeX table.")
+@click.option("--dry-run", is_flag=True, help="Only print the run count and the time estimate.")
+@worker_options
+def sweep(
+    preset: str | None,
+    output: Path | None,
+    latex: Path | None,
+    dry_run: bool,
+    workers: int | None,
+    scheduler: str | None,
+    **given: Any,
+) -> None:
+    """Run every combination of some settings, and score each run.
+
+    A LIST is values with commas between them. Among numbers, 5:20:4 stands for 4 evenly spaced
+    values from 5 to 20, and 1e-8:1:9:log for 9 in equal ratios. To resume an interrupted sweep,
+    give the same command again.
+
+    \b
+      pestolab sweep --kernel gaussian,imq --shape 5:20:4 --repeats 30 --output runs.csv
+    """
+    from pestolab.experiments.sweeps import make_plan
+    from pestolab.experiments.sweeps.cost import duration_text, estimate_seconds
+    from pestolab.experiments.sweeps.presets import PRESETS
+    from pestolab.experiments.sweeps.workers import worker_count
+    from pestolab.io.atomic import check_target
+
+    base: dict[str, Any] = PRESETS[preset].plan.texts if preset else {}
+    plan = make_plan(**(base | {key: v for key, v in given.items() if v not in (None, ())}))
+    for target in filter(None, (output, latex)):
+        check_target(target)
+    if output and latex and output.resolve() == latex.resolve():
+        raise click.UsageError("--output and --latex name the same file")
+    seconds = duration_text(estimate_seconds(plan, 1 if scheduler else worker_count(workers)))
+    where = " of one core" if scheduler else ""
+    click.echo(f"{plan.title}: {plan.count:,} runs, about {seconds}{where}", err=not dry_run)
+    if not dry_run:
+        _run(plan, output, latex, workers, scheduler)
+
+
+def _run(
+    plan: "Plan",
+    output: Path | None,
+    latex: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+) -> None:
+    from pestolab.experiments.sweeps.engine import execute, open_workers
+    from pestolab.experiments.sweeps.journal import Journal
+
+    path = _journal_path(plan, output or latex)
+    with open_workers(workers, scheduler) as pool:
+        journal = Journal.open(plan, path)
+        if len(journal):
+            click.echo(f"Resuming: {len(journal):,} runs are done already.", err=True)
+        try:
+            with progress_bar():
+                execute(journal, pool)
+        except KeyboardInterrupt:
+            kept = f"{len(journal):,} of {plan.count:,} runs are kept in {path}"
+            click.echo(f"\n{kept}. The same command resumes.", err=True)
+            raise click.exceptions.Exit(130) from None
+
+    from pestolab.experiments.sweeps.export import write_latex
+    from pestolab.io.write_csv import write_csv
+
+    runs = journal.runs()
+    if journal.failed < len(runs):
+        if output:
+            write_csv(runs, output)
+        if latex:
+            write_latex(runs, plan.varied, latex)
+        _print_medians(runs, plan, saved=bool(output or latex))
+    path.unlink(missing_ok=True)
+    report_failures(runs)
+
+
+def _journal_path(plan: "Plan", output: Path | None) -> Path:
+    """Beside the output, and named for the plan, so that no other sweep can pick it up."""
+    from platformdirs import user_cache_path
+
+    from pestolab.experiments.sweeps.journal import SUFFIX, fingerprint
+
+    folder = output.parent if output else user_cache_path("pestolab", ensure_exists=True)
+    return folder / f"pestolab-{fingerprint(plan)}{SUFFIX}"
+
+
+def _print_medians(runs: "pd.DataFrame", plan: "Plan", saved: bool) -> None:
+    from pestolab.experiments.sweeps.export import median_table, plain_text
+
+    if not saved or len(plan.settings) <= _ROWS_BESIDE_A_FILE:
+        click.echo(plain_text(median_table(runs, plan.varied)))
+
+
+def report_failures(runs: "pd.DataFrame") -> None:
+    """Say why runs failed. It is an error if all did."""
+    from pestolab.experiments.sweeps.summaries import failures
+
+    causes = failures(runs)
+    for cause, count in causes.items():
+        click.echo(f"{count:,} of {len(runs):,} runs failed: {cause}", err=True)
+    if sum(causes.values()) == len(runs):
+        raise click.ClickException("every run failed, so nothing was written")

@@ -1,0 +1,173 @@
+import json
+from concurrent.futures import BrokenExecutor, Future
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pandas as pd
+import pytest
+from skimage.metrics import structural_similarity
+
+import pestolab
+from pestolab import Cancelled, InputError
+from pestolab.experiments.problem import GRID
+from pestolab.experiments.runs import run
+from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.sweeps import make_plan, measure, run_plan
+from pestolab.experiments.sweeps.engine import execute
+from pestolab.experiments.sweeps.journal import Journal
+from pestolab.experiments.sweeps.summaries import setting_of
+from pestolab.progress import watch
+
+PLAN = make_plan(function="franke,product", shape="4,8", n=36, seed=7, repeats=3)
+
+
+class Inline:
+    """A worker in this process, which dies on its first `deaths` batches."""
+
+    def __init__(self, deaths=0):
+        self.deaths, self.batches = deaths, []
+
+    def submit(self, batch, keep_basis):
+        self.batches.append(batch)
+        future = Future()
+        if len(self.batches) <= self.deaths:
+            future.set_exception(BrokenExecutor())
+        else:
+            future.set_result(measure.measure(batch))
+        return future
+
+    def result(self, future):
+        return future.result()
+
+
+def finish(plan, path=None, worker=None):
+    journal = Journal.open(plan, path)
+    execute(journal, [worker or Inline()])
+    return journal.runs()
+
+
+def assert_same(ours, theirs):
+    ours, theirs = (runs.drop(columns="seconds") for runs in (ours, theirs))
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+
+
+def test_a_row_has_the_numbers_of_its_setting_run_alone():
+    runs = finish(make_plan(method="paper,refit,auto", n=36, seed=7, repeats=2, baselines=True))
+    assert list(runs.columns[: len(PARAMETERS)]) == list(PARAMETERS)
+    assert runs["seed"].tolist() == [7, 8] * 3
+    assert runs["error"].tolist() == [""] * 6
+    for row in runs.itertuples():
+        alone = run(setting_of(runs, row.Index))
+        truth = alone.problem.truth_on_grid.reshape(200, 200)
+        assert (row.n_centers, row.best_step) == (alone.fit.n_centers, alone.best_step)
+        for step, mse, ssim in (
+            (row.n_centers, row.mse, row.ssim),
+            (row.best_step, row.best_mse, row.best_ssim),
+            (alone.steps, row.last_mse, row.last_ssim),
+        ):
+            picture = alone.fit.at(step).predict(GRID).reshape(200, 200)
+            assert mse == pytest.approx(np.mean((picture - truth) ** 2))
+            assert ssim == pytest.approx(
+                structural_similarity(truth, picture, data_range=np.ptp(truth))
+            )
+        assert 1 <= row.mse_ratio == pytest.approx(row.mse / row.best_mse)
+        assert row.seconds > 0
+
+
+def test_results_do_not_depend_on_the_workers():
+    assert_same(pestolab.sweep(**PLAN.texts, workers=2), run_plan(PLAN, workers=1))
+
+
+def test_a_dask_cluster_gives_the_same_results():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        assert_same(run_plan(PLAN, scheduler=cluster.scheduler_address), finish(PLAN))
+        cluster.scale(0)
+        cluster.sync(cluster._correct_state)
+        with pytest.raises(InputError, match="has no workers"):
+            run_plan(PLAN, scheduler=cluster.scheduler_address)
+
+
+def test_a_failed_run_gives_its_reason_and_spares_the_others(monkeypatch):
+    def solve(setting, problem, real=measure.solve):
+        if setting.seed == 1:
+            raise MemoryError("no\nroom")
+        return real(setting, problem)
+
+    monkeypatch.setattr(measure, "solve", solve)
+    runs = finish(make_plan(n=36, noise="0,0.1", noise_model="poisson", repeats=3))
+    assert runs["error"].tolist()[3:] == ["", "MemoryError: no room", ""]
+    assert runs["error"][:3].str.startswith("Poisson counts need").all()
+    assert (runs["mse"].isna() == (runs["error"] != "")).all()
+
+
+def test_a_batch_is_tried_twice_when_its_worker_dies():
+    assert_same(finish(PLAN, worker=Inline(deaths=1)), finish(PLAN))
+    errors = finish(PLAN, worker=Inline(deaths=2))["error"]
+    assert errors.str.contains("ended twice").sum() == 3
+    assert (errors == "").sum() == 9
+
+
+def test_a_cancelled_sweep_keeps_its_runs_and_resumes(tmp_path):
+    path, cancel, first, second = tmp_path / "a.sweep", Event(), Inline(), Inline()
+    with pytest.raises(Cancelled), watch(lambda _, share: share and cancel.set(), cancel):
+        finish(PLAN, path, first)
+    kept = len(Journal.read(path))
+    assert 0 < kept < PLAN.count
+    assert_same(finish(PLAN, path, second), finish(PLAN))
+    assert sum(len(batch.draws) for batch in second.batches) == PLAN.count - kept
+
+
+def test_a_journal_cut_anywhere_keeps_its_whole_lines(tmp_path):
+    path = tmp_path / "a.sweep"
+    whole, content = finish(PLAN, path), path.read_bytes()
+    for end in np.random.default_rng(0).integers(content.index(b"\n"), len(content), 4):
+        path.write_bytes(content[:end])
+        assert len(Journal.read(path)) == 3 * content[:end].count(b"]}")
+        finish(PLAN, path)
+        assert_same(Journal.read(path).runs(), whole)
+
+
+def test_only_the_same_plan_resumes(tmp_path):
+    path = tmp_path / "a.sweep"
+    assert Journal.open(PLAN, path).runs().empty
+    with pytest.raises(InputError, match="another plan"):
+        Journal.open(replace(PLAN, repeats=4), path)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not the journal"),
+        (b"x,y\n1,2\n", "not the journal"),
+        (b"\xff\x00[", "not the journal"),
+        (json.dumps({"format": "pestolab-sweep", "version": 2}).encode(), "newer pestolab"),
+    ],
+)
+def test_other_files_are_refused_and_left_alone(tmp_path, content, cause):
+    path = tmp_path / "a.sweep"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        Journal.open(PLAN, path)
+    assert path.read_bytes() == content
+
+
+def test_a_version_1_journal_opens(tmp_path):
+    path = tmp_path / "a.sweep"
+    path.write_text(
+        '{"format": "pestolab-sweep", "version": 1, "fingerprint": "0", "created": 0, "total": 2,'
+        ' "plan": {"values": {"n": [36]}, "repeats": 2, "baselines": false}}\n'
+        '{"cell": 0, "setting": {"n": 36, "seed": 5},'
+        ' "runs": [{"draw": 1, "mse": 0.5, "error": ""}]}'
+    )
+    runs = Journal.read(path).runs()
+    assert runs.loc[1, ["n", "seed", "mse"]].tolist() == [36, 6, 0.5]
+    assert setting_of(runs, 1).seed == 6

@@ -1,0 +1,89 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import median_abs_deviation
+
+from pestolab import InputError
+from pestolab.experiments.sweeps import make_plan
+from pestolab.experiments.sweeps.export import csv_text, latex_text
+from pestolab.experiments.sweeps.journal import Journal
+from pestolab.experiments.sweeps.measure import Outcome
+from pestolab.experiments.sweeps.schedule import Batch
+from pestolab.experiments.sweeps.summaries import failures, heatmap, select, setting_of, summarize
+
+PLAN = make_plan(shape="auto,20,5", assumed_noise="1,2", repeats=7)
+
+
+@pytest.fixture
+def runs():
+    """Made-up outcomes, in which the second setting fails and the third has not run."""
+    rng, journal = np.random.default_rng(0), Journal.open(PLAN)
+    for cell in (5, 0, 1, 4, 3):
+        outcomes = [
+            Outcome(draw, error="no room")
+            if cell == 1
+            else Outcome(draw, rng.random(), 0.5, 12, 10, 0.1, 1.5, seconds=1.0)
+            for draw in range(7)
+        ]
+        journal.append(Batch(cell, PLAN.settings[cell], tuple(range(7)), False), outcomes)
+    return journal.runs()
+
+
+@pytest.mark.parametrize("by", [(), ("shape",), ("assumed_noise", "shape")])
+def test_medians_and_mads_match_scipy(runs, by):
+    summary = summarize(runs, by)
+    assert (summary["count"].sum(), summary["failed"].sum()) == (28, 7)
+    for row in summary[summary["count"] > 0].to_dict("records"):
+        values = select(runs, {key: row[key] for key in by})["mse"].dropna()
+        assert row["median"] == pytest.approx(np.median(values))
+        assert row["mad"] == pytest.approx(median_abs_deviation(values, scale="normal"))
+        gaps = (values - row["median"]).abs()
+        assert gaps[row["run"]] == gaps.min()
+
+
+def test_a_heatmap_has_ordered_axes_and_gaps(runs):
+    cells = heatmap(runs, "shape", "assumed_noise")
+    assert (cells.x, cells.y) == ((5, 20, "auto"), (1, 2))
+    assert np.isnan(cells.median).tolist() == [[False, True, False], [True, False, False]]
+    assert cells.run[0, 1] == -1
+    assert runs.at[cells.run[1, 0], "error"] == "no room"
+    assert runs.at[cells.run[1, 2], "mse"] == cells.median[1, 2]
+    opened = setting_of(runs, cells.run[1, 2])
+    assert (opened.shape, opened.assumed_noise) == ("auto", 2)
+    assert failures(runs) == {"no room": 7}
+
+
+def test_no_runs_yet_give_empty_summaries():
+    runs = Journal.open(PLAN).runs()
+    assert summarize(runs, "shape").empty
+    assert heatmap(runs, "shape", "noise").median.shape == (0, 0)
+    assert failures(runs) == {}
+
+
+def test_unknown_names_are_refused(runs):
+    for call in (
+        lambda: summarize(runs, "colour"),
+        lambda: summarize(runs, "shape", "error"),
+        lambda: select(runs, {"colour": "red"}),
+        lambda: heatmap(runs, "shape", "shape"),
+        lambda: setting_of(runs, 14),
+    ):
+        with pytest.raises(InputError):
+            call()
+
+
+def test_csv_keeps_every_digit_and_setting(runs):
+    back = pd.read_csv(io.StringIO(csv_text(runs)), float_precision="round_trip")
+    np.testing.assert_array_equal(back["mse"], runs["mse"])
+    np.testing.assert_array_equal(back["n_centers"], runs["n_centers"].astype(float))
+    assert [setting_of(back, k) for k in back.index] == [setting_of(runs, k) for k in runs.index]
+
+
+def test_latex_has_a_row_a_setting(runs):
+    lines = latex_text(runs, PLAN.varied, ["n_centers"]).splitlines()
+    assert lines[1] == r"\begin{tabular}{llrr}"
+    assert lines[3] == r"shape & assumed noise & Centres & Runs \\"
+    assert lines[5:7] == [r"5 & 1 & 12.0 $\pm$ 0.0 & 7 \\", r"5 & 2 & failed & 0 \\"]
+    assert lines[-1] == r"\end{tabular}"
