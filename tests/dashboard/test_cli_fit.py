@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import pestolab
+from pestolab.mapping import load_map
 from pestolab_dashboard.cli import main
 
 
@@ -47,7 +48,7 @@ def test_fit_writes_everything_and_predict_repeats_it():
     assert Path("again.csv").read_text() == Path("g.csv").read_text()
     rows = json.loads(run("predict m.pesto wells.csv --json").stdout)["predictions"]
     assert [row["std"] for row in rows] == pytest.approx(out["std"].tolist())
-    assert pestolab.load("m.pesto").predict([[0.2, 0.7]])[0] == pytest.approx(out.prediction[0])
+    assert load_map("m.pesto").predict([[0.2, 0.7]])[0] == pytest.approx(out.prediction[0])
 
 
 def test_overrides_reach_the_fit(survey):

@@ -4,8 +4,9 @@ from pestolab.mapping.check import DataCheck, Measurements, check_data
 from pestolab.mapping.columns import Columns, choose_columns
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.export import GRID_FORMATS, write_grid
+from pestolab.mapping.fitting import fit_map, rough_map
 from pestolab.mapping.grid import Grid, GridLayout, grid_layout, predict_grid
-from pestolab.mapping.model import MapModel, fit_map, load_map, rough_map
+from pestolab.mapping.model import MapModel, load_map
 from pestolab.mapping.results import (
     PointPredictions,
     Validation,

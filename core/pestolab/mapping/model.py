@@ -8,19 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-import pestolab
 from pestolab.arrays import Floats
 from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath, check_target
 from pestolab.io.table import Table, distinct_names
-from pestolab.mapping.check import Measurements
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coordinates import Globe
 from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.sealed import load_fit, save_sealed
 from pestolab.mapping.transforms import TRANSFORMS, Transform
 from pestolab.model import Fit
-
-ROUGH_ROWS = 500
 
 _KEY = "map"
 _VERSION = 1
@@ -81,7 +78,8 @@ class MapModel:
             "radius": coverage.radius,
             **{key: getattr(coverage, key).tolist() for key in ("sites", "low", "high")},
         }
-        replace(self.fit, metadata={**self.fit.metadata, _KEY: record}).save(path)
+        fit = replace(self.fit, metadata={**self.fit.metadata, _KEY: record})
+        (Fit.save if self.transform.name == "none" else save_sealed)(fit, path)
 
     @classmethod
     def from_fit(cls, fit: Fit) -> "MapModel":
@@ -133,39 +131,6 @@ class MapModel:
         return points
 
 
-def fit_map(
-    data: Measurements, *, log: bool = False, noise: float | str | None = None, **options: Any
-) -> MapModel:
-    """Fit checked data. `options` are those of `pestolab.fit`; a shape on the globe is in 1/km.
-
-    `noise` is in the value's units, also with `log`, and takes the place of an error column.
-    """
-    transform = TRANSFORMS["log" if log else "none"]
-    if len(wrong := np.flatnonzero(data.values <= transform.lower_bound)):
-        raise InputError(
-            f"{data.source}: row {data.rows[wrong[0]]}, column {data.columns.value!r}: "
-            f"the log transform needs positive values; got {data.values[wrong[0]]:g}"
-        )
-    columns = data.columns if noise is None else replace(data.columns, error=None)
-    errors: Any = data.errors if noise is None else noise
-    if log and noise == "poisson":
-        errors = np.sqrt(data.values)
-    if errors is not None and not isinstance(errors, str) and np.all(errors > 0):
-        errors = transform.forward_std(data.values, errors)
-
-    globe = data.coverage.globe
-    if globe and options.get("scaling") is None:
-        options["scaling"] = "equal"
-    points = globe.embed(data.points) if globe else data.points
-    fit = pestolab.fit(points, transform.forward(data.values), noise=errors, **options)
-    return MapModel(fit, columns, data.coverage, transform)
-
-
-def rough_map(data: Measurements, **options: Any) -> MapModel:
-    """A first look, from a few hundred rows, with the extent and mask of all the data."""
-    return fit_map(data.subsample(ROUGH_ROWS), **options)
-
-
 def load_map(path: AnyPath) -> MapModel:
     """Open a model file, whether a map model or a plain fit was saved in it."""
-    return MapModel.from_fit(pestolab.load(path))
+    return MapModel.from_fit(load_fit(path))

@@ -18,6 +18,9 @@ from pestolab_dashboard.cli.map_options import (
 )
 from pestolab_dashboard.cli.progress import progress_bar
 
+_ONLY_IN_JSON = ("rows", "points", "copies", "dimension")  # other lines say as much
+_LABELS = {"n_centers": "centres", "dof": "degrees of freedom", "sure": "SURE"}
+
 
 def _noise(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
     return value if value in (None, "poisson") else click.FLOAT.convert(value, param, ctx)
@@ -153,11 +156,12 @@ def fit(
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     """The report in two columns. Sentences and records get a line each."""
     for key, entry in report.items():
-        if key == "rows" or entry is None:  # the notes say the former in words
+        if key in _ONLY_IN_JSON or entry is None:
             continue
         is_long = key in ("notes", "warnings", "written", "measure_next")
         for index, item in enumerate(entry if is_long else [entry]):
-            yield f"{'' if index else key.replace('_', ' '):<18}{_show(item)}"
+            label = "" if index else _LABELS.get(key, key.replace("_", " "))
+            yield f"{label:<20}{_show(item)}"
 
 
 def _show(entry: object, digits: int = 4) -> str:

@@ -131,14 +131,38 @@ def test_suggestions_fill_gaps_inside_the_mask(model, data):
     )
 
 
-def test_a_saved_model_gives_the_same_map_however_it_is_opened(model, tmp_path):
+def test_a_saved_model_gives_the_same_map(model, tmp_path):
     model.save(tmp_path / "model.pesto")
     layout = mapping.grid_layout(model.coverage, 15)
     before = mapping.predict_grid(model, layout)
-    for load in (mapping.load_map, pestolab.load):
-        after = mapping.predict_grid(load(tmp_path / "model.pesto"), layout)
-        np.testing.assert_array_equal(after.prediction, before.prediction)
-        np.testing.assert_array_equal(after.std, before.std)
+    after = mapping.predict_grid(mapping.load_map(tmp_path / "model.pesto"), layout)
+    np.testing.assert_array_equal(after.prediction, before.prediction)
+    np.testing.assert_array_equal(after.std, before.std)
+
+
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize("names", [["lat", "lon"], ["y", "x"]])
+def test_the_plain_loader_gives_the_users_numbers_or_an_error(tmp_path, names, log):
+    frame = survey(10, 40).set_axis([*names, "v"], axis=1)
+    model = mapping.fit_map(mapping.check_data(frame.assign(v=frame.v + 5)), log=log)
+    model.save(tmp_path / "model.pesto")
+    for points in (frame[names], frame[names[::-1]].to_numpy()):
+        try:
+            predicted = pestolab.load(tmp_path / "model.pesto").predict(points)
+        except InputError:
+            assert log or model.columns.geographic
+        else:
+            np.testing.assert_array_equal(predicted, model.predict(points))
+
+
+def test_a_damaged_model_gets_a_clear_error(model, tmp_path):
+    path = tmp_path / "model.pesto"
+    model.save(path)
+    whole = path.read_bytes()
+    for damaged in (whole[:-200], whole[:900] + bytes(50) + whole[950:]):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match=r"model\.pesto is damaged"):
+            mapping.load_map(path)
 
 
 def test_a_rough_map_of_the_example_has_the_full_extent():
@@ -147,3 +171,13 @@ def test_a_rough_map_of_the_example_has_the_full_extent():
     assert rough.fit.order.max() < 500
     assert rough.coverage.high.tolist() == data.points.max(axis=0).tolist()
     assert mapping.residuals(rough, data).std() < 0.6 * data.values.std()
+
+
+@pytest.mark.parametrize("understated", [1, 10])
+def test_stated_errors_weigh_the_points_and_are_widened_only_if_too_small(understated):
+    rng = np.random.default_rng(0)
+    x, sd = rng.random(200), rng.choice([0.02, 0.3], 200)
+    frame = pd.DataFrame({"t": x, "v": np.sin(6 * x) + rng.normal(0, sd), "sd": sd / understated})
+    fit = mapping.fit_map(mapping.check_data(frame)).fit
+    assert np.sqrt(np.mean(fit.noise**2)) == pytest.approx(np.sqrt(np.mean(sd**2)), rel=0.2)
+    assert np.allclose(fit.noise, frame.sd) == (understated == 1) == (not fit.warnings)
