@@ -61,7 +61,7 @@ def mean_power(
     functions: NestedFunctions, regularization: float, points: Floats
 ) -> tuple[Floats, Floats]:
     """The means of P² and of Λ² over the points at every step, for a Newton basis."""
-    products, inverse = gram(functions, points), functions.triangle
+    products, inverse = gram(functions, points), functions.inverse
     lebesgue = leading_sums(products * (inverse @ inverse.T))
     power = 1 - np.cumsum(np.diagonal(products)) - regularization * lebesgue
     return np.maximum(power, 0), lebesgue
@@ -70,7 +70,7 @@ def mean_power(
 def bounds(run: Run) -> Bounds:
     """For a run of the paper's method, taking the order of its centres as given."""
     fit, problem = run.fit, run.problem
-    X, true_values, inverse = problem.X, problem.truth_at_nodes, fit.functions.triangle
+    X, true_values, inverse = problem.X, problem.truth_at_nodes, fit.functions.inverse
     # At the nodes only f's values there matter, so their interpolant's norm keeps the bound true.
     norm = max(
         squared_norm(fit.kernel, _NORM_SAMPLES, truth(run.setting, _NORM_SAMPLES)),

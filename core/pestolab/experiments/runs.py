@@ -1,8 +1,9 @@
 """A fit to a test problem, scored against the truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from pestolab.arrays import Floats
 from pestolab.cache import cached, is_cached
 from pestolab.experiments.problem import GRID, GRID_SIDE, Problem, make_problem
 from pestolab.experiments.sampled import errors_by_step, gram, sampled
-from pestolab.experiments.setting import AUTO, ESTIMATED, Setting
-from pestolab.fitting import fit
+from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
+from pestolab.fitting import METHODS, fit
 from pestolab.model import Fit
 from pestolab.problems import NOISE_MODELS
 
@@ -142,3 +143,14 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
 def run(setting: Setting) -> Run:
     """The run that `setting` describes. Runs that share nodes and a kernel share their basis."""
     return solve(setting, make_problem(setting))
+
+
+@cached
+def every_method(setting: Setting) -> dict[str, Run]:
+    """Each method on the setting's own data. The auto method is free to tune everything."""
+    problem = make_problem(setting)
+    untuned = {key: PARAMETERS[key].default for key in TUNABLE if setting.method == AUTO}
+    given: dict[str, dict[str, Any]] = dict.fromkeys(METHODS, untuned)
+    given[AUTO] = dict.fromkeys(TUNABLE, AUTO)
+    given[setting.method] = {}
+    return {name: solve(replace(setting, method=name, **given[name]), problem) for name in given}

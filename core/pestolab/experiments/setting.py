@@ -89,7 +89,7 @@ PARAMETERS: dict[str, Parameter] = {
             "Paper interpolates its centres and ignores the other values. Refit uses all the "
             "values on the same centres. Auto also tunes the kernel, r and λ.",
             "paper",
-            _labels(METHODS),
+            {name: name.capitalize() for name in METHODS},
         ),
         Choice(
             "selection",

@@ -1,0 +1,60 @@
+// The page's state lives in its address. This module reads and writes it.
+
+const WRITE_EVERY_MS = 120; // Browsers refuse history updates at the rate of a drag.
+const listeners = [];
+let written = 0;
+let timer = null;
+
+export let path = location.pathname;
+export let query = Object.fromEntries(new URLSearchParams(location.search));
+
+/** Calls `listener(keys)` after each change; `keys` is null when the whole address is new. */
+export function onChange(listener) {
+  listeners.push(listener);
+}
+
+export function href() {
+  const search = new URLSearchParams(query).toString().replace(/%2C/g, ",").replace(/%3A/g, ":");
+  return search ? `${path}?${search}` : path;
+}
+
+function write() {
+  clearTimeout(timer);
+  const wait = written + WRITE_EVERY_MS - performance.now();
+  document.body.toggleAttribute("data-unsaved", wait > 0);
+  if (wait > 0) {
+    timer = setTimeout(write, wait);
+    return;
+  }
+  written = performance.now();
+  history.replaceState(null, "", href());
+}
+
+/** Sets values; null removes one. */
+export function set(changes) {
+  const keys = Object.keys(changes).filter((key) => (query[key] ?? null) !== changes[key]);
+  if (!keys.length) return;
+  query = Object.fromEntries(Object.entries({ ...query, ...changes }).filter(([, v]) => v !== null));
+  write();
+  listeners.forEach((listener) => listener(keys));
+}
+
+function adopt(url, extra) {
+  clearTimeout(timer);
+  document.body.removeAttribute("data-unsaved");
+  path = url.pathname;
+  query = { ...Object.fromEntries(url.searchParams), ...extra };
+}
+
+/** Opens another address of this app, with `extra` values added. The theme is carried along. */
+export function go(target, extra = {}) {
+  history.replaceState(null, "", href());
+  adopt(new URL(target, location.origin), { ...(query.theme && { theme: query.theme }), ...extra });
+  history.pushState(null, "", href());
+  listeners.forEach((listener) => listener(null));
+}
+
+addEventListener("popstate", () => {
+  adopt(new URL(location.href));
+  listeners.forEach((listener) => listener(null));
+});

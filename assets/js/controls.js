@@ -1,0 +1,112 @@
+// Controls: input becomes a change of the address, and the server's values are shown in them.
+
+import * as address from "./address.js";
+
+const TYPING_PAUSE_MS = 500;
+let values = {};
+let errors = {};
+let typing = null;
+
+const all = (selector) => document.querySelectorAll(selector);
+const isText = (element) => element.type === "text";
+
+function nearestStop(element, value) {
+  const gaps = element.dataset.stops.split(" ").map((stop) => Math.abs(stop - value));
+  return gaps.indexOf(Math.min(...gaps));
+}
+
+/** Shows the current value in one control. */
+export function sync(element) {
+  const { key, set, stops, tick } = element.dataset;
+  if (set) {
+    const chosen = Object.entries(JSON.parse(set)).filter(([, value]) => value !== null);
+    const holds = chosen.every(([name, value]) => values[name] === value);
+    if (chosen.length) element.setAttribute("aria-pressed", holds);
+  }
+  if (!(key in values)) return;
+  const value = values[key];
+  if (stops) {
+    element.setAttribute("aria-valuetext", value);
+    element.classList.toggle("unset", isNaN(value));
+    if (!isNaN(value)) element.value = nearestStop(element, value);
+  } else if (tick) element.checked = value.split(",").includes(tick);
+  else if (element.type === "checkbox") element.checked = value === "on";
+  else if (!isText(element)) element.value = value;
+  else if (!element.dataset.typed) {
+    element.value = key in errors ? (address.query[key] ?? value) : value;
+  }
+}
+
+/** Takes the server's values, but for those that the user has changed since `asked`. */
+export function showValues(answered, asked) {
+  const fresh = Object.entries(answered).map(([key, value]) => [
+    key,
+    asked[key] === address.query[key] ? value : (address.query[key] ?? value),
+  ]);
+  values = Object.fromEntries(fresh);
+}
+
+export function showErrors(messages) {
+  errors = messages;
+  const homeless = new Set(Object.keys(errors));
+  for (const element of all("[data-error]")) {
+    const message = errors[element.dataset.error] ?? "";
+    if (element.textContent !== message) {
+      element.textContent = message;
+      if (message) element.closest("details")?.setAttribute("open", "");
+    }
+    if (message && element.checkVisibility()) homeless.delete(element.dataset.error);
+  }
+  for (const element of all("[data-key], [data-set]")) {
+    if (element.dataset.key) element.setAttribute("aria-invalid", element.dataset.key in errors);
+    sync(element);
+  }
+  const problem = document.getElementById("problem");
+  if (homeless.size && problem.hidden) {
+    problem.textContent = [...homeless].map((key) => errors[key]).join(". ");
+    problem.hidden = false;
+  }
+}
+
+function valueOf(element) {
+  const { key, stops, tick } = element.dataset;
+  if (stops) return stops.split(" ")[element.value];
+  if (tick) {
+    const chips = [...all(`[data-tick][data-key="${key}"]`)];
+    const names = chips.map((chip) => chip.dataset.tick);
+    const typed = (values[key] ?? "").split(",").filter((name) => name && !names.includes(name));
+    return [...names.filter((_, index) => chips[index].checked), ...typed].join(",");
+  }
+  if (element.type === "checkbox") return element.checked ? "on" : "off";
+  return isText(element) ? element.value.trim() || null : element.value;
+}
+
+function commit(element) {
+  const value = valueOf(element);
+  if (value !== null) values[element.dataset.key] = value;
+  address.set({ [element.dataset.key]: value });
+}
+
+export function listenToControls() {
+  document.addEventListener("input", ({ target }) => {
+    if (!target.dataset.key) return;
+    clearTimeout(typing);
+    if (isText(target)) {
+      target.dataset.typed = "yes";
+      typing = setTimeout(() => commit(target), TYPING_PAUSE_MS);
+    } else commit(target);
+  });
+  document.addEventListener("change", ({ target }) => {
+    if (!target.dataset.key) return;
+    clearTimeout(typing);
+    const unchanged = isText(target) && address.query[target.dataset.key] === valueOf(target);
+    delete target.dataset.typed;
+    if (unchanged) sync(target);
+    else commit(target);
+  });
+  document.addEventListener("focusout", ({ target }) => delete target.dataset.typed);
+  document.addEventListener("click", ({ target }) => {
+    const button = target.closest("[data-set]");
+    if (button) address.set(JSON.parse(button.dataset.set));
+  });
+}

@@ -1,0 +1,148 @@
+// Draws figures into their slots, and reports clicks, drags and zooms on them as events.
+
+import { listenToMap, paintMap } from "./maps.js";
+
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, typesetMath: false };
+const slots = new WeakMap();
+const all = (selector) => [...document.querySelectorAll(selector)];
+let step = null;
+
+function tell(name, detail) {
+  document.dispatchEvent(new CustomEvent(name, { detail }));
+}
+
+function add(parent, tag, className, text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+}
+
+const resizing = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const slot = slots.get(target.parentElement);
+    if (!target.isConnected) {
+      resizing.unobserve(target);
+      Plotly.purge(slot.plot);
+    } else if (slot.figure && target.clientWidth) requestAnimationFrame(() => draw(slot));
+  }
+});
+
+function slotOf(card) {
+  if (!slots.has(card)) {
+    const drawing = card.querySelector(".drawing");
+    const stage = add(drawing, "div", "stage");
+    const canvas = add(stage, "canvas", "");
+    const plot = add(stage, "div", "plot");
+    const [cursor, probe] = [add(stage, "div", "cursor"), add(stage, "div", "probe")];
+    const legend = card.insertBefore(add(card, "div", "legend"), drawing);
+    slots.set(card, { card, drawing, stage, canvas, plot, cursor, probe, legend });
+    resizing.observe(drawing);
+  }
+  return slots.get(card);
+}
+
+/** Where a pointer event falls in data units, and whether that is inside the axes. */
+function locate(slot, event) {
+  const { xaxis, yaxis } = slot.plot._fullLayout;
+  const box = slot.plot.getBoundingClientRect();
+  const [across, down] = [event.clientX - box.left - xaxis._offset, event.clientY - box.top - yaxis._offset];
+  const inside = across >= 0 && across <= xaxis._length && down >= 0 && down <= yaxis._length;
+  return { x: xaxis.p2d(across), y: yaxis.p2d(down), inside };
+}
+
+function listen(slot) {
+  const { plot, stage } = slot;
+  plot.on("plotly_click", ({ points }) => points[0].customdata && tell("link", points[0].customdata));
+  plot.on("plotly_relayouting", () => paintMap(slot));
+  plot.on("plotly_doubleclick", () => slot.figure.palette && tell("zoom", null));
+  plot.on("plotly_relayout", (change) => {
+    if (!slot.figure.palette || !Object.keys(change).some((key) => key.includes("range"))) return;
+    paintMap(slot);
+    slot.drawn = null;
+    tell("zoom", [...plot._fullLayout.xaxis.range, ...plot._fullLayout.yaxis.range]);
+  });
+  stage.addEventListener("pointerdown", (event) => {
+    const { x, y, inside } = locate(slot, event);
+    if (!inside || event.button) return;
+    if (slot.figure.onClick) tell("point", { action: slot.figure.onClick, x, y });
+    if (!slot.figure.byStep) return;
+    const seek = (moved) => tell("seek", Math.round(locate(slot, moved).x));
+    seek(event);
+    addEventListener("pointermove", seek);
+    addEventListener("pointerup", () => removeEventListener("pointermove", seek), { once: true });
+  });
+  listenToMap(slot, locate, () => all("[data-figure]:not([hidden])").map(slotOf));
+}
+
+/** The slot's whole space, or for a map the largest part of it that keeps the map's proportions. */
+function sizeOf(slot) {
+  const { margin, xaxis, yaxis } = slot.figure.plot.layout;
+  const [width, height] = [slot.drawing.clientWidth, slot.drawing.clientHeight];
+  if (!yaxis.scaleratio) return { width, height };
+  const ratio = (yaxis.scaleratio * (yaxis.range[1] - yaxis.range[0])) / (xaxis.range[1] - xaxis.range[0]);
+  const [sides, ends] = [margin.l + margin.r, margin.t + margin.b];
+  const across = Math.min(width - sides, (height - ends) / ratio);
+  return { width: Math.floor(across + sides), height: Math.floor(Math.max(across * ratio, 40) + ends) };
+}
+
+async function draw(slot) {
+  if (!slot.drawing.clientWidth) return;
+  const { data, layout } = slot.figure.plot;
+  const size = sizeOf(slot);
+  const json = JSON.stringify({ data, layout: { ...layout, ...size }, config: CONFIG });
+  if (json !== slot.drawn && size.width > 60 && size.height > 60) {
+    slot.drawn = json;
+    Object.assign(slot.stage.style, { width: `${size.width}px`, height: `${size.height}px` });
+    await Plotly.react(slot.plot, JSON.parse(json));
+    if (!slot.listening) listen(slot);
+    slot.listening = true;
+  }
+  if (!slot.listening) return;
+  paintMap(slot);
+  placeCursor(slot);
+}
+
+function placeCursor({ cursor, figure, plot }) {
+  cursor.hidden = !figure?.byStep || !step || !plot._fullLayout;
+  if (cursor.hidden) return;
+  const { xaxis, yaxis } = plot._fullLayout;
+  cursor.style.height = `${yaxis._length}px`;
+  cursor.style.transform = `translate(${xaxis._offset + xaxis.d2p(step)}px, ${yaxis._offset}px)`;
+}
+
+function caption(slot, figure) {
+  const title = slot.card.querySelector(".title");
+  if (title.textContent !== figure.title) title.textContent = figure.title;
+  slot.card.setAttribute("aria-label", figure.title);
+  slot.card.classList.toggle("clickable", Boolean(figure.byStep || figure.onClick));
+  if (JSON.stringify(figure.legend) === JSON.stringify(slot.figure?.legend)) return;
+  slot.legend.replaceChildren();
+  for (const [label, color, style] of figure.legend ?? []) {
+    add(slot.legend, "span", style.replace("+", "-"), label).style.setProperty("--key", `var(--${color})`);
+  }
+}
+
+/** Draws figures by slot name. A `whole` view hides the others, or dims them if `more` is coming. */
+export async function drawFigures(figures, whole, more) {
+  const changed = [];
+  for (const card of all("[data-figure]")) {
+    const figure = figures[card.dataset.figure];
+    if (whole) card.hidden = !figure && (!more || card.hidden);
+    if (whole) card.classList.toggle("stale", !figure);
+    if (!figure) continue;
+    const slot = slotOf(card);
+    caption(slot, figure);
+    slot.figure = figure;
+    changed.push(slot);
+  }
+  for (const slot of changed) await draw(slot);
+}
+
+/** Shows the step on the slider and on the charts. The slider is left alone unless `latest`. */
+export function showStep({ current, count }, latest) {
+  step = current;
+  for (const slider of all("[data-step]")) {
+    slider.max = count;
+    if (latest) slider.value = current;
+  }
+  for (const output of all("[data-step-count]")) output.textContent = `${current} / ${count}`;
+  all("[data-figure]:not([hidden])").map(slotOf).forEach(placeCursor);
+}

@@ -1,0 +1,93 @@
+// Wires the modules together, mounts the page that the address names, and starts Dash.
+
+import { listenToActions } from "./actions.js";
+import * as address from "./address.js";
+import { listenToControls, sync } from "./controls.js";
+import { forgetView, showIfFlagged } from "./paint.js";
+import { listenToPlayer, pause } from "./player.js";
+import { isWaiting, request, usePage } from "./server.js";
+import { listenToTalk, showTalk } from "./talk.js";
+
+const root = document.documentElement;
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const lastVisit = new Map();
+let mountedPath = null;
+let mounted = null;
+
+function showTheme() {
+  const chosen = ["light", "dark"].find((name) => name === address.query.theme);
+  root.dataset.theme = chosen ?? (prefersDark.matches ? "dark" : "light");
+}
+
+function mount() {
+  mountedPath = address.path;
+  usePage(null);
+  window.dash_clientside.set_props("page-path", { data: mountedPath });
+}
+
+/** Called as React attaches each element of a page. */
+function attached(element) {
+  if (!element) return;
+  if (element.id === "toast" && mountedPath === null) setTimeout(mount);
+  if (element.dataset.when) showIfFlagged(element);
+  sync(element);
+  if (element.dataset.path !== address.path || element === mounted) return;
+  mounted = element;
+  document.title = `${element.dataset.title} · pestolab`;
+  forgetView();
+  showTalk();
+  usePage(element.dataset.page);
+}
+
+window.pestolabComponents = {
+  Native: ({ tag, attributes, children }) =>
+    React.createElement(tag, { ...attributes, ref: (element) => attached(element) }, children),
+};
+
+address.onChange((keys) => {
+  if (keys?.every((key) => key === "step")) return request("frame");
+  if (!keys) pause();
+  showTheme();
+  showTalk();
+  if (address.path === mountedPath) request("view");
+  else if (mounted?.isConnected && mounted.dataset.path === address.path) {
+    // Back again before the other page arrived.
+    mount();
+    usePage(mounted.dataset.page);
+  } else mount();
+});
+
+function follow(target, resume) {
+  if (!address.query.present) lastVisit.set(address.path, address.href());
+  address.go((resume && lastVisit.get(target)) || target);
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="/"], [data-link]');
+  if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+    event.preventDefault();
+    follow(link.dataset.link ?? link.getAttribute("href"), "resume" in link.dataset);
+  } else if (event.target.closest('[data-command="theme"]')) {
+    address.set({ theme: root.dataset.theme === "dark" ? "light" : "dark" });
+  }
+});
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Enter" && target.dataset.link) follow(target.dataset.link);
+});
+document.addEventListener("link", ({ detail }) => follow(detail));
+document.addEventListener("zoom", ({ detail }) => {
+  address.set({ zoom: detail && detail.map((edge) => Number(edge.toPrecision(9))).join(",") });
+});
+prefersDark.addEventListener("change", () => {
+  showTheme();
+  request("view");
+});
+addEventListener("resize", () => request("view"));
+
+listenToControls();
+listenToActions();
+listenToTalk();
+listenToPlayer((step) => address.set({ step: String(step) }), isWaiting);
+showTheme();
+showTalk();
+new DashRenderer();

@@ -1,0 +1,197 @@
+// Paints a map's field and points on the canvas beneath its Plotly axes, and reads values off it.
+
+const TYPES = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
+const NUMBERED = 12; // In a crowd, only this many of the earliest centres carry their number.
+const CROWD = 36;
+const tile = document.createElement("canvas");
+
+function decode(array) {
+  if (!array) return [];
+  if (!array.values) {
+    const bytes = Uint8Array.fromBase64?.(array.bdata) ?? Uint8Array.from(atob(array.bdata), (c) => c.charCodeAt(0));
+    const stored = new TYPES[array.dtype](bytes.buffer);
+    // An exported page stores each value as an index into a list of levels.
+    array.values = array.levels ? Float64Array.from(stored, (index) => array.levels[index] ?? NaN) : stored;
+  }
+  return array.values;
+}
+
+/** From a value to its colour, packed as RGBA; NaN is transparent. */
+function colorScale({ palette, span, log }) {
+  const colors = new Uint32Array(decode(palette).buffer);
+  const [low, high] = log ? span.map(Math.log) : span;
+  const gain = 256 / (high - low);
+  return (value) => {
+    if (value !== value) return 0;
+    const level = ((log ? Math.log(Math.max(value, span[0])) : value) - low) * gain;
+    return colors[level < 0 ? 0 : level > 255 ? 255 : level | 0];
+  };
+}
+
+function pixelsOf({ xaxis, yaxis }) {
+  const [[left, right], [bottom, top]] = [xaxis.range, yaxis.range];
+  return {
+    x: (x) => xaxis._offset + ((x - left) / (right - left)) * xaxis._length,
+    y: (y) => yaxis._offset + ((top - y) / (top - bottom)) * yaxis._length,
+    holds: (x, y) => x >= left && x <= right && y >= bottom && y <= top,
+  };
+}
+
+function paintField(context, figure, at) {
+  const values = decode(figure.field);
+  const { columns } = figure.field;
+  const rows = values.length / columns;
+  const image = new ImageData(columns, rows);
+  const pixels = new Uint32Array(image.data.buffer);
+  const color = colorScale(figure);
+  for (let row = 0; row < rows; row++) {
+    const [from, to] = [row * columns, (rows - 1 - row) * columns];
+    for (let column = 0; column < columns; column++) pixels[to + column] = color(values[from + column]);
+  }
+  Object.assign(tile, { width: columns, height: rows });
+  tile.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+  const [left, right, bottom, top] = figure.extent;
+  const [x, y] = [at.x(left), at.y(top)];
+  context.drawImage(tile, 0.5, 0.5, columns - 1, rows - 1, x, y, at.x(right) - x, at.y(bottom) - y);
+}
+
+/** The points in view, as [x, y, index] in pixels. */
+function inView(points, at) {
+  const flat = decode(points);
+  const seen = [];
+  for (let k = 0; k < flat.length; k += 2) {
+    if (at.holds(flat[k], flat[k + 1])) seen.push([at.x(flat[k]), at.y(flat[k + 1]), k / 2]);
+  }
+  return seen;
+}
+
+function disc(context, x, y, radius, fill) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fillStyle = fill;
+  context.fill();
+}
+
+function paintNodes(context, figure, at, side) {
+  const nodes = inView(figure.nodes, at);
+  const spacing = side / Math.sqrt(nodes.length + 1);
+  if (!figure.nodeValues) {
+    const size = Math.min(Math.max(spacing / 7, 1), side / 90);
+    context.fillStyle = figure.field ? "rgba(10, 14, 22, 0.5)" : "#808a99";
+    for (const [x, y] of nodes) context.fillRect(x - size / 2, y - size / 2, size, size);
+    return;
+  }
+  const [values, color] = [decode(figure.nodeValues), colorScale(figure)];
+  const radius = Math.min(Math.max(spacing / (figure.field ? 3.6 : 2.5), 1.3), side / 45);
+  for (const [x, y, index] of nodes) {
+    const packed = color(values[index]);
+    if (radius > 2.2) disc(context, x, y, radius + 0.6, "rgba(10, 14, 22, 0.55)");
+    disc(context, x, y, radius, `rgb(${packed & 255},${(packed >> 8) & 255},${(packed >> 16) & 255})`);
+  }
+}
+
+/** Earlier centres are larger, and the earliest in view are numbered. */
+function paintCenters(context, figure, at, side) {
+  const centers = inView(figure.centers, at);
+  const largest = Math.min(side / 65, side / Math.sqrt(centers.length + 1) / 5);
+  const numbered = centers.length <= CROWD ? CROWD : centers.length <= 400 ? NUMBERED : 0;
+  const badge = Math.min(Math.max(side / 42, 6), 12);
+  Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+  context.font = `600 ${badge * 1.3}px system-ui, sans-serif`;
+  for (let rank = centers.length - 1; rank >= 0; rank--) {
+    const [x, y, index] = centers[rank];
+    const radius = rank < numbered ? badge * (index < 99 ? 1 : 1.3) : largest * (1 - (0.45 * rank) / centers.length);
+    disc(context, x, y, radius + Math.min(0.9, largest / 3), "#10151e");
+    disc(context, x, y, radius, "#ffffff");
+    context.fillStyle = "#10151e";
+    if (rank < numbered) context.fillText(index + 1, x, y + 0.5);
+  }
+}
+
+function paintRings(context, figure, at, side) {
+  for (const [x, y] of inView(figure.nextPicks, at)) {
+    context.beginPath();
+    context.arc(x, y, Math.max(side / 40, 6), 0, 2 * Math.PI);
+    for (const [strokeStyle, lineWidth] of [["#10151e", 5], ["#ff8a3d", 2.6]]) {
+      Object.assign(context, { strokeStyle, lineWidth }).stroke();
+    }
+  }
+}
+
+export function paintMap(slot) {
+  const { canvas, figure, plot } = slot;
+  canvas.hidden = !figure.palette;
+  if (canvas.hidden) return;
+  const layout = plot._fullLayout;
+  const { xaxis, yaxis } = layout;
+  const [width, height] = [layout.width, layout.height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  const [at, side] = [pixelsOf(layout), Math.sqrt(xaxis._length * yaxis._length)];
+  if (figure.field) {
+    context.save();
+    context.rect(xaxis._offset, yaxis._offset, xaxis._length, yaxis._length);
+    context.clip();
+    paintField(context, figure, at);
+    context.restore();
+  }
+  paintNodes(context, figure, at, side);
+  paintCenters(context, figure, at, side);
+  paintRings(context, figure, at, side);
+  if (slot.probed) showProbe(slot);
+}
+
+/** The index of the point within a few pixels of (x, y), or -1. */
+function pointNear(points, at, x, y) {
+  const gaps = inView(points, at).map(([px, py, index]) => [Math.hypot(px - at.x(x), py - at.y(y)), index]);
+  return gaps.reduce((best, gap) => (gap[0] < best[0] ? gap : best), [7, -1])[1];
+}
+
+function valueAt(figure, at, x, y) {
+  if (!figure.field) return decode(figure.nodeValues)[pointNear(figure.nodes, at, x, y)];
+  const [values, { columns }] = [decode(figure.field), figure.field];
+  const [left, right, bottom, top] = figure.extent;
+  const column = Math.round(((x - left) / (right - left)) * (columns - 1));
+  const row = Math.round(((y - bottom) / (top - bottom)) * (values.length / columns - 1));
+  return column >= 0 && column < columns ? values[row * columns + column] : NaN;
+}
+
+/** Enough digits to tell apart a thousandth of the span. */
+function rounded(value, [low, high]) {
+  const digits = 3 + Math.max(0, Math.ceil(Math.log10(Math.abs(value) / (high - low))));
+  return Number(value.toPrecision(Math.min(digits, 15)));
+}
+
+function showProbe({ figure, plot, probe, probed }) {
+  probe.classList.toggle("on", Boolean(probed));
+  if (!probed) return;
+  const { x, y, own } = probed;
+  const layout = plot._fullLayout;
+  const at = pixelsOf(layout);
+  const [value, center] = [valueAt(figure, at, x, y), pointNear(figure.centers, at, x, y)];
+  const parts = [
+    Number.isFinite(value) ? rounded(value, figure.span) : "no value",
+    center >= 0 && `centre ${center + 1}`,
+    own && `at ${rounded(x, layout.xaxis.range)}, ${rounded(y, layout.yaxis.range)}`,
+  ];
+  probe.dataset.value = parts.filter((part) => part !== false).join(" · ");
+  probe.style.transform = `translate(${at.x(x)}px, ${at.y(y)}px)`;
+  probe.style.setProperty("--along", (at.x(x) - layout.xaxis._offset) / layout.xaxis._length);
+}
+
+/** Makes the pointer over this map show the value at that place on every map. */
+export function listenToMap(slot, locate, shownSlots) {
+  const probeAll = (place) => {
+    for (const other of shownSlots().filter(({ figure, listening }) => listening && figure.palette)) {
+      other.probed = place && { ...place, own: other === slot };
+      showProbe(other);
+    }
+  };
+  slot.stage.addEventListener("pointermove", (event) => {
+    const place = locate(slot, event);
+    if (slot.figure.palette) probeAll(place.inside ? place : null);
+  });
+  slot.stage.addEventListener("pointerleave", () => probeAll(null));
+}

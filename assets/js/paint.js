@@ -1,0 +1,48 @@
+// Puts a view from the server into the page's slots.
+
+import { drawFigures, showStep } from "./figures.js";
+
+const all = (selector) => document.querySelectorAll(selector);
+let flags = new Set();
+let shownParts = new WeakMap();
+
+export function showProblem(message) {
+  const problem = document.getElementById("problem");
+  problem.textContent = message ?? "";
+  problem.hidden = !message;
+}
+
+export function showIfFlagged(element) {
+  const flag = element.dataset.when;
+  element.hidden = flag.startsWith("!") ? flags.has(flag.slice(1)) : !flags.has(flag);
+}
+
+export function forgetView() {
+  [flags, shownParts] = [new Set(), new WeakMap()];
+}
+
+function showParts(parts) {
+  for (const [name, children] of Object.entries(parts)) {
+    const slot = document.getElementById(`part-${name}`);
+    const json = JSON.stringify(children);
+    if (shownParts.get(slot) === json) continue;
+    shownParts.set(slot, json);
+    window.dash_clientside.set_props(slot.id, { children });
+  }
+}
+
+/** A `whole` view also clears what it leaves out. `latest` says that no newer step is wanted. */
+export async function paint(view, whole, latest) {
+  if (whole) {
+    flags = new Set(view.flags);
+    all("[data-when]").forEach(showIfFlagged);
+  }
+  for (const element of all("[data-text]")) {
+    const text = view.texts[element.dataset.text] ?? (whole ? "" : element.textContent);
+    if (element.textContent !== text) element.textContent = text;
+  }
+  showParts(view.parts);
+  await drawFigures(view.figures, whole, view.refreshMs === 0);
+  if (view.steps) showStep(view.steps, latest);
+  document.dispatchEvent(new CustomEvent("painted", { detail: { whole, steps: view.steps } }));
+}

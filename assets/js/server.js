@@ -1,0 +1,154 @@
+// Requests to the server: one in flight at a time, and then the newest state, so that a drag
+// shows pictures throughout and never builds a queue.
+
+import * as address from "./address.js";
+import { showErrors, showValues } from "./controls.js";
+import { paint, showProblem } from "./paint.js";
+
+const PATIENCE_MS = 350; // A slower request is dropped when a newer one is waiting.
+const REST_MS = 25; // The slow parts of a view wait for the hand to rest this long.
+
+let page = null;
+let good = {};
+let wanted = null;
+let flight = null;
+let followUp = null;
+let errands = 0;
+let painting = Promise.resolve();
+
+function look() {
+  const root = document.documentElement;
+  const scale = parseFloat(getComputedStyle(root).fontSize) / 13;
+  return { theme: root.dataset.theme, scale: Math.round(scale * 20) / 20 };
+}
+
+export function post(route, extra = {}, signal = undefined) {
+  return fetch(`/api/${page}/${route}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ query: address.query, good, ...look(), ...extra }),
+    signal,
+  });
+}
+
+export function upload(file) {
+  const name = encodeURIComponent(file.name);
+  return fetch(`/api/${page}/upload?name=${name}`, { method: "PUT", body: file });
+}
+
+/** The JSON of a reply. A failure becomes a `problem`, and a dropped request null. */
+export async function read(pending) {
+  try {
+    const response = await pending;
+    if (response.ok) return await response.json();
+    return { problem: `The server failed (${response.status}). Its terminal has the details.` };
+  } catch (error) {
+    if (error.name === "AbortError") return null;
+    return { problem: "The server does not answer. Start pestolab again, then reload." };
+  }
+}
+
+function showStatus() {
+  const busy = flight || wanted || errands;
+  document.body.dataset.status = busy ? "busy" : followUp ? followUp.status : "ready";
+}
+
+function stopFollowUp() {
+  clearTimeout(followUp?.timer);
+  followUp?.controller.abort();
+  followUp = null;
+}
+
+async function show(answer, kind, asked) {
+  if (kind === "view" || answer.problem) showProblem(answer.problem);
+  if (answer.values) {
+    showValues(answer.values, asked);
+    showErrors(answer.errors);
+  }
+  if (answer.problem) return;
+  good = answer.good ?? good;
+  await paint(answer, kind === "view", asked.step === address.query.step);
+}
+
+function enqueue(answer, kind, asked) {
+  const owner = page;
+  painting = painting
+    .then(() => owner === page && show(answer, kind, asked))
+    .catch((error) => console.error(error));
+  return painting;
+}
+
+function scheduleFollowUp(delay) {
+  const mine = { controller: new AbortController(), status: delay ? "waiting" : "finishing" };
+  mine.timer = setTimeout(async () => {
+    const asked = address.query;
+    const answer = await read(post("view", {}, mine.controller.signal));
+    if (followUp !== mine) return;
+    await enqueue(answer, "view", asked);
+    if (followUp !== mine) return;
+    followUp = null;
+    if (answer.refreshMs != null) scheduleFollowUp(answer.refreshMs);
+    if (asked.step !== address.query.step) request("frame");
+    showStatus();
+  }, Math.max(delay, REST_MS));
+  followUp = mine;
+}
+
+function dropIfSlow() {
+  if (wanted === "view" && performance.now() - flight?.started >= PATIENCE_MS) {
+    flight.controller.abort();
+  }
+}
+
+async function pump() {
+  while (wanted && page) {
+    const kind = wanted;
+    const asked = address.query;
+    const mine = { controller: new AbortController(), started: performance.now() };
+    [flight, wanted] = [mine, null];
+    const timer = setTimeout(dropIfSlow, PATIENCE_MS + 5);
+    const answer = await read(post(kind, { quick: true }, mine.controller.signal));
+    clearTimeout(timer);
+    if (!answer || mine.controller.signal.aborted) continue;
+    const painted = enqueue(answer, kind, asked);
+    // The next frame is fetched while this one is painted.
+    if (kind === "view" || !wanted) await painted;
+    if (kind === "view" && answer.refreshMs != null && wanted !== "view") {
+      scheduleFollowUp(answer.refreshMs);
+    }
+  }
+  flight = null;
+  showStatus();
+}
+
+/** Asks for the whole "view", or for the "frame" of another step. */
+export function request(kind) {
+  if (kind === "view") stopFollowUp();
+  if (wanted !== "view") wanted = kind;
+  if (flight) dropIfSlow();
+  else pump();
+  showStatus();
+}
+
+/** Directs requests to the page called `name`, or holds them while it is null. */
+export function usePage(name) {
+  flight?.controller.abort();
+  [page, good] = [name, {}];
+  request("view");
+}
+
+/** Counts the page as busy until `work` is done. */
+export async function whileBusy(work) {
+  errands++;
+  showStatus();
+  try {
+    await work;
+  } finally {
+    errands--;
+    showStatus();
+  }
+}
+
+export function isWaiting() {
+  return wanted !== null;
+}

@@ -1,0 +1,45 @@
+"""The Dash app: the pages, their routes and the guard."""
+
+from dash import Dash, Input, Output
+from dash.development.base_component import Component
+from flask import Flask, Response, send_file
+
+from pestolab_dashboard import shell
+from pestolab_dashboard.api import routes
+from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
+from pestolab_dashboard.guard import protect
+from pestolab_dashboard.page import Page, Workspace
+
+
+def create_app(pages: dict[str, Page], workspace: Workspace) -> Dash:
+    """Serve the pages, by name. The first also answers any address that is not a page's."""
+    server = Flask(__name__)
+    protect(server)
+    server.register_blueprint(routes(pages, workspace.pinned))
+
+    @server.get("/plotly.js")
+    def plotly_js() -> Response:
+        return send_file(PLOTLY_JS)
+
+    app = Dash(
+        __name__,
+        server=server,
+        title="pestolab",
+        update_title="",
+        assets_folder=str(ASSETS),
+        assets_path_ignore=["js", "offline"],
+        index_string=shell.DOCUMENT,
+        suppress_callback_exceptions=True,
+        add_log_handler=False,
+        enable_mcp=False,
+    )
+    # main.js starts the renderer, once it has defined the component that pages are made of.
+    app.renderer = ""
+    app.layout = shell.layout()
+
+    @app.callback(Output("page", "children"), Input("page-path", "data"), prevent_initial_call=True)
+    def mount(path: str) -> Component:
+        by_path = {page.path: page for page in pages.values()}
+        return shell.framed(by_path.get(path, by_path["/"]), pages.values(), path)
+
+    return app

@@ -1,0 +1,94 @@
+"""One HTML file that holds a view, its frames and the scripts that draw them."""
+
+import base64
+import gzip
+import html
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+from pestolab.arrays import Floats
+from pestolab.errors import InputError
+from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
+from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
+from pestolab_dashboard.figures.browser import Json, to_json, typed
+from pestolab_dashboard.figures.specs import Figure, Map, span_of
+from pestolab_dashboard.page import Page
+from pestolab_dashboard.state import State
+from pestolab_dashboard.theme import COLORS, Theme, css_variables
+
+LARGEST_BYTES = 10_000_000
+_MOST_FRAMES = 450
+# Frames other than the current one are thinned to about this many samples a side.
+_FRAME_SIDE = 100
+_THEME = Theme(COLORS["light"])
+
+
+def _packed(data: bytes) -> str:
+    return base64.b64encode(gzip.compress(data, 6)).decode()
+
+
+def _module(path: Path) -> str:
+    """A JavaScript module as a data address, with the modules that it imports inside it."""
+    source = re.sub(
+        r'from "(\.[^"]+)"',
+        lambda match: f'from "{_module(path.parent / match[1])}"',
+        path.read_text("utf-8"),
+    )
+    return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
+
+
+def _in_levels(field: Floats, log: bool) -> Json:
+    """A byte a sample: an index into 255 levels over the field's range, or 255 for a gap."""
+    low, high = span_of(field[field > 0] if log else field)
+    levels = np.geomspace(max(low, 1e-300), high, 255) if log else np.linspace(low, high, 255)
+    index = np.where(np.isnan(field), 255, np.searchsorted((levels[1:] + levels[:-1]) / 2, field))
+    digits = 3 + int(np.log10(max(abs(low), abs(high)) / (high - low)) + 1)
+    rounded = [float(f"{level:.{digits}g}") for level in levels]
+    return typed(index, "u1") | {"columns": field.shape[1], "levels": rounded}
+
+
+def _light(figure: Figure) -> Json:
+    if not isinstance(figure, Map) or figure.field is None:
+        return to_json(figure, _THEME)
+    from scipy.ndimage import zoom
+
+    thinned = zoom(figure.field, min(1, _FRAME_SIDE / np.sqrt(figure.field.size)), order=1)
+    drawn = to_json(replace(figure, field=None), _THEME)
+    return drawn | {"field": _in_levels(thinned, figure.colors.log)}
+
+
+def write_html(page: Page, state: State, path: Path) -> None:
+    """Every step if they fit in `LARGEST_BYTES`, and otherwise fewer."""
+    steps = steps_of(page, state)
+    still = {name: to_json(figure, _THEME) for name, figure in page.figures(state).items()}
+    frames: dict[int, Json] = {steps.current: {}}
+    for step in set(spread(steps, _MOST_FRAMES)) - {steps.current}:
+        frames[step] = {
+            name: {key: part for key, part in _light(figure).items() if part != still[name][key]}
+            for name, figure in figures_at(page, state, step).items()
+        }
+    styles = [
+        (ASSETS / f"{name}.css").read_text("utf-8") for name in ("base", "controls", "viewer")
+    ]
+    fixed = {
+        "headline": html.escape(page.view(state).texts.get("headline", "")),
+        "style": "\n".join([css_variables(), *styles]),
+        "plotly": _packed(PLOTLY_JS.read_bytes()),
+        "script": _module(ASSETS / "offline" / "offline.js"),
+    }
+    template = Template((ASSETS / "offline" / "offline.html").read_text("utf-8"))
+    while True:
+        content = {"still": still, "frames": frames, "current": steps.current, "count": steps.count}
+        document = template.substitute(fixed, data=_packed(json.dumps(content).encode())).encode()
+        if len(document) <= LARGEST_BYTES:
+            path.write_bytes(document)
+            return
+        kept = {*sorted(frames)[::2], steps.current, steps.count}
+        if len(kept) == len(frames):
+            raise InputError(f"this view does not fit in {LARGEST_BYTES // 10**6} MB")
+        frames = {step: frames[step] for step in kept}

@@ -1,0 +1,34 @@
+"""A page's figures at other steps than the current one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pestolab.errors import InputError
+from pestolab.progress import stop_if_cancelled
+from pestolab_dashboard.figures.specs import Figure
+from pestolab_dashboard.page import Page, Steps
+from pestolab_dashboard.state import State
+from pestolab_dashboard.viewer import STEP
+
+
+def steps_of(page: Page, state: State) -> Steps:
+    steps = page.view(state).steps
+    if steps is None:
+        raise InputError("this view has no steps to play")
+    return steps
+
+
+def spread(steps: Steps, most: int) -> list[int]:
+    """About `most` steps, dense at the start where the picture changes fast, with the current one."""
+    if steps.count <= most:
+        return list(range(1, steps.count + 1))
+    evenly = np.rint(np.linspace(1, np.sqrt(steps.count), most) ** 2).astype(int)
+    return sorted({*evenly.tolist(), steps.current})
+
+
+def figures_at(page: Page, state: State, step: int) -> dict[str, Figure]:
+    """Only those that change with the step."""
+    stop_if_cancelled()
+    moved = replace(state, given={**state.given, STEP.key: step})
+    return (page.frame or page.view)(moved).zoomed(state)

@@ -1,0 +1,245 @@
+"""Figures as the JSON that `assets/js/figures.js` draws.
+
+Plotly draws charts whole. Of a map it draws the axes and the colour bar; the field and the points
+are painted on a canvas beneath, which is many times faster than a Plotly heatmap.
+"""
+
+import base64
+import html
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pestolab_dashboard.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Series
+from pestolab_dashboard.theme import COLOR_MAPS, Theme
+
+Json = dict[str, Any]
+
+_FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
+_CLEAR = "rgba(0,0,0,0)"
+
+
+def to_json(figure: Figure, theme: Theme) -> Json:
+    return _map(figure, theme) if isinstance(figure, Map) else _chart(figure, theme)
+
+
+def typed(values: ArrayLike, dtype: str = "f8") -> Json:
+    """An array in Plotly's binary form."""
+    array = np.ascontiguousarray(values, dtype="<" + dtype)
+    return {"dtype": dtype, "bdata": base64.b64encode(array.data).decode()}
+
+
+def _text(plain: str) -> str:
+    """Plotly reads a subset of HTML in every label, and %{...} in hover templates."""
+    return html.escape(plain, quote=False).replace("%{", "&#37;{")
+
+
+@cache
+def _palette(meaning: str) -> NDArray[np.uint8]:
+    from matplotlib import colormaps
+
+    return np.asarray(colormaps[COLOR_MAPS[meaning]](np.arange(256), bytes=True))
+
+
+def _color_axis(colors: Colors, theme: Theme) -> Json:
+    low, high = np.log10(colors.span) if colors.log else colors.span
+    palette = _palette(colors.meaning)
+    bar: Json = {
+        "thickness": 9 * theme.scale,
+        "outlinewidth": 0,
+        "xpad": 3,
+        "ypad": 0,
+        "x": 1,
+        "nticks": 6,
+        "exponentformat": "power",
+        "title": {"text": _text(colors.label), "side": "right"},
+    }
+    if colors.log:
+        bar |= _log_ticks(low, high)
+    return {
+        "cmin": float(low),
+        "cmax": float(high),
+        "colorscale": [[k / 255, "rgb({},{},{})".format(*palette[k])] for k in range(0, 256, 15)],
+        "colorbar": bar,
+    }
+
+
+def _log_ticks(low: float, high: float) -> Json:
+    if high - low < 2:
+        ticks = np.linspace(low, high, 6)[1:-1].tolist()
+        return {"tickvals": ticks, "ticktext": [f"{10**tick:.3g}" for tick in ticks]}
+    powers = range(int(np.ceil(low)), int(np.floor(high)) + 1, 1 + int((high - low) / 7))
+    labels = [f"10<sup>{power}</sup>".replace("-", "−") for power in powers]
+    return {"tickvals": list(powers), "ticktext": labels}
+
+
+def _axis(axis: Axis, theme: Theme) -> Json:
+    drawn: Json = {
+        "title": {"text": _text(axis.label), "standoff": 4, "font": {"size": 12 * theme.scale}},
+        "type": "log" if axis.log else "linear",
+        "gridcolor": theme.colors["grid"],
+        "linecolor": theme.colors["line"],
+        "zeroline": False,
+        "exponentformat": "power",
+        "minexponent": 5,
+        "hoverformat": ".4~g",
+        "fixedrange": True,
+    }
+    if axis.log:
+        # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
+        decimal = axis.span is not None and axis.span[0] > 5e-5 and axis.span[1] < 1e5
+        drawn |= {"tickformat": "~g"} if decimal else {"minorloglabels": "complete"}
+    if axis.span:
+        drawn["range"] = [float(end) for end in (np.log10(axis.span) if axis.log else axis.span)]
+        if axis.log and axis.span[1] > 100 * axis.span[0]:
+            drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
+    if axis.names:
+        names = [_text(name) for name in axis.names]
+        drawn |= {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
+    return drawn
+
+
+def _layout(theme: Theme, margins: tuple[int, int, int, int]) -> Json:
+    colors = theme.colors
+    return {
+        "font": {"family": _FONT, "size": 11.5 * theme.scale, "color": colors["muted"]},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "margin": {side: size * theme.scale for side, size in zip("lrtb", margins, strict=True)},
+        "hoverlabel": {
+            "bgcolor": colors["surface"],
+            "bordercolor": colors["line"],
+            "font": {"color": colors["ink"], "family": _FONT},
+            "namelength": -1,
+        },
+        "showlegend": False,
+    }
+
+
+def _traces(series: Series, theme: Theme) -> list[Json]:
+    color, scale, style = theme.colors[series.color], theme.scale, series.style
+    x = typed(series.x)
+    modes = {"points": "markers", "floor": "markers", "line+points": "lines+markers"}
+    crowded = np.size(series.x) > 150
+    line: Json = {
+        "x": x,
+        "y": typed(series.y),
+        "name": _text(series.label),
+        "mode": modes.get(style, "lines"),
+        "line": {
+            "color": color,
+            "width": (1 if style == "faint" else 2) * scale,
+            "dash": style if style in ("dash", "dot") else "solid",
+        },
+        "marker": {
+            "color": color,
+            "size": (4.5 if crowded else 7.5) * scale,
+            "symbol": "triangle-down" if style == "floor" else "circle",
+        },
+        "opacity": 0.45 if style == "faint" else 0.7 if crowded and style == "points" else 1,
+        "hoverinfo": "skip"
+        if style in ("faint", "floor") or not (series.label or series.links)
+        else "x+y+name",
+    }
+    if series.links:
+        line["customdata"] = list(series.links)
+    if series.band is None:
+        return [line]
+    edge = {"x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+    lower, upper = (edge | {"y": typed(values)} for values in series.band)
+    return [lower, upper | {"fill": "tonexty", "fillcolor": color + "30"}, line]
+
+
+def _heatmap(cells: Cells) -> Json:
+    values, known = cells.values, np.isfinite(cells.values)
+    shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
+    return {
+        "type": "heatmap",
+        "z": np.where(known, shown, None).tolist(),  # type: ignore[call-overload]
+        "text": np.where(known, np.char.mod("%.3g", values), "").tolist(),
+        "texttemplate": "%{text}" if values.size <= 200 else "",
+        "hovertemplate": "%{x}, %{y}: %{text}<extra></extra>",
+        "hoverongaps": False,
+        "customdata": np.reshape(cells.links, values.shape).tolist() if cells.links else None,
+        "coloraxis": "coloraxis",
+        "xgap": 2,
+        "ygap": 2,
+    }
+
+
+def _chart(chart: Chart, theme: Theme) -> Json:
+    data = [trace for series in chart.series for trace in _traces(series, theme)]
+    linked = chart.cells is not None or any(series.links for series in chart.series)
+    layout = _layout(theme, (58, 14, 6, 38)) | {
+        "xaxis": _axis(chart.x, theme),
+        "yaxis": _axis(chart.y, theme),
+        "hovermode": "x unified" if chart.by_step and not linked else "closest",
+        "dragmode": False,
+        "shapes": [
+            {
+                "type": "line",
+                "yref": "paper",
+                **{"x0": mark.x, "x1": mark.x, "y0": 0, "y1": 1},
+                "line": {"color": theme.colors[mark.color], "width": theme.scale, "dash": "dash"},
+                "label": {
+                    "text": " <br>" * row + " " + _text(mark.label),
+                    "textangle": 0,
+                    "textposition": "end",
+                    "xanchor": "left",
+                    "yanchor": "top",
+                    "padding": 2,
+                    "font": {"color": theme.colors[mark.color]},
+                },
+            }
+            for row, mark in enumerate(sorted(chart.marks, key=lambda mark: mark.x))
+        ],
+    }
+    if chart.cells:
+        data.insert(0, _heatmap(chart.cells))
+        layout["coloraxis"] = _color_axis(chart.cells.colors, theme)
+        for name in ("xaxis", "yaxis"):
+            layout[name] |= {"showgrid": False, "showline": False}
+    return {
+        "title": chart.title,
+        "plot": {"data": data, "layout": layout},
+        "legend": [[s.label, s.color, s.style] for s in chart.series if s.label],
+        "byStep": chart.by_step,
+        "onClick": chart.on_click,
+    }
+
+
+def _map(figure: Map, theme: Theme) -> Json:
+    left, right, bottom, top = (float(edge) for edge in figure.shown)
+    free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
+    layout = _layout(theme, (42, 46, 4, 36)) | {
+        "xaxis": _axis(Axis(figure.x_label, span=(left, right)), theme) | free,
+        "yaxis": _axis(Axis(figure.y_label, span=(bottom, top)), theme) | free,
+        "coloraxis": _color_axis(figure.colors, theme),
+        "hovermode": False,
+    }
+    layout["xaxis"] |= {"constraintoward": "right", "tickangle": 0}
+    if max(abs(bottom), abs(top)) >= 100 or top - bottom < 0.2:
+        layout["yaxis"]["automargin"] = True
+    if figure.aspect:
+        layout["yaxis"] |= {"scaleanchor": "x", "scaleratio": figure.aspect}
+    # A colour bar needs a trace to hang from.
+    hanger = {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}}
+    points = {
+        "nodes": figure.nodes,
+        "nodeValues": figure.node_values,
+        "centers": figure.centers,
+        "nextPicks": figure.next_picks,
+    }
+    field = figure.field
+    return {
+        "title": figure.title,
+        "plot": {"data": [hanger | {"mode": "markers"}], "layout": layout},
+        "extent": [float(edge) for edge in figure.extent],
+        "palette": typed(_palette(figure.colors.meaning), "u1"),
+        "span": [float(end) for end in figure.colors.span],
+        "log": figure.colors.log,
+        "field": None if field is None else typed(field, "f4") | {"columns": field.shape[1]},
+        **{name: None if values is None else typed(values) for name, values in points.items()},
+    }

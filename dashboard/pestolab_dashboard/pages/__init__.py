@@ -1,0 +1,25 @@
+"""The pages. To add one, give its module a `page(workspace)` and list it here."""
+
+from dataclasses import replace
+from functools import partial
+
+from pestolab_dashboard.exports import figure_exports
+from pestolab_dashboard.page import Outcome, Page, Workspace
+from pestolab_dashboard.pages import explore, scenes
+
+_MODULES = (explore,)
+
+
+def _with_common_tools(page: Page, workspace: Workspace) -> Page:
+    """Every page can be pinned and exported as a figure."""
+    actions = {**page.actions, "pin": partial(scenes.pin, workspace.pinned, page)}
+    if script := page.script:
+        actions["script"] = lambda state, gesture: Outcome(copy=script(state))
+    return replace(page, actions=actions, downloads={**page.downloads, **figure_exports(page)})
+
+
+def make_pages(workspace: Workspace) -> dict[str, Page]:
+    """Every page by name, in the order of the top bar."""
+    pages = [module.page(workspace) for module in _MODULES]
+    pages.append(scenes.page(workspace.pinned, {page.name: page for page in pages}))
+    return {page.name: _with_common_tools(page, workspace) for page in pages}

@@ -1,0 +1,67 @@
+"""The Explore page: one run on a test problem, live."""
+
+from pestolab.errors import look_up
+from pestolab.experiments.setting import AUTO, PARAMETERS
+from pestolab.parameters import Choice, Number, as_text
+from pestolab_dashboard.page import Gesture, Outcome, Page, Workspace
+from pestolab_dashboard.pages.explore.layout import layout
+from pestolab_dashboard.pages.explore.options import COMPARE, OPTIONS
+from pestolab_dashboard.pages.explore.view import frame, view
+from pestolab_dashboard.pages.links import essentials, setting_of, stated
+from pestolab_dashboard.state import State, address
+from pestolab_dashboard.viewer import STEP_PARAMETERS
+
+
+def _new_noise(state: State, gesture: Gesture) -> Outcome:
+    return Outcome({"seed": (state.whole("seed") + 1) % 2**31})
+
+
+def _sweep_this(state: State, gesture: Gesture) -> Outcome:
+    """Open the Sweep page on this view, with one parameter spread out."""
+    parameter = look_up("a parameter", gesture.argument, PARAMETERS)
+    values: list[str] = []
+    if isinstance(parameter, Choice):
+        values = [name for name in parameter.options if name != AUTO or parameter.key == "method"]
+    elif isinstance(parameter, Number):
+        current = state[parameter.key]
+        middle = float(parameter.default if isinstance(current, str) or not current else current)
+        ratio = 100 if middle < 1e-3 else 2
+        spread = (float(f"{middle * ratio**k:.6g}") for k in range(-2, 3))
+        inside = [value for value in spread if parameter.low <= value <= parameter.high]
+        values = [as_text(round(value) if parameter.whole else value) for value in inside]
+    return Outcome(go_to=address("/sweep", stated(state) | {parameter.key: ",".join(values)}))
+
+
+def _open_kernel_lab(state: State, gesture: Gesture) -> Outcome:
+    return Outcome(go_to=address("/kernels", {"view": "pesto", **stated(state)}))
+
+
+def _script(state: State) -> str:
+    values = "".join(f"    {key}={v!r},\n" for key, v in essentials(setting_of(state)).items())
+    head = "from pestolab.experiments.runs import {}\n"
+    head += "from pestolab.experiments.setting import setting\n\n"
+    chosen = f"chosen = setting(\n{values})\n" if values else "chosen = setting()\n"
+    if state.on(COMPARE.key):
+        body = "for method, result in every_method(chosen).items():\n    print(method, result.score())\n"
+        return head.format("every_method") + chosen + body
+    body = (
+        "result = run(chosen)  # result.problem holds the data, and result.fit the whole path\n"
+        'print("pESTO", result.score())\n'
+        'print("Best step", result.score(result.best_step))\n'
+        'print("Last step", result.score(result.steps))\n'
+    )
+    return head.format("run") + chosen + body
+
+
+def page(workspace: Workspace) -> Page:
+    return Page(
+        "explore",
+        "/",
+        "Explore",
+        (*PARAMETERS.values(), *OPTIONS, *STEP_PARAMETERS),
+        layout,
+        view,
+        frame,
+        actions={"new-noise": _new_noise, "sweep": _sweep_this, "kernels": _open_kernel_lab},
+        script=_script,
+    )

@@ -1,0 +1,117 @@
+"""Where everything sits on the Explore page."""
+
+from dash import html
+
+from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS, TUNABLE
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.pages.explore.options import ALL_RULES, COMPARE, CURVES, FIRST, NODES, THIRD
+
+
+def _sweep_this(key: str) -> Native:
+    title = f"Sweep this: {PARAMETERS[key].label}"
+    return ui.action_button("Sweep", "sweep", key, css="quiet", title=title)
+
+
+def _select(key: str) -> Native:
+    return ui.select(PARAMETERS[key], beside=[_sweep_this(key)])
+
+
+def _slider(key: str, *beside: Child) -> Native:
+    return ui.slider(PARAMETERS[key], [_sweep_this(key), *beside])
+
+
+def _tunable(key: str) -> Native:
+    auto = ui.set_button("Auto", {key: AUTO}, "Choose it from the data, by marginal likelihood")
+    return _slider(key, viewer.text_slot(f"chosen-{key}", css="note"), auto)
+
+
+def _sidebar() -> list[Child]:
+    sizes = [ui.set_button(str(n), {"n": n}, "A size from the paper") for n in PAPER_SIZES]
+    method = PARAMETERS["method"]
+    return [
+        ui.group(
+            "Data",
+            _select("function"),
+            _select("layout"),
+            _slider("n", *sizes),
+            _slider("noise"),
+            ui.labelled(
+                PARAMETERS["seed"],
+                beside=[
+                    ui.text_input(PARAMETERS["seed"], css="number"),
+                    ui.action_button("New noise", "new-noise"),
+                ],
+            ),
+        ),
+        ui.group(
+            "Fit",
+            ui.labelled(
+                method,
+                ui.tabs(method, resets=TUNABLE),
+                beside=[_sweep_this("method"), ui.switch(COMPARE)],
+            ),
+            _select("kernel"),
+            _tunable("shape"),
+            _tunable("regularization"),
+        ),
+        ui.fold(
+            "Advanced",
+            _select("noise_model"),
+            _slider(
+                "assumed_noise",
+                ui.set_button("Known", {"assumed_noise": 1}),
+                ui.set_button("Estimate", {"assumed_noise": ESTIMATED}),
+            ),
+            _select("selection"),
+            _select("stopping"),
+            ui.switch(ALL_RULES),
+            _select("trace"),
+        ),
+    ]
+
+
+def _summary() -> Native:
+    key = [
+        html.Span(label, className=name)
+        for name, label in (("node", "node"), ("centre", "centre, in order"), ("next", "next pick"))
+    ]
+    return viewer.card(
+        viewer.part_slot("scores"),
+        viewer.text_slot("note", "p", "note"),
+        ui.when("single", ui.element("div", *key, css="key")),
+        css="summary",
+    )
+
+
+def layout() -> Native:
+    def single(control: Child) -> Native:
+        return ui.when("single", control)
+
+    why = ui.action_button("Why this step?", "kernels", title="Why this step? Open the kernel lab")
+    return viewer.screen(
+        _sidebar(),
+        viewer.headline(),
+        viewer.strip(
+            viewer.figure_slot("first", heading=single(ui.bare_select(FIRST))),
+            viewer.figure_slot("fit", single(ui.switch(NODES))),
+            viewer.figure_slot("third", heading=single(ui.bare_select(THIRD))),
+            grow=12,
+        ),
+        single(
+            viewer.step_bar(
+                {"stop": "SURE stop", "best": "Best step", "last": "All nodes"},
+                ui.when("maps-only", ui.set_button("Show curves", {CURVES.key: None})),
+            )
+        ),
+        ui.when(
+            "!maps-only",
+            viewer.strip(
+                viewer.figure_slot("curves", single(why), heading=single(ui.bare_select(CURVES))),
+                viewer.figure_slot("bound"),
+                _summary(),
+                grow=10,
+            ),
+        ),
+    )

@@ -1,0 +1,72 @@
+"""What happened in a run, in plain sentences."""
+
+import math
+from collections.abc import Mapping
+
+from pestolab.experiments.runs import PATIENCE, Run, Score
+from pestolab.stopping import STOPPING_RULES
+from pestolab_dashboard.viewer import number
+
+_EARLY_ENDS = {
+    "patience": f"by patience, after {PATIENCE} steps without a better SURE",
+    "rank": "at the kernel matrix's numerical rank",
+    "max_centers": "at this page's limit on centres",
+    "memory": "at the memory budget",
+}
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.1f}×" if ratio < 10 else f"{ratio:,.0f}×" if ratio < 1e6 else "far"
+
+
+def _against(mse: float, other: float) -> str:
+    ratio = (other + 1e-300) / (mse + 1e-300)
+    if 1 / 1.05 < ratio < 1.05:
+        return "about the same as"
+    return f"{_times(ratio)} lower than" if ratio > 1 else f"{_times(1 / ratio)} higher than"
+
+
+def last_step_label(run: Run) -> str:
+    return "All nodes" if run.steps == len(run.problem.X) else "End of path"
+
+
+def stop_sentence(run: Run) -> str:
+    rule = STOPPING_RULES[run.fit.rules.stopping].label
+    return f"{rule} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
+
+
+def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
+    end = "with all nodes" if run.steps == len(run.problem.X) else "at the end of the path"
+    excess = (chosen.mse + 1e-300) / (best.mse + 1e-300)
+    if chosen.n_centers == best.n_centers:
+        nearness = "no step does better"
+    elif excess < 2:
+        nearness = f"within {max(1, math.ceil(100 * (excess - 1)))}% of the best step's"
+    else:
+        nearness = f"{_times(excess)} above the best step's"
+    if chosen.n_centers == last.n_centers:
+        return f"{stop_sentence(run)}, the last step of the path: {nearness}."
+    return f"{stop_sentence(run)}: the error is {_against(chosen.mse, last.mse)} {end}, and {nearness}."
+
+
+def note(run: Run) -> str:
+    """Why the path ended early, what was estimated, and any warning."""
+    fit, notes = run.fit, []
+    if run.steps < len(run.problem.X):
+        reason = _EARLY_ENDS.get(fit.ended, "once more centres made no difference")
+        notes.append(f"The path ended at step {run.steps:,} {reason}.")
+    if run.setting.kernel != fit.kernel.name:
+        notes.append(f"The data chose the {fit.kernel.label} kernel.")
+    if fit.data.noise_model == "estimated":
+        notes.append(f"σ is estimated at {number(fit.summary()['noise'])}.")
+    return " ".join([*notes, *fit.warnings])
+
+
+def comparison(scores: Mapping[str, Score]) -> str:
+    others = [
+        f"{method}'s is {_against(score.mse, scores['paper'].mse)} that"
+        for method, score in scores.items()
+        if method != "paper"
+    ]
+    error = number(scores["paper"].mse)
+    return f"On the same data, the paper's method has an error of {error}; {', and '.join(others)}."

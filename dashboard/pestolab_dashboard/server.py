@@ -1,0 +1,60 @@
+"""Serving the app on this machine only, and opening a browser on it."""
+
+import logging
+import os
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from platformdirs import user_data_path
+from waitress.server import create_server
+
+from pestolab.errors import InputError
+from pestolab_dashboard.app import create_app
+from pestolab_dashboard.page import Workspace
+from pestolab_dashboard.pages import make_pages
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8050
+# Past the table readers' own limit, so that they give the message.
+_LARGEST_REQUEST_BYTES = 2**31
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return socket.create_server((HOST, 0))
+        raise InputError(f"cannot use port {port}: {os.strerror(error.errno or 0)}") from error
+
+
+def serve(port: int | None, file: Path | None, announce: Callable[[str], None]) -> None:
+    """Run until interrupted. `announce` is given the address once it can be opened."""
+    folder = Path(os.environ.get("PESTOLAB_HOME") or user_data_path("pestolab", appauthor=False))
+    # A plain kill then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Its warning about a queue of requests says only that a page is loading.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with ExitStack() as on_exit:
+        listener = on_exit.enter_context(_listen(port))
+        workspace = Workspace(folder, on_exit)
+        pages = make_pages(workspace)
+        start = "/"
+        if file is not None:
+            page = next(page for page in pages.values() if page.name == "data")
+            with file.open("rb") as stream:
+                start = page.upload(stream, file.name).go_to if page.upload else page.path
+        server = create_server(
+            create_app(pages, workspace).server,
+            sockets=[listener],
+            threads=8,
+            # Reading ahead is how a handler learns that the browser has dropped its request.
+            channel_request_lookahead=1,
+            max_request_body_size=_LARGEST_REQUEST_BYTES,
+            outbuf_overflow=2**24,
+        )
+        announce(f"http://{HOST}:{listener.getsockname()[1]}{start}")
+        server.run()

@@ -1,0 +1,1 @@
+"""Scenes: captioned views that a speaker steps through."""

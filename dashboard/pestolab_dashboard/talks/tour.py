@@ -1,0 +1,40 @@
+"""The built-in talk."""
+
+from pestolab_dashboard.talks.scenes import Scene
+
+TOUR = (
+    Scene(
+        "/?kernel=gaussian&first=data&step=1&nodes=off&third=truth&curves=none",
+        "All we have is 441 noisy measurements of a surface that we cannot see.",
+    ),
+    Scene(
+        "/?kernel=gaussian&step=last&nodes=off&curves=none",
+        "A fit through every node reproduces the noise along with the signal.",
+    ),
+    Scene(
+        "/?kernel=gaussian&step=1&third=power&speed=4&curves=none",
+        "So we add nodes one by one, each where the power function says that we know least.",
+        play=True,
+    ),
+    Scene(
+        "/?kernel=gaussian&step=1&curves=error&speed=60&nodes=off",
+        "The true error falls as the fit learns the surface, then rises as it learns the noise.",
+        play=True,
+    ),
+    Scene(
+        "/?kernel=gaussian&third=all",
+        "SURE finds that turn from the data alone, without the truth.",
+    ),
+    Scene(
+        "/?kernel=gaussian&curves=draws",
+        "That is no luck: over 30 draws of the noise, SURE's mean follows the true error.",
+    ),
+    Scene(
+        "/?kernel=gaussian&compare=on",
+        "Fitting all the data on the greedy centres does better still, and tuning better again.",
+    ),
+    Scene(
+        "/?function=terrain&n=1024&noise=0.03&method=auto&nodes=off&third=std",
+        "On real terrain the same fit tunes itself, and says where it is unsure.",
+    ),
+)

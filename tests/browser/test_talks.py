@@ -1,0 +1,72 @@
+import json
+import xml.etree.ElementTree as ElementTree
+
+from PIL import Image
+
+from live import running_server
+from pestolab_dashboard.talks.tour import TOUR
+
+
+def test_the_tour_runs_by_keyboard(tab):
+    tab.open().click("Tour")
+    assert not tab.page.is_visible("aside")
+    for index, scene in enumerate(TOUR):
+        assert tab.page.inner_text("#caption") == scene.caption
+        assert tab.page.locator("[data-figure]:visible").count() >= 2
+        assert not tab.page.is_visible("#problem")
+        tab.page.keyboard.press("PageDown" if index % 2 else "ArrowRight")
+        tab.settle()
+    for _ in range(len(TOUR) - 2):
+        tab.page.keyboard.press("ArrowLeft")
+    picture = tab.settle().pixels("fit")
+
+    tab.press("c").choose("function", "peaks")
+    assert tab.pixels("fit") != picture
+    assert tab.page.inner_text("#caption") == TOUR[1].caption
+    tab.page.focus('[data-command="exit"]')
+    assert "present" not in tab.press("Escape").query
+
+
+def test_pin_caption_reorder_compare_save_and_load(new_tab, tmp_path):
+    with running_server(tmp_path / "home") as server:
+        tab = new_tab(server.url).open("/?n=49").click("Pin")
+        tab.choose("function", "cliff").click("Pin")
+        tab.page.click("nav a[href='/scenes']")
+        caption = '<img src=x onerror="alert(1)"> & café'
+        tab.settle().page.fill("textarea >> nth=1", caption)
+        tab.press("Tab").click("Move scene 2 up")
+        assert tab.text("caption-a") == f"A · {caption}"
+        assert tab.pixels("a-0") != tab.pixels("b-0")
+
+        saved = tab.download("scenes", tmp_path)
+        content = json.loads(saved.read_text("utf-8"))
+        assert content["version"] == 1
+        assert [scene["address"] for scene in content["scenes"]] == [
+            "/?n=49&function=cliff",
+            "/?n=49",
+        ]
+
+        tab.click("Remove scene 1").page.set_input_files("[data-upload]", saved)
+        tab.settle().click("Present these").press("ArrowRight")
+        assert tab.page.inner_text("#caption") == caption
+        assert tab.query["function"] == "cliff"
+        tab.close()
+
+
+def test_figure_exports(tab, tmp_path):
+    tab.open("/?n=25")
+    assert Image.open(tab.download("png", tmp_path)).width > 2000
+    assert ElementTree.parse(tab.download("svg", tmp_path)).getroot().tag.endswith("svg")
+    assert tab.download("pdf", tmp_path).read_bytes().startswith(b"%PDF")
+    assert Image.open(tab.download("gif", tmp_path)).n_frames == 25
+
+
+def test_the_exported_page_works_offline(tab, new_tab, tmp_path):
+    exported = tab.open().download("html", tmp_path)
+    assert exported.stat().st_size <= 10_000_000
+    offline = new_tab(exported.as_uri(), offline=True).open("")
+    assert offline.page.inner_text(".headline") == tab.text("headline")
+    at_stop = offline.pixels("fit")
+    offline.page.fill("[data-step]", "5")
+    offline.page.get_by_text("Fit with 5 centres").wait_for()
+    assert offline.pixels("fit") != at_stop
