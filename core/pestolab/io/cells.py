@@ -89,7 +89,8 @@ def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> Decim
     if proven:
         return DecimalMark(proven.pop() if len(proven) == 1 else None)
     # Only the likes of 12 and 1.234 are left. Both in one column hint at thousands.
-    mixed = any(len({_has_mark(cell) for cell in column}) == 2 for column in columns)
+    body = [column[1:] if len(column) > 10 else column for column in columns]  # past any counts
+    mixed = any(len({_has_mark(cell) for cell in column}) == 2 for column in body)
     used = {mark for mark in ".," for column in columns for cell in column if mark in cell}
     if separator == ";":
         return DecimalMark(used.pop() if len(used) == 1 and not mixed else None)

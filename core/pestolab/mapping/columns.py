@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
+from pestolab.io.cells import parse_numbers
 from pestolab.io.table import Table
 
 MAX_INPUTS = 50
@@ -36,7 +37,8 @@ _IDS = _vocabulary("id fid oid objectid uid index idx rowname rownames unnamed")
 _COUNTERS = _vocabulary("row no nr num number n i obs sample station site point record case column")
 _ERRORS = _vocabulary("error err errors sd std stdev stddev sigma σ se sem uncertainty unc noise")
 _VALUES = _vocabulary("value values val target response output measurement")
-_SURROUNDINGS = _vocabulary("height elev elevation alt altitude depth dist distance year date time")
+_TIMES = _vocabulary("time times year date day")
+_SURROUNDINGS = _vocabulary("height elev elevation alt altitude depth dist distance") | _TIMES
 
 
 @dataclass(frozen=True)
@@ -140,11 +142,12 @@ def _is_code(word: str) -> bool:
 
 
 def _sample(table: Table, name: str) -> pd.Series:
-    """Up to some thousand cells from all over a column, as far as they are plain numbers."""
+    """Up to some thousand cells from all over a column, as far as they are readable."""
     column = table.frame[name].iloc[:: max(1, len(table) // 5000)]
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    return pd.to_numeric(column.astype(str).str.replace(",", "."), errors="coerce").astype(float)
+    try:
+        return pd.Series(parse_numbers(column, table.decimal))
+    except InputError:  # no reason to pass it over: once it is chosen, the fault is named
+        return pd.to_numeric(column, errors="coerce").astype(float).dropna()
 
 
 def _is_label(table: Table, name: str, columns: int) -> bool:
@@ -153,7 +156,7 @@ def _is_label(table: Table, name: str, columns: int) -> bool:
     if words and (words[-1] in _IDS or words[0] in _IDS) and (values % 1 == 0).all():
         return len(words) == 1 or words[-1] != "index" or values.is_unique
     if len(values) > 1 and values.nunique() == 1 and table.frame[name].nunique() == 1:
-        return not _ERRORS & set(words)
+        return not set(words) & (_ERRORS | _VALUES | {"z"})
     if columns <= 2 or not len(values) or not (values % 1 == 0).all() or not values.is_unique:
         return False
     if set(words) <= _COUNTERS or (words[0] == "column" and table.has_header):
@@ -168,7 +171,7 @@ def _guess_value(table: Table, names: Sequence[str]) -> str:
 
     def merit(name: str) -> tuple[bool, ...]:
         words, values = set(_words(name)), _sample(table, name)
-        is_class = (values.dropna() % 1 == 0).all() and values.nunique() <= len(values) / 20
+        is_class = (values.dropna() % 1 == 0).all() and 0 < values.nunique() <= len(values) / 20
         complete = values.notna().all()
         return bool(words & _VALUES), not is_class, not words & _SURROUNDINGS, complete
 
@@ -176,8 +179,9 @@ def _guess_value(table: Table, names: Sequence[str]) -> str:
 
 
 def _guess_response(names: Sequence[str]) -> str:
-    """Without coordinates: the column that is called the value, else the last."""
-    return max(reversed(names), key=lambda name: bool({*_words(name)} & (_VALUES | {"y"})))
+    """Without coordinates: the column that is called the value, else the last but for times."""
+    words = {name: set(_words(name)) for name in reversed(names)}
+    return max(words, key=lambda n: (bool(words[n] & (_VALUES | {"y"})), not words[n] <= _TIMES))
 
 
 def _guess_error(value: str, names: Sequence[str]) -> str | None:

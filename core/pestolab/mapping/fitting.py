@@ -70,7 +70,8 @@ def _unexplained_std(
     if options.get("method", "auto") != "auto":
         return 0.0
     # The noise level comes from the tuning, which needs no path.
-    seen = float(pestolab.fit(points, values, **options | {"max_centers": 1}).noise) ** 2
+    options = dict(options, max_centers=1)
+    seen = float(pestolab.fit(points, values, **options).noise) ** 2
     stated = float(np.mean(errors**2))
     by_chance = float(np.sqrt(2 * np.sum((errors**2 / stated) ** 2))) / len(errors)
     return float(np.sqrt(seen - stated)) if seen > stated * max(2, 1 + 4 * by_chance) else 0.0

@@ -20,6 +20,9 @@ CODES = np.random.default_rng(1).permutation(900)[:200]
     ("data", "expected"),
     [
         (table("a", "b", "c"), Columns(("a", "b"), "c")),
+        (table("accel", "times"), Columns(("times",), "accel")),
+        (table("x", "y", "a", "b", b=[f"−{k}.5" for k in COUNT]), Columns(("x", "y"), "b")),
+        (table("x", "y", "a", "b", b=[f"{k} mm" for k in COUNT]), Columns(("x", "y"), "b")),
         (table("x", "y"), Columns(("x",), "y")),
         (table("Y", "X", "z"), Columns(("X", "Y"), "z")),
         (table("x", "y", "z", "temp"), Columns(("x", "y", "z"), "temp")),
