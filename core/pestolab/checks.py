@@ -20,7 +20,7 @@ def numbers(name: str, values: Any) -> Floats:
         if np.iscomplexobj(values) or np.asarray(values).dtype.kind in "mM":
             raise TypeError("it holds complex numbers or dates")
         if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         elif hasattr(values, "iloc"):
             values = values.to_numpy(dtype=float, na_value=np.nan)
         array = np.array(values, dtype=float, order="C")

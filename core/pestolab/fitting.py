@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pestolab import checks
-from pestolab.arrays import Floats, Indices
+from pestolab.arrays import Floats
 from pestolab.cache import cached
 from pestolab.copies import originals
+from pestolab.detail import find_detail
 from pestolab.errors import InputError, look_up
 from pestolab.frame import SCALINGS, TRENDS, frame_for, inverse_spans
 from pestolab.kernels import KERNELS, Kernel
@@ -194,24 +195,27 @@ def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
             distinct = data.take(np.unique(originals(data)))
             data = replace(data, variance=_tuned(distinct, Wishes()).variance)
 
-    solution = solve(data if len(rows) == len(data) else data.take(rows), prior, rules, reuse)
-    functions, path = solution.functions, solution.path
-    warnings = _warnings(rules, prior, solution.ended, structured, len(data) - len(rows))
-    order: Indices = rows[solution.order]
+    sample = data if len(rows) == len(data) else data.take(rows)
+    solution = solve(sample, prior, rules, reuse)
+    functions, path, steps = solution.functions, solution.path, len(solution.order)
+    detail = None
+    if solution.ended == "memory" and rules.stopping == "plateau" and rules.max_centers is None:
+        detail = find_detail(sample, functions.combine(path.coefficients, sample.X, steps))
     whole = Fit(
-        data,
-        stands_for,
-        prior,
-        rules,
-        functions,
-        path,
-        order,
-        solution.ended,
-        0,
-        np.empty(0),
-        warnings,
+        data=data,
+        originals=stands_for,
+        prior=prior,
+        rules=rules,
+        functions=functions,
+        path=path,
+        order=rows[solution.order],
+        ended=solution.ended,
+        n_centers=steps,
+        weights=functions.weights(path.coefficients, steps),
+        detail=detail,
     )
-    return whole.at(whole.stop(rules.stopping))
+    chosen = whole if detail else whole.at(whole.stop(rules.stopping))
+    return replace(chosen, warnings=_warnings(chosen, structured, len(data) - len(rows)))
 
 
 def _tuned(sample: Sample, wishes: Wishes) -> Tuned:
@@ -246,18 +250,20 @@ def _untuned_prior(X: Floats, wishes: Wishes) -> Prior:
     )
 
 
-def _warnings(
-    rules: Rules, prior: Prior, ended: str, structured: bool, copies: int
-) -> tuple[str, ...]:
-    warnings = []
+def _warnings(fit: Fit, structured: bool, copies: int) -> tuple[str, ...]:
+    rules, prior, warnings = fit.rules, fit.prior, []
     if not structured:
         outcome = "a plane" if prior.trend == "linear" else "flat"
         beyond = " beyond a linear trend" if prior.trend == "linear" else ""
         warnings.append(f"Found no structure in the values{beyond}, so the fit is {outcome}.")
     if copies:
         warnings.append(f"Counted once: {copies:,} rows that copy another's place and value.")
-    if ended == "memory":
-        warnings.append(f"The memory budget of {rules.memory / 2**20:,.0f} MiB ended the path.")
+    if fit.ended == "memory":
+        rest = " The finer detail is kriged from each place's nearest points." if fit.detail else ""
+        warnings.append(
+            f"The memory budget of {rules.memory / 2**20:,.0f} MiB cannot hold all points as "
+            f"centres, so the path ends at {len(fit.order):,}.{rest}"
+        )
     if SELECTIONS[rules.selection].uses_values and rules.stopping in ("sure", "plateau", "gcv"):
         warnings.append("This selection looks at the values, so SURE and GCV are too optimistic.")
     return tuple(warnings)

@@ -14,10 +14,15 @@ _BATCH = 64
 
 
 class LocalKriging:
-    """Ordinary kriging with covariance kernel + diag(ridges). Points are in the kernel's frame."""
+    """Kriging with covariance kernel + diag(ridges). Points are in the kernel's frame.
 
-    def __init__(self, kernel: Kernel, sites: Floats, values: Floats, ridges: Floats) -> None:
-        self.kernel, self.sites, self.values = kernel, sites, values
+    The mean is estimated from each point's neighbours, unless it is known to be zero.
+    """
+
+    def __init__(
+        self, kernel: Kernel, sites: Floats, values: Floats, ridges: Floats, zero_mean: bool = False
+    ) -> None:
+        self.kernel, self.sites, self.values, self.zero_mean = kernel, sites, values, zero_mean
         self.ridges = np.maximum(ridges, 1e-12)
         self.tree = KDTree(sites, balanced_tree=False)
 
@@ -46,7 +51,8 @@ class LocalKriging:
         reach = self.kernel.profile(np.square(offsets).sum(axis=2), points.shape[1])
         solved = np.linalg.solve(matrix, np.stack([reach, np.ones_like(reach)], axis=2))
         simple, level = solved[..., 0], solved[..., 1]
-        lack, information = 1 - simple.sum(axis=1), level.sum(axis=1)
+        information = level.sum(axis=1)
+        lack = np.zeros(len(points)) if self.zero_mean else 1 - simple.sum(axis=1)
         weights = simple + level * (lack / information)[:, None]
         variance = 1 - (simple * reach).sum(axis=1) + lack**2 / information
         return (weights * self.values[near]).sum(axis=1), np.maximum(variance, 0)
@@ -60,4 +66,5 @@ class LocalKriging:
         mean = (squared[:, None] + squared) / 2
         overlap = (np.sqrt(np.outer(squared, squared)) / mean) ** (points.shape[1] / 2)
         covariance: Floats = overlap * np.exp(-cdist(points, points, "sqeuclidean") / mean / 2)
-        return covariance * np.outer(sd, sd)
+        covariance *= np.outer(sd, sd)
+        return covariance

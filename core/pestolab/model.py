@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pestolab import checks
 from pestolab.arrays import Floats, Indices
+from pestolab.detail import Detail
 from pestolab.errors import look_up
 from pestolab.kernels import Kernel
 from pestolab.local import LocalKriging
@@ -49,6 +50,8 @@ class Fit:
     warnings: tuple[str, ...] = ()
     #: Anything JSON can hold. It is saved and loaded with the fit.
     metadata: dict[str, Any] = field(default_factory=dict)
+    #: What the last step adds by local kriging, where the memory budget left too few centres.
+    detail: Detail | None = None
 
     @property
     def method(self) -> str:
@@ -107,7 +110,11 @@ class Fit:
 
     def predict(self, Z: ArrayLike) -> Floats:
         """The fitted surface at the rows of Z."""
-        return self.functions.surface(self.weights, self._points("Z", Z))
+        points = self._points("Z", Z)
+        values = self.functions.surface(self.weights, points)
+        if self.detail is not None and self._has_detail:
+            values += self.detail(points)
+        return values
 
     def predict_std(self, Z: ArrayLike, measurement: bool = False) -> Floats:
         """The sd of the surface's error at the rows of Z, or of a new measurement's."""
@@ -134,7 +141,8 @@ class Fit:
         """Predict each row from the other folds: random ones, or with `blocks` compact regions."""
         sample = self._sample
         fold = assign_folds(sample.X, checks.whole_number("folds", folds, 2, len(sample)), blocks)
-        steps = None if self._is_local and self.n_centers > len(sample) / 2 else self.n_centers
+        local = self._has_detail or (self._is_local and self.n_centers > len(sample) / 2)
+        steps = None if local else self.n_centers
         predicted = held_out_predictions(sample, self.prior, self.rules, steps, fold)
         rows = np.unique(self.originals, return_inverse=True)[1]
         return CrossValidation(self.data.y, predicted[rows], fold[rows])
@@ -222,15 +230,20 @@ class Fit:
         return tuned_fit(self.data)
 
     @property
+    def _has_detail(self) -> bool:
+        return self.detail is not None and self.n_centers == len(self.order)
+
+    @property
     def _is_local(self) -> bool:
-        return (
+        """Whether uncertainty and cross-validation work from each point's nearest neighbours."""
+        return self._has_detail or (
             isinstance(self.functions, DenseFunctions)
             and self.n_centers > _LOCAL_CENTERS
-            and np.count_nonzero(self.prior.frame.stretch) <= 3
+            and int(np.count_nonzero(self.prior.frame.stretch)) <= 3
         )
 
     @cached_property
     def _kriging(self) -> LocalKriging:
-        known = self.data.take(self.order[: self.n_centers])
+        known = self._sample if self._has_detail else self.data.take(self.order[: self.n_centers])
         ridges = self.regularization * known.ridge_factors
         return LocalKriging(self.kernel, self.prior.frame.place(known.X), known.y, ridges)

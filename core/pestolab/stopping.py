@@ -50,10 +50,14 @@ def _sure(evidence: Evidence) -> int:
 def _plateau(evidence: Evidence) -> int:
     """With a tuned λ, SURE levels off and its minimum is chance: stop where it has settled."""
     sure, error = evidence.path.sure, evidence.path.penalty[-1] / 2
-    if sure.min() < sure[-1] - error / 2:
-        return _least(sure)
+    if error <= 0:
+        return len(sure)
     unsettled = np.flatnonzero(np.abs(sure - sure[-1]) > 0.003 * error)
-    return int(unsettled[-1]) + 2 if len(unsettled) else 1
+    step = int(unsettled[-1]) + 2 if len(unsettled) else 1
+    if sure.min() < sure[-1] - error / 2:  # a λ that was given can be too small
+        step = _least(sure)
+    # Leaving out the last few points would save nothing.
+    return len(sure) if step > 0.9 * evidence.points else step
 
 
 def _gcv(evidence: Evidence) -> int:

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from io import BytesIO
 from pathlib import Path as FilePath
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pestolab.arrays import Floats, Indices
+from pestolab.detail import Detail
 from pestolab.errors import InputError
 from pestolab.fitting import METHODS
 from pestolab.frame import Frame
@@ -31,7 +32,7 @@ def save(fit: Fit, path: AnyPath) -> None:
     data, prior, functions = fit.data, fit.prior, fit.functions
     if KERNELS.get(fit.kernel.name) is not type(fit.kernel):
         raise InputError(f"cannot save a fit whose kernel {fit.kernel!r} is not listed in KERNELS")
-    header = {
+    header: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
         "kernel": fit.kernel.name,
@@ -49,6 +50,12 @@ def save(fit: Fit, path: AnyPath) -> None:
         "warnings": fit.warnings,
         "metadata": fit.metadata,
     }
+    if detail := fit.detail:
+        header["detail"] = {
+            "kernel": detail.kernel.name,
+            "shape": detail.kernel.shape,
+            "regularization": detail.regularization,
+        }
     try:
         text = json.dumps(header, allow_nan=False)
     except (TypeError, ValueError) as error:
@@ -69,6 +76,8 @@ def save(fit: Fit, path: AnyPath) -> None:
         arrays["basis_inverse"] = _packed(functions.basis_inverse)
         if functions.refit_inverse is not None:
             arrays["refit_inverse"] = _packed(functions.refit_inverse)
+    if detail:
+        arrays["detail_stretch"], arrays["residuals"] = detail.frame.stretch, detail.residuals.y
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
 
@@ -153,9 +162,18 @@ def _fit(header: dict[str, Any], arrays: dict[str, Any]) -> Fit:
     else:
         refit = None if rules.method == "paper" else triangle("refit_inverse", leading + steps)
         functions = MatrixFunctions(*common, triangle("basis_inverse", steps), refit)
+    originals, detail = rows("originals", n), None
+    if entry := header.get("detail"):
+        sample = data.take(np.unique(originals))
+        detail = Detail(
+            kernel(entry["kernel"], shape=entry["shape"]),
+            replace(prior.frame, stretch=floats("detail_stretch", d)),
+            float(entry["regularization"]),
+            replace(sample, y=floats("residuals", len(sample))),
+        )
     return Fit(
         data=data,
-        originals=rows("originals", n),
+        originals=originals,
         prior=prior,
         rules=rules,
         functions=functions,
@@ -166,11 +184,13 @@ def _fit(header: dict[str, Any], arrays: dict[str, Any]) -> Fit:
         weights=floats("weights", leading + n_centers),
         warnings=tuple(header["warnings"]),
         metadata=header["metadata"],
+        detail=detail,
     )
 
 
 def _packed(triangle: Floats) -> Floats:
-    return triangle[np.tri(len(triangle), dtype=bool)]
+    entries: Floats = triangle[np.tri(len(triangle), dtype=bool)]
+    return entries
 
 
 def _unpacked(entries: Floats, size: int) -> Floats:

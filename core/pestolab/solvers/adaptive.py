@@ -8,6 +8,7 @@ import numpy as np
 from pestolab.arrays import Floats, Indices
 from pestolab.cholesky import factor_bytes
 from pestolab.greedy import Basis, build_basis
+from pestolab.kernels import Kernel
 from pestolab.paths import Solution
 from pestolab.recipe import Prior, Rules
 from pestolab.sample import Sample
@@ -24,6 +25,8 @@ _FIRST_STEPS = 96
 _ALWAYS_REFIT = 1000
 # The error that a truncated basis adds, relative to the fit's own, is about the square of this.
 _SHORTFALL = 0.1
+# Points × centres², which sets the time of a refit.
+_MOST_WORK = 4e11
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +40,24 @@ class Growth:
 def solve_adaptively(sample: Sample, prior: Prior, rules: Rules, reuse: bool) -> Solution:
     n = len(sample)
     # The basis at the candidates, twice while it grows, and six square matrices.
-    pool = min(n, CANDIDATES)
+    pool = n if n <= 2 * CANDIDATES else CANDIDATES
     affordable = max(1, int((math.sqrt(pool**2 + 0.75 * rules.memory) - pool) / 6))
     limits = {"all nodes": n, "max_centers": rules.max_centers or n, "memory": affordable}
     ended = min(limits, key=lambda name: limits[name])
-    if (
-        _ALWAYS_REFIT < n <= limits["max_centers"]
-        and factor_bytes(n) <= rules.memory
-        and rules.patience is None
-        and not SELECTIONS[rules.selection].uses_values
-    ):
-        growth = grow(sample, prior, rules, min(limits[ended], n // 3), reuse, give_up=True)
+    limit = limits[ended]
+    plain = rules.patience is None and not SELECTIONS[rules.selection].uses_values
+    if plain and _ALWAYS_REFIT < n <= limits["max_centers"] and factor_bytes(n) <= rules.memory:
+        # From about a fifth of the points on, solving for all of them is quicker.
+        limit = min(limit, max(n // 5, min(n // 3, 700)))
+        growth = grow(sample, prior, rules, limit, reuse, give_up=limit)
         if not growth.enough:
             return solve_densely(sample, prior)
+    elif plain and rules.max_centers is None and factor_bytes(n) > rules.memory:
+        # Local kriging will supply what these centres miss, and sooner than more of them would.
+        limit = min(limit, 2500, max(1000, int(math.sqrt(_MOST_WORK / n))))
+        growth, ended = grow(sample, prior, rules, limit, reuse, give_up=3 * limit), "memory"
     else:
-        growth = grow(sample, prior, rules, limits[ended], reuse)
+        growth = grow(sample, prior, rules, limit, reuse)
     if growth.enough and len(growth.basis.order) < n:
         ended = "rank" if growth.basis.exhausted else "converged"
     solution = refit(sample, prior, growth.basis, ended)
@@ -61,9 +67,9 @@ def solve_adaptively(sample: Sample, prior: Prior, rules: Rules, reuse: bool) ->
 
 
 def grow(
-    sample: Sample, prior: Prior, rules: Rules, limit: int, reuse: bool, give_up: bool = False
+    sample: Sample, prior: Prior, rules: Rules, limit: int, reuse: bool, give_up: float = math.inf
 ) -> Growth:
-    """Add centres until they are enough. With `give_up`, stop once `limit` is clearly too few."""
+    """Add centres until they are enough. Stop early once that clearly takes over `give_up`."""
     rows = _candidates(sample, prior)
     points, rule = prior.frame.place(sample.X[rows]), SELECTIONS[rules.selection]
     values = sample.y[rows] - sample.y.mean() if rule.uses_values else None
@@ -77,9 +83,8 @@ def grow(
         enough = basis.exhausted or shortfall[-1] <= _SHORTFALL or steps == len(sample)
         if enough or steps == limit:
             break
-        needed = _extrapolate(shortfall)
-        # The forecast is too high for analytic kernels, whose error falls ever faster.
-        if give_up and math.isfinite(prior.kernel.smoothness) and steps > 300 < needed / 2 > limit:
+        needed = _extrapolate(shortfall, prior.kernel)
+        if steps >= limit / 5 and needed > 1.3 * give_up:
             break
         steps = min(limit, int(np.clip(1.1 * needed, 1.25 * steps, 2 * steps)))
     return Growth(replace(basis, order=rows[basis.order]), bool(enough))
@@ -99,7 +104,7 @@ def _candidates(sample: Sample, prior: Prior) -> Indices:
 
 
 def _shortfall(basis: Basis, weights: Floats, regularization: float) -> Floats:
-    """At each step, the prior variance that the basis misses, against the noise the fit takes in."""
+    """At each step, the prior variance that the basis misses, against the noise in the fit."""
     lam = max(regularization, 1e-30)
     captured = np.einsum("ij,ij,j->i", basis.at_nodes, basis.at_nodes, weights)
     missed = np.maximum(weights.sum() - np.cumsum(captured), 1e-16 * weights.sum())
@@ -108,7 +113,10 @@ def _shortfall(basis: Basis, weights: Floats, regularization: float) -> Floats:
     return shortfall
 
 
-def _extrapolate(shortfall: Floats) -> float:
-    """The number of centres that would be enough if the shortfall kept to its power law."""
-    rate = max(math.log2(shortfall[len(shortfall) // 2] / shortfall[-1]), 0.5)
-    return float(len(shortfall) * (shortfall[-1] / _SHORTFALL) ** (1 / rate))
+def _extrapolate(shortfall: Floats, kernel: Kernel) -> float:
+    """The centres that would be enough: the shortfall falls as a power, or faster if analytic."""
+    steps, left = len(shortfall), math.log(shortfall[-1] / _SHORTFALL)
+    fall = max(math.log(shortfall[steps // 2] / shortfall[-1]), 0.3)
+    if math.isinf(kernel.smoothness):
+        return steps * (1 + left / fall / 2)
+    return steps * math.pow(2, min(left / fall, 50))

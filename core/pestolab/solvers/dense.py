@@ -70,7 +70,8 @@ def _weighted_trace(functions: DenseFunctions, weights: Floats) -> Floats:
     """Σ weights_i H_ii at every step, where H_ii = 1 − λ_i (A⁻¹)_ii, by random sign probes."""
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(weights), _TRACE_PROBES))
     solved = functions.factor.solve(signs * np.sqrt(weights * functions.diagonal)[:, None])
-    return np.maximum(np.cumsum(weights - np.square(solved).mean(axis=1)), 0)
+    trace: Floats = np.cumsum(weights - np.square(solved).mean(axis=1))
+    return np.maximum(trace, 0)
 
 
 def _farthest_first(points: Floats) -> Indices:

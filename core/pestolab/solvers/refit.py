@@ -4,6 +4,8 @@ With V the trend and the Newton basis at the nodes, RRᵀ = VVᵀ + λI and u = 
 R⁻¹V are nested and u holds their coefficients. The trend is not penalised.
 """
 
+import math
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -18,6 +20,10 @@ from pestolab.sample import Sample
 
 _ROWS = 2048
 _CHUNKS_A_ROUND = 8
+# Enough centres reproduce the trend, and then only λ tells the two apart. Below this λ a point,
+# the normal equations lose it in their rounding, where QR does not.
+_RIDGE_FOR_QR = 1e-12
+_LEAST_RIDGE = 1e-20
 
 
 def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
@@ -25,16 +31,19 @@ def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
     leading, lam, n = len(prior.frame.terms), prior.regularization, len(sample)
     offset = float(sample.y.mean()) if leading else 0.0
     with single_threaded_blas():
-        sums = moments(sample, prior, basis, offset)
-        inverse = _inverse_factor(sums[:-1, :-1], leading, lam)
-        u = inverse @ sums[-1, :-1]
+        if leading and lam < _RIDGE_FOR_QR * np.sum(1 / sample.ridge_factors):
+            lam = max(lam, _LEAST_RIDGE)
+            upper, u, total = _by_qr(sample, prior, basis, offset, lam)
+        else:
+            upper, u, total = _by_normal_equations(sample, prior, basis, offset, lam)
+        inverse = lapack.dtrtri(upper)[0].T
         penalised = inverse[:, leading:]
         dof = np.cumsum(1 - lam * np.einsum("ij,ij->i", penalised, penalised))
         squared_norms = np.square(np.cumsum(u[:, None] * penalised, axis=0)).sum(axis=1)
-        residual = (sums[-1, -1] - np.cumsum(u * u) - lam * squared_norms) / n
+        residual = (total - np.cumsum(u * u) - lam * squared_norms) / n
         penalty = 2 * sample.mean_variance * dof / n
         # The short cuts need one noise level, and cancel badly once the fit is nearly exact.
-        if isinstance(sample.variance, np.ndarray) or residual[-1] < 1e-9 * sums[-1, -1] / n:
+        if isinstance(sample.variance, np.ndarray) or residual[-1] < 1e-9 * total / n:
             residual, penalty = _measured_curves(sample, prior, basis, offset, inverse, u)
     u[0] += offset / inverse[0, 0]
     sure = residual + penalty - sample.mean_variance
@@ -48,9 +57,7 @@ def moments(sample: Sample, prior: Prior, basis: Basis, offset: float) -> Floats
     """The weighted Gram matrix of the trend, the basis and y − offset, summed over chunks."""
 
     def gram(part: slice) -> Floats:
-        rows = _rows(sample, prior, basis, offset, part)
-        if sample.relative_variance is not None:
-            rows /= np.sqrt(sample.relative_variance[part])
+        rows = _weighted_rows(sample, prior, basis, offset, part)
         return rows @ rows.T
 
     size = len(prior.frame.terms) + len(basis.order) + 1
@@ -74,18 +81,40 @@ def _rows(sample: Sample, prior: Prior, basis: Basis, offset: float, part: slice
     return np.vstack([frame.trend(sample.X[part]), newton, sample.y[part] - offset])
 
 
-def _inverse_factor(gram: Floats, leading: int, lam: float) -> Floats:
-    """R⁻¹. Without λ the matrix can be singular, and then gets the least ridge that mends it."""
-    diagonal = np.diagonal(gram).copy()
-    diagonal[leading:] += lam
-    for jitter in (0.0, *np.logspace(-15, -3, 13)):
-        matrix = gram.copy()
-        np.fill_diagonal(matrix, diagonal * (1 + jitter))
-        upper, failed = lapack.dpotrf(matrix.T, overwrite_a=True)
-        if not failed:
-            inverse: Floats = lapack.dtrtri(upper, overwrite_c=True)[0].T
-            return inverse
-    raise np.linalg.LinAlgError("the normal equations are not positive definite")
+def _weighted_rows(
+    sample: Sample, prior: Prior, basis: Basis, offset: float, part: slice
+) -> Floats:
+    rows = _rows(sample, prior, basis, offset, part)
+    if sample.relative_variance is not None:
+        rows /= np.sqrt(sample.relative_variance[part])
+    return rows
+
+
+def _by_normal_equations(
+    sample: Sample, prior: Prior, basis: Basis, offset: float, lam: float
+) -> tuple[Floats, Floats, float]:
+    """Rᵀ, u and the values' sum of squares."""
+    sums = moments(sample, prior, basis, offset)
+    penalised = np.arange(len(prior.frame.terms), len(sums) - 1)
+    sums[penalised, penalised] += lam
+    upper, failed = lapack.dpotrf(sums[:-1, :-1])
+    if failed:
+        return _by_qr(sample, prior, basis, offset, lam)
+    return upper, lapack.dtrtrs(upper, sums[-1, :-1], trans=1)[0], float(sums[-1, -1])
+
+
+def _by_qr(
+    sample: Sample, prior: Prior, basis: Basis, offset: float, lam: float
+) -> tuple[Floats, Floats, float]:
+    """The same without squaring the condition number, at a few times the cost."""
+    leading, steps = len(prior.frame.terms), len(basis.order)
+    upper = np.asfortranarray(np.diag([0.0] * leading + [math.sqrt(lam)] * steps + [0.0]))
+    for part in chunks(len(sample), 1, _ROWS):
+        report("fitting all points", part.start / len(sample))
+        rows = _weighted_rows(sample, prior, basis, offset, part)
+        upper = lapack.dtpqrt(0, min(32, len(upper)), upper, rows.T, True, True)[0]
+    upper *= np.where(upper.diagonal() < 0, -1, 1)[:, None]
+    return upper[:-1, :-1], upper[:-1, -1].copy(), float(upper[:, -1] @ upper[:, -1])
 
 
 def _measured_curves(

@@ -9,13 +9,17 @@ from pestolab.arrays import Floats
 from pestolab.frame import frame_for, inverse_spans
 from pestolab.kernels import KERNELS
 from pestolab.parallel import single_threaded_blas
-from pestolab.recipe import Prior, Wishes
+from pestolab.recipe import Prior, Rules, Wishes
 from pestolab.sample import Sample
+from pestolab.solvers.adaptive import grow
+from pestolab.solvers.refit import moments
+from pestolab.tuning.compressed import CompressedLikelihood
 from pestolab.tuning.likelihood import EXACT_POINTS, BlockLikelihood, Likelihood
 from pestolab.tuning.search import LARGEST_RIDGE, SMALLEST_RIDGE, Candidate, Scored, Search
 
 #: The λ of a fit that is its trend alone.
 FLAT_RIDGE = 1e12
+_MOST_COMPRESSED = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +31,10 @@ class Tuned:
     structured: bool = True
 
 
-def tune(sample: Sample, wishes: Wishes) -> Tuned:
-    """Make the choices that `wishes` leaves open."""
+def tune(sample: Sample, wishes: Wishes, refine: bool = True) -> Tuned:
+    """Make the choices that `wishes` leaves open. With `refine`, all of a large sample counts."""
     with single_threaded_blas():
-        return _Tuner(sample, wishes).run()
+        return _Tuner(sample, wishes).run(refine)
 
 
 class _Tuner:
@@ -50,7 +54,7 @@ class _Tuner:
         self.known = sample.noise_model != "estimated"
         self.exact = self.known and sample.mean_variance <= (1e-12 * self.spread) ** 2
 
-    def run(self) -> Tuned:
+    def run(self, refine: bool) -> Tuned:
         wishes, start = self.wishes, self._start()
         if not self.spread:
             return self._flat(start, 0.0)
@@ -62,7 +66,60 @@ class _Tuner:
             best = search.descend(best.candidate)
         if wishes.family is None:
             best = replace(search, progress=0.6).best_kernel(best)
+        if refine and len(self.sample) > EXACT_POINTS:
+            search, best = self._refine(search, best)
         return self._conclude(replace(search, progress=0.95), best)
+
+    def _refine(self, search: Search, best: Scored) -> tuple[Search, Scored]:
+        """Blocks see a part of the data. Go on with all of it, where few centres can hold it."""
+        pilot, size = best.candidate, 0
+        if search.free_ridge and not self._is_structured(search, best):
+            pilot = self._start()
+        for _ in range(3):
+            compressed = self._compressed(pilot, more_than=1.5 * size)
+            if compressed is None:
+                break
+            search, size = self._search(compressed, 0.8), len(compressed.centers)
+            best = search.descend(pilot)
+            if pilot.per_axis and self.wishes.scaling is None:
+                logs = np.append(np.full(len(pilot.shapes), pilot.logs[:-1].mean()), pilot.logs[-1])
+                tied = search.descend(replace(pilot, logs=logs, per_axis=False), best.cost + 3)
+                best = tied if tied.cost < best.cost + 1 + len(pilot.shapes) else best
+            else:
+                best = self._choose_axes(search, best)
+            if self.wishes.family is None:
+                best = search.best_kernel(best)
+            pilot = best.candidate
+        return search, best
+
+    def _compressed(self, pilot: Candidate, more_than: float) -> CompressedLikelihood | None:
+        """On a basis somewhat richer than the pilot needs. None if that is too large or not new."""
+        sample, most = self.sample, min(len(self.sample) // 4, _MOST_COMPRESSED)
+        if pilot.ridge < 1e-9:
+            return None
+        narrower = replace(pilot, logs=pilot.logs + 0.15)
+        prior = self._prior(narrower, pilot.ridge, 1.0)
+        growth = grow(sample, prior, Rules("auto"), most, reuse=False, give_up=most)
+        basis = growth.basis
+        if not growth.enough or len(basis.order) <= more_than:
+            return None
+        linear = replace(prior, frame=frame_for(sample.X, prior.frame.stretch, "linear"))
+        gram = moments(replace(sample, y=self.columns[:, 0]), linear, basis, 0.0)
+        rows = np.roll(np.arange(len(gram)), -len(linear.frame.terms))
+        try:
+            return CompressedLikelihood(
+                self.points[basis.order], basis.inverse, gram[rows][:, rows], len(sample)
+            )
+        except np.linalg.LinAlgError:
+            return None
+
+    def _without_structure(self, search: Search, candidate: Candidate) -> Scored:
+        return search.first_solvable(candidate.with_ridge(LARGEST_RIDGE * len(self.sample)))
+
+    def _is_structured(self, search: Search, best: Scored) -> bool:
+        """Whether the kernel explains more than it would find in noise."""
+        n, flat = len(self.sample), self._without_structure(search, best.candidate)
+        return flat.score.deviance - best.score.deviance > min(1.7 * math.log(n), n / 4, 14)
 
     def _start(self) -> Candidate:
         wishes, scale = self.wishes, self.scale[self.axes]
@@ -116,9 +173,8 @@ class _Tuner:
         """Prefer no structure, or no noise, where the data are as well explained without."""
         candidate, exact = best.candidate, self.exact
         if search.free_ridge:
-            flat = search.first_solvable(candidate.with_ridge(LARGEST_RIDGE * len(self.sample)))
-            evidence = flat.score.deviance - best.score.deviance
-            if evidence < min(1.7 * math.log(len(self.sample)), len(self.sample) / 4, 14):
+            if not self._is_structured(search, best):
+                flat = self._without_structure(search, candidate)
                 return self._flat(candidate, flat.score.amplitude * flat.candidate.ridge)
             if not self.known and candidate.ridge < 1e-3:
                 sharp = search.evaluate(candidate.with_ridge(SMALLEST_RIDGE))

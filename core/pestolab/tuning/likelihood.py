@@ -93,7 +93,7 @@ def _blocks(points: Floats) -> list[Indices]:
     if n <= EXACT_POINTS:
         return [np.arange(n)]
     # Rounding keeps tied coordinates tied, whatever the units were.
-    points = np.round(points / (np.abs(points).max() or 1), 7)
+    points = np.rint(points * (1e7 / (float(np.abs(points).max()) or 1)))
     size = 320 if points.shape[1] <= 2 else 640
     rng = np.random.default_rng(0)
     rows = rng.permutation(n)
@@ -112,7 +112,7 @@ def _patches(
     if groups == 1:
         return [rows]
     coordinates = points[rows]
-    axis = np.round(coordinates[:4096].std(axis=0), 6).argmax()
+    axis = np.round(coordinates[:4096].std(axis=0), -2).argmax()
     ranked = np.argsort(coordinates[:, axis], kind="stable")
     cut = len(rows) * (groups // 2) // groups
     # Each half goes on in random order, which the likelihood's curvature estimate prefers.

@@ -17,31 +17,30 @@ from pestolab.tuning.likelihood import Likelihood, Score, score
 #: A smaller λ drowns in the rounding of the kernel matrix.
 SMALLEST_RIDGE = 1e-13
 LARGEST_RIDGE = 1e6
-# Weak log-normal priors, which settle what a few points leave open.
+# Weak priors on the log shapes, which settle what a few points leave open.
 _TYPICAL_SHAPE, _SHAPE_SPREAD, _AXIS_SPREAD = 3.0, 2.0, 1.0
 _LONGEST_STEP = (1.0, 4.0)  # in log shape and in log λ
 _MOST_ITERATIONS = 30
 
 
 @dataclass(frozen=True)
-class Rung:
-    """A kernel on the ladder from rough to smooth."""
+class Trial:
+    """A kernel that the search tries."""
 
-    name: str
-    #: The shape that suits the same data, relative to the other rungs'.
+    #: The shape that suits the same data, relative to the other kernels'.
     shape: float
     #: Deviance that it must make up: too smooth a kernel errs worse than too rough a one.
     handicap: float
+    neighbors: tuple[str, ...]
 
 
-LADDER = (
-    Rung("matern12", 0.3, 1.0),
-    Rung("matern32", 0.75, 0.0),
-    Rung("matern52", 1.0, 0.0),
-    Rung("imq", 0.95, 1.0),
-    Rung("gaussian", 1.15, 2.0),
-)
-_RUNGS = {rung.name: rung for rung in LADDER}
+KERNEL_TRIALS = {
+    "matern12": Trial(0.3, 1.0, ("matern32",)),
+    "matern32": Trial(0.75, 0.0, ("matern12", "matern52")),
+    "matern52": Trial(1.0, 0.0, ("matern32", "imq", "gaussian")),
+    "imq": Trial(0.95, 1.0, ("matern52", "gaussian")),
+    "gaussian": Trial(1.15, 2.0, ("imq", "matern52")),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +80,7 @@ class Search:
     #: The noise variance where it is known, which ties the amplitude to λ.
     variance: float | None
     largest_shape: float
-    #: How far along the whole tuning this search starts and ends, for progress reports.
+    #: How far along the whole tuning this search is, for progress reports.
     progress: float = 0.0
 
     def evaluate(self, candidate: Candidate) -> Scored | None:
@@ -91,10 +90,9 @@ class Search:
             return None
         amplitude = self.variance / candidate.ridge if self.variance else None
         result = score(whitened, candidate.terms, amplitude)
-        rung = _RUNGS.get(candidate.family.name)
-        away = candidate.logs[:-1] - math.log(_TYPICAL_SHAPE)
-        cost = result.deviance + away @ _precision(candidate) @ away
-        return Scored(candidate, result, float(cost) + (rung.handicap if rung else 0))
+        trial = KERNEL_TRIALS.get(candidate.family.name)
+        cost = result.deviance + _prior_cost(candidate)[0]
+        return Scored(candidate, result, float(cost) + (trial.handicap if trial else 0))
 
     def first_solvable(self, candidate: Candidate) -> Scored:
         while (scored := self.evaluate(candidate)) is None:
@@ -116,23 +114,30 @@ class Search:
                 break
         return current
 
-    def best_kernel(self, best: Scored) -> Scored:
-        """Walk the ladder in each direction for as long as the kernels are competitive."""
-        origin, home = best, LADDER.index(_RUNGS[best.candidate.family.name])
-        for rungs in (LADDER[home + 1 :], LADDER[:home][::-1]):
-            last = origin
-            for rung in rungs:
-                logs = last.candidate.logs.copy()
-                if self.free_shape:
-                    logs[:-1] += math.log(rung.shape / _RUNGS[last.candidate.family.name].shape)
-                start = replace(last.candidate, family=KERNELS[rung.name], logs=logs)
-                last = self.descend(start, best.cost)
-                if last.cost >= best.cost + (2 if rung.name == "imq" else 0):
-                    break
-                best = min(best, last, key=lambda scored: scored.cost)
-            if best.cost < origin.cost - 4:
-                break
+    def best_kernel(self, origin: Scored) -> Scored:
+        """Try the neighbours of the first kernel, and those of each one that matches it."""
+        tried = {origin.candidate.family.name: origin}
+        best, waiting = origin, [origin]
+        while waiting:
+            parent = waiting.pop(0)
+            for name in KERNEL_TRIALS[parent.candidate.family.name].neighbors:
+                if name not in tried and parent.cost < origin.cost + 2:
+                    tried[name] = self.descend(self._carried_over(parent, name), parent.cost)
+                    waiting.append(tried[name])
+                    best = min(best, tried[name], key=lambda scored: scored.cost)
         return best
+
+    def _carried_over(self, parent: Scored, name: str) -> Candidate:
+        """A start for another kernel, from what suited this one."""
+        at, logs = parent.candidate, parent.candidate.logs.copy()
+        if self.free_shape:
+            logs[:-1] += math.log(KERNEL_TRIALS[name].shape / KERNEL_TRIALS[at.family.name].shape)
+        if self.free_shape and self.free_ridge and math.isinf(KERNELS[name].smoothness):
+            # A wide, tall Matérn kernel acts like a narrow, low one. Analytic kernels do not.
+            excess = max(math.log(parent.score.amplitude), 0) * math.isfinite(at.family.smoothness)
+            logs[:-1] += excess / (2 * at.family.smoothness)
+            logs[-1] += excess
+        return replace(at, family=KERNELS[name], logs=logs)
 
     def _directions(self, candidate: Candidate) -> Floats:
         """The moves that are open, one a row."""
@@ -157,7 +162,7 @@ class Search:
         d_mean = np.array([probe.score.errors - here.errors for probe in probes]) / h
         d_mean += here.errors * d_log_sd
         curvature = 2 * d_mean @ d_mean.T + 4 * (d_log_sd * here.counts) @ d_log_sd.T
-        curvature += 2 * directions[:, :-1] @ _precision(at) @ directions[:, :-1].T
+        curvature += 2 * directions[:, :-1] @ _prior_cost(at)[1] @ directions[:, :-1].T
         slope = np.array([probe.cost - current.cost for probe in probes]) / h
         slope -= h / 2 * np.diagonal(curvature)
 
@@ -197,11 +202,16 @@ class Search:
         return None
 
 
-def _precision(candidate: Candidate) -> Floats:
-    """Of the prior on the log shapes: on their mean, and on how far free axes stray from it."""
-    axes = len(candidate.logs) - 1
-    mean = np.full((axes, axes), 1 / axes)
-    return (
-        mean / axes / _SHAPE_SPREAD**2
-        + candidate.per_axis * (np.eye(axes) - mean) / _AXIS_SPREAD**2
-    )
+def _prior_cost(candidate: Candidate) -> tuple[float, Floats]:
+    """The prior's deviance at the log shapes, and its precision matrix there."""
+    logs, axes = candidate.logs[:-1], len(candidate.logs) - 1
+    # Axes that matter set the level; one that does not may fall far below it at little cost.
+    shares = np.exp(logs - logs.max()) / np.exp(logs - logs.max()).sum()
+    level = float(shares @ logs)
+    cost = ((level - math.log(_TYPICAL_SHAPE)) / _SHAPE_SPREAD) ** 2
+    precision = np.outer(shares, shares) / _SHAPE_SPREAD**2
+    if candidate.per_axis:
+        strays, about = 1 + np.square((logs - level) / _AXIS_SPREAD), np.eye(axes) - shares
+        cost += float(np.log(strays).sum())
+        precision += (about.T / strays) @ about / _AXIS_SPREAD**2
+    return cost, precision
