@@ -20,7 +20,7 @@ SWEEP = (
 
 
 def show(what: str, measured: str, target: str, met: bool) -> None:
-    print(f"{what:<46}{measured:>10}   target {target:<9}{'ok' if met else 'MISSED'}")
+    print(f"{what:<46}{measured:>10}   target {target:<11}{'ok' if met else 'MISSED'}")
 
 
 def timed_command(arguments: str, output: Path) -> tuple[pd.DataFrame, float]:

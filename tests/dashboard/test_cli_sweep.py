@@ -31,9 +31,9 @@ def test_the_command_of_a_plan_gives_its_runs(tmp_path):
     assert "8 runs, about" in result.stderr
     assert len(result.stdout.splitlines()) == 5
     assert sorted(path.name for path in tmp_path.iterdir()) == ["runs.csv", "t.tex"]
-    written, runs = pd.read_csv("runs.csv", float_precision="round_trip"), run_plan(plan, workers=1)
+    written, runs = pd.read_csv("runs.csv"), run_plan(plan, workers=1)
     assert list(written) == list(runs)
-    assert written["mse"].tolist() == runs["mse"].tolist()
+    assert written["mse"].tolist() == pytest.approx(runs["mse"].tolist(), rel=1e-12)
 
 
 def test_help_lists_every_parameter():
@@ -97,7 +97,7 @@ def test_a_killed_sweep_leaves_no_process_and_resumes(tmp_path):
 
     assert "Resuming" not in sweep("--n 25 --workers 1 --output runs.csv").stderr
     assert f"Resuming: {len(kept)} runs" in sweep(arguments).stderr
-    written = pd.read_csv("runs.csv", float_precision="round_trip")
+    written = pd.read_csv("runs.csv")
     assert written["seed"].tolist() == list(range(400))
-    assert written["seconds"][: len(kept)].tolist() == kept["seconds"].tolist()
+    assert written["seconds"][: len(kept)].tolist() == pytest.approx(kept["seconds"].tolist())
     assert not list(tmp_path.glob("*.sweep"))

@@ -1,4 +1,5 @@
 import json
+import socket
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import replace
 from threading import Event
@@ -13,7 +14,7 @@ from pestolab import Cancelled, InputError
 from pestolab.experiments.problem import GRID
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import PARAMETERS
-from pestolab.experiments.sweeps import make_plan, measure, run_plan
+from pestolab.experiments.sweeps import cluster, make_plan, measure, run_plan
 from pestolab.experiments.sweeps.engine import execute
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.summaries import setting_of
@@ -79,21 +80,32 @@ def test_results_do_not_depend_on_the_workers():
     assert_same(pestolab.sweep(**PLAN.texts, workers=2), run_plan(PLAN, workers=1))
 
 
-def test_a_dask_cluster_gives_the_same_results():
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
+def local_cluster(workers):
+    return pytest.importorskip("distributed").LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         processes=False,
         protocol="tcp",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
-    ) as cluster:
-        assert_same(run_plan(PLAN, scheduler=cluster.scheduler_address), finish(PLAN))
-        cluster.scale(0)
-        cluster.sync(cluster._correct_state)
+    )
+
+
+def test_a_dask_cluster_gives_the_same_results():
+    with local_cluster(2) as dask:
+        assert_same(run_plan(PLAN, scheduler=dask.scheduler_address), finish(PLAN))
+
+
+def test_a_useless_scheduler_is_refused(monkeypatch):
+    with local_cluster(0) as dask:
         with pytest.raises(InputError, match="has no workers"):
-            run_plan(PLAN, scheduler=cluster.scheduler_address)
+            run_plan(PLAN, scheduler=dask.scheduler_address)
+        with pytest.raises(InputError, match="not both"):
+            run_plan(PLAN, scheduler=dask.scheduler_address, workers=2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.1)
+    with socket.socket() as deaf, pytest.raises(InputError, match="no Dask scheduler answers"):
+        deaf.bind(("127.0.0.1", 0))
+        run_plan(PLAN, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
 
 
 def test_a_failed_run_gives_its_reason_and_spares_the_others(monkeypatch):
@@ -131,7 +143,7 @@ def test_a_journal_cut_anywhere_keeps_its_whole_lines(tmp_path):
     whole, content = finish(PLAN, path), path.read_bytes()
     for end in np.random.default_rng(0).integers(content.index(b"\n"), len(content), 4):
         path.write_bytes(content[:end])
-        assert len(Journal.read(path)) == 3 * content[:end].count(b"]}")
+        assert len(Journal.read(path)) == 3 * content[:end].count(b"}]}")
         finish(PLAN, path)
         assert_same(Journal.read(path).runs(), whole)
 

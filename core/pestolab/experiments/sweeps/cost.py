@@ -1,67 +1,69 @@
 """Which runs share a basis, and roughly how long they take."""
 
-from dataclasses import fields
+from dataclasses import replace
+from typing import Any
 
 from pestolab.experiments.runs import LONGEST_PATH
-from pestolab.experiments.setting import AUTO, TUNABLE, Setting
+from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
 from pestolab.experiments.sweeps.plan import Plan
-from pestolab.parameters import Value
 from pestolab.selection import SELECTIONS
 
 #: These decide the values and the stop, and so not the basis. Any other parameter might.
-_AFTER_THE_BASIS = {
-    "function",
-    "noise",
-    "seed",
-    "stopping",
-    "noise_model",
-    "assumed_noise",
-    "trace",
+_AFTER_THE_BASIS: dict[str, Any] = {
+    key: PARAMETERS[key].default
+    for key in ("function", "noise", "seed", "noise_model", "assumed_noise", "stopping", "trace")
 }
-_BASIS_KEYS = [field.name for field in fields(Setting) if field.name not in _AFTER_THE_BASIS]
-#: About where a path on many nodes ends.
-_TYPICAL_STEPS = 300
-
-BasisKey = tuple[Value, ...]
+#: About where a path ends that does not take every node.
+_TYPICAL_STEPS = 140
 
 
 def _is_tuned(setting: Setting) -> bool:
     return any(getattr(setting, key) == AUTO for key in ("method", *TUNABLE))
 
 
-def basis_key(setting: Setting) -> BasisKey | None:
-    """Equal for settings that share a basis; None if the basis depends on the values."""
-    if _is_tuned(setting) or SELECTIONS[setting.selection].uses_values:
-        return None
-    return tuple(getattr(setting, key) for key in _BASIS_KEYS)
+def _shares_basis(setting: Setting) -> bool:
+    return not _is_tuned(setting) and not SELECTIONS[setting.selection].uses_values
+
+
+def basis_key(setting: Setting) -> Setting | None:
+    """The plainest setting with the same basis; None if the basis depends on the values."""
+    return replace(setting, **_AFTER_THE_BASIS) if _shares_basis(setting) else None
+
+
+def _ends_early(setting: Setting) -> bool:
+    return setting.method == AUTO or setting.n > LONGEST_PATH
 
 
 def _steps(setting: Setting) -> int:
-    return setting.n if setting.n <= LONGEST_PATH else _TYPICAL_STEPS
+    return min(setting.n, _TYPICAL_STEPS) if _ends_early(setting) else setting.n
 
 
 def _greedy_seconds(setting: Setting) -> float:
-    return 1e-4 * _steps(setting) + 2e-10 * setting.n * _steps(setting) ** 2
+    return 4e-5 * _steps(setting) + 1.2e-10 * setting.n * _steps(setting) ** 2
 
 
 def _grid_seconds(setting: Setting) -> float:
-    return 4e-4 * _steps(setting) + 2e-6 * _steps(setting) ** 2
+    return 4e-4 * _steps(setting) + 1.5e-6 * _steps(setting) ** 2
 
 
 def basis_seconds(setting: Setting) -> float:
     """The work on one core that is done once for all the runs with this basis."""
-    return _greedy_seconds(setting) + _grid_seconds(setting) if basis_key(setting) else 0.0
+    return _greedy_seconds(setting) + _grid_seconds(setting) if _shares_basis(setting) else 0.0
 
 
 def run_seconds(setting: Setting) -> float:
     """The work on one core for each run."""
-    seconds = 3e-3 + 2e-8 * setting.n * _steps(setting)
-    if basis_key(setting) is None:
-        seconds += _greedy_seconds(setting) + _grid_seconds(setting)
-    elif setting.n > LONGEST_PATH:
-        # Each draw ends its path at another step, and so has its own functions on the grid.
+    seconds = 2e-3 + 1e-8 * setting.n * _steps(setting)
+    if not _shares_basis(setting):
+        seconds += _greedy_seconds(setting)
+    # A path that ends at another step for each draw has its own functions on the grid.
+    if not _shares_basis(setting) or _ends_early(setting):
         seconds += _grid_seconds(setting)
-    return seconds + _is_tuned(setting) * min(1e-3 * setting.n, 2.0)
+    if _is_tuned(setting) or setting.assumed_noise == ESTIMATED:
+        seconds += min(1e-4 * setting.n, 0.4)
+    if setting.stopping == "cv" or SELECTIONS[setting.selection].uses_values:
+        seconds += 3 * _greedy_seconds(setting)
+    return seconds
 
 
 def estimate_seconds(plan: Plan, workers: int) -> float:

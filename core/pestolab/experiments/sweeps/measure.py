@@ -10,13 +10,13 @@ from pestolab.errors import Cancelled, InputError
 from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import Run, scores, solve
 from pestolab.experiments.setting import Setting
-from pestolab.experiments.sweeps.cost import BasisKey, basis_key
+from pestolab.experiments.sweeps.cost import basis_key
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.parallel import single_threaded_blas
 from pestolab.progress import stop_if_cancelled
 
 BASELINE_COLUMNS = ("best_ssim", "last_mse", "last_ssim")
-_basis_seconds: dict[BasisKey, float] = {}
+_basis_seconds: dict[Setting, float] = {}
 
 
 @dataclass(frozen=True)
@@ -71,21 +71,24 @@ def _timed(setting: Setting) -> tuple[Run, float]:
     return solve(setting, problem), time.perf_counter() - start
 
 
-def _timed_alone(setting: Setting) -> tuple[Run, float]:
-    """Every run is charged for a shared basis, or methods that share one would look too quick."""
-    run, seconds = _timed(setting)
-    key = basis_key(setting)
-    if key is None:
-        return run, seconds
-    if key in _basis_seconds:
-        return run, seconds + _basis_seconds[key]
-    _basis_seconds[key] = max(seconds - _timed(setting)[1], 0)
-    return run, seconds
+def _seconds_for_basis(setting: Setting) -> float:
+    """Build a shared basis, unless it is there, and say how long that took.
+
+    Every run is charged for it, or methods that share a basis would look too quick.
+    """
+    plain = basis_key(setting)
+    if plain is None:
+        return 0.0
+    if plain not in _basis_seconds:
+        cold, warm = _timed(plain)[1], _timed(plain)[1]
+        _basis_seconds[plain] = max(cold - warm, 0)
+    return _basis_seconds[plain]
 
 
 def _measure(batch: Batch) -> list[Outcome]:
     first = batch.setting
-    timed = [_timed_alone(replace(first, seed=first.seed + draw)) for draw in batch.draws]
+    shared = _seconds_for_basis(first)
+    timed = [_timed(replace(first, seed=first.seed + draw)) for draw in batch.draws]
     runs = [run for run, _ in timed]
     chosen = scores(runs, [run.fit.n_centers for run in runs])
     outcomes = []
@@ -103,7 +106,7 @@ def _measure(batch: Batch) -> list[Outcome]:
                 run.best_step,
                 score.mse / ratio,
                 ratio,
-                seconds=seconds,
+                seconds=shared + seconds,
             )
         )
     return _with_baselines(outcomes, runs) if batch.baselines else outcomes

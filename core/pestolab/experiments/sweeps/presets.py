@@ -84,8 +84,8 @@ def plan_around(current: Setting, key: str) -> Plan:
         others = [name for name in parameter.options if name != AUTO or key == "method"]
     elif isinstance(parameter, Number) and parameter.stops:
         others = _stops_around(parameter, value)
-    swept = {key: [*others, value]}
-    return make_plan(**(given | swept), repeats=_DRAWS if others else 3 * _DRAWS)
+    given[key] = [*others, value]
+    return make_plan(**given, repeats=_DRAWS if others else 3 * _DRAWS)
 
 
 def _stops_around(parameter: Number, value: Value) -> list[Value]:

@@ -43,16 +43,16 @@ class Schedule:
                     group = groups.setdefault(key or (first, cell), deque())
                     group.append(Batch(cell, setting, draws, plan.baselines))
         self._waiting = deque(sorted(groups.values(), key=_urgency))
-        self._held: dict[Hashable, deque[Batch]] = {}
+        self._held: dict[object, deque[Batch]] = {}
         self.seconds = sum(map(_seconds, self._waiting))
 
-    def take(self, worker: Hashable) -> Batch | None:
+    def take(self, worker: object) -> Batch | None:
         """The next batch for `worker`, or None if nothing is left that is worth its while."""
         if not self.holds_more(worker):
             self._held[worker] = self._waiting.popleft() if self._waiting else self._split()
         return self._held[worker].popleft() if self.holds_more(worker) else None
 
-    def holds_more(self, worker: Hashable) -> bool:
+    def holds_more(self, worker: object) -> bool:
         """Whether `worker` will need its present basis again."""
         return bool(self._held.get(worker))
 

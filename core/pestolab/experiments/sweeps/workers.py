@@ -4,7 +4,7 @@ import itertools
 import os
 import signal
 import sys
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from functools import cache
 from multiprocessing import Pipe
@@ -54,7 +54,7 @@ class LocalWorker:
     def __init__(self, background: bool) -> None:
         self._background = background
         self._lock = Lock()
-        self._executor: Any = None
+        self._executor: Executor | None = None
         self._inbox, self._outbox = Pipe(duplex=False)
         self._counter = itertools.count()
         self._tickets: WeakKeyDictionary[Pending, int] = WeakKeyDictionary()
@@ -78,20 +78,18 @@ class LocalWorker:
         return self.submit(Batch(0, setting(n=25), (0,), baselines=False), keep_basis=True)
 
     def _submit(self, *call: Any) -> Pending:
-        future: Pending
         if self._executor is not None:
             with suppress(BrokenExecutor):
-                future = self._executor.submit(*call)
-                return future
-        self._executor = loky.ProcessPoolExecutor(
+                return self._executor.submit(*call)
+        executor: Executor = loky.ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
             initializer=_start,
             initargs=(self._inbox, self._background),
             env=_ENVIRONMENT,
         )
-        future = self._executor.submit(*call)
-        return future
+        self._executor = executor
+        return executor.submit(*call)
 
 
 @cache
