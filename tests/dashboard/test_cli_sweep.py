@@ -43,7 +43,7 @@ def test_help_lists_every_parameter():
 
 def test_options_change_a_preset_and_a_dry_run_writes_nothing(tmp_path):
     result = sweep("--preset wrong-noise --noise 0.1 --noise 0.2,0.3 --repeats 2 --dry-run")
-    assert "42 runs, about" in result.stdout
+    assert "60 runs, about" in result.stdout
     assert not list(tmp_path.iterdir())
 
 

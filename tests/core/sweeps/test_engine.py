@@ -148,6 +148,13 @@ def test_a_journal_cut_anywhere_keeps_its_whole_lines(tmp_path):
         assert_same(Journal.read(path).runs(), whole)
 
 
+def test_a_journal_that_is_removed_meanwhile_stays_readable(tmp_path):
+    journal = Journal.open(PLAN, tmp_path / "a.sweep")
+    journal.path.unlink()
+    execute(journal, [Inline()])
+    assert len(Journal.read(journal.path)) == PLAN.count
+
+
 def test_only_the_same_plan_resumes(tmp_path):
     path = tmp_path / "a.sweep"
     assert Journal.open(PLAN, path).runs().empty

@@ -49,6 +49,7 @@ class Journal:
         self.created = float(header["created"])
         self.failed = 0
         self.path = path
+        self._header = header
         self._settings: dict[int, dict[str, Any]] = {}
         self._outcomes: dict[tuple[int, int], dict[str, Any]] = {}
         self._lock = Lock()
@@ -105,6 +106,8 @@ class Journal:
         entry = {"cell": batch.cell, "setting": asdict(batch.setting), "runs": runs}
         if self.path is not None:
             with self.path.open("ab") as file:
+                if not file.tell():  # another process finished the same plan, and tidied up
+                    file.write(json.dumps(self._header).encode())
                 # The line break comes first, so that a torn line cannot spoil the next.
                 file.write(b"\n" + json.dumps(entry, separators=(",", ":")).encode())
         self._remember(entry)
