@@ -23,7 +23,7 @@ def create_app(pages: dict[str, Page], workspace: Workspace) -> Dash:
 
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="pestolab",
         update_title="",
         assets_folder=str(ASSETS),

@@ -147,8 +147,8 @@ def ticks(key: str, labels: Mapping[str, str]) -> Native:
 def action_button(
     label: str, action: str, argument: str = "", css: str = "", title: str = ""
 ) -> Native:
-    """Runs one of the page's actions."""
-    names = {"title": title, "aria_label": title} if title else {}
+    """Runs one of the page's actions. A label of one symbol is read aloud as `title`."""
+    names = {"title": title or None, "aria_label": title if len(label) == 1 else None}
     return element("button", label, css=css, data_action=action, data_argument=argument, **names)
 
 

@@ -77,6 +77,9 @@ class Outcome:
     copy: str = ""
 
 
+Action = Callable[[State, Gesture], Outcome]
+
+
 @dataclass(frozen=True)
 class Download:
     """An entry of the Export menu."""
@@ -99,7 +102,7 @@ class Page:
     view: Callable[[State], View]
     #: Only the slots that change with the step. It has about 10 ms.
     frame: Callable[[State], View] | None = None
-    actions: Mapping[str, Callable[[State, Gesture], Outcome]] = field(default_factory=dict)
+    actions: Mapping[str, Action] = field(default_factory=dict)
     downloads: Mapping[str, Download] = field(default_factory=dict)
     #: Takes a dropped or chosen file: its bytes as a stream, and its name.
     upload: Callable[[IO[bytes], str], Outcome] | None = None

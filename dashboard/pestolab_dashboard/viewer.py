@@ -85,7 +85,8 @@ def table(
         element(
             "tr",
             *(html.Td(cell) for cell in cells),
-            **({"data_link": links[index], "tabIndex": 0} if links else {}),
+            data_link=links[index] if links else None,
+            tabIndex=0 if links else None,
         )
         for index, cells in enumerate(rows)
     ]

@@ -11,11 +11,13 @@ def test_the_tour_runs_by_keyboard(tab):
     tab.open().click("Tour")
     assert not tab.page.is_visible("aside")
     for index, scene in enumerate(TOUR):
-        assert tab.page.inner_text("#caption") == scene.caption
+        if scene.play:
+            tab.page.wait_for_selector(".playing")
+            tab.page.keyboard.press("End")
+        assert tab.settle().page.inner_text("#caption") == scene.caption
         assert tab.page.locator("[data-figure]:visible").count() >= 2
         assert not tab.page.is_visible("#problem")
         tab.page.keyboard.press("PageDown" if index % 2 else "ArrowRight")
-        tab.settle()
     for _ in range(len(TOUR) - 2):
         tab.page.keyboard.press("ArrowLeft")
     picture = tab.settle().pixels("fit")

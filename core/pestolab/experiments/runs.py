@@ -119,7 +119,7 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
     ridge = None if setting.regularization == AUTO else float(setting.regularization)
     if setting.method != AUTO and None in (kernel, shape, ridge):
         tuned = fit(X, y, AUTO, kernel, shape, ridge, noise, 1, scaling="equal", trend="constant")
-        kernel, shape, ridge = tuned.kernel.name, float(tuned.shape), tuned.regularization
+        kernel, shape, ridge = tuned.kernel.name, tuned.kernel.shape, tuned.regularization
     patient = steps is None and setting.n > LONGEST_PATH and setting.method != AUTO
     result = fit(
         X,

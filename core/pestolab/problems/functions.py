@@ -77,8 +77,8 @@ def _terrain() -> Floats:
     """The Jacksboro fault in Tennessee, cut to a square."""
     from matplotlib.cbook import get_sample_data
 
-    with get_sample_data("jacksboro_fault_dem.npz") as sample:
-        elevation = np.asarray(sample["elevation"], dtype=float)  # type: ignore[index]
+    with np.load(get_sample_data("jacksboro_fault_dem.npz", asfileobj=False)) as sample:
+        elevation: Floats = sample["elevation"].astype(float)
     return elevation[:, : len(elevation)]
 
 

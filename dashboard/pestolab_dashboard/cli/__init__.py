@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from pestolab_dashboard.cli.fit import fit
+from pestolab_dashboard.cli.predict import predict
 from pestolab_dashboard.cli.reproduce import reproduce
 from pestolab_dashboard.cli.serve import serve
 from pestolab_dashboard.cli.sweep import sweep
@@ -38,5 +40,5 @@ def main() -> None:
     """
 
 
-for command in (serve, sweep, reproduce):
+for command in (serve, fit, predict, sweep, reproduce):
     main.add_command(command)

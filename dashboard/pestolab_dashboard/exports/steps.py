@@ -20,7 +20,7 @@ def steps_of(page: Page, state: State) -> Steps:
 
 
 def spread(steps: Steps, most: int) -> list[int]:
-    """About `most` steps, dense at the start where the picture changes fast, with the current one."""
+    """The current step and about `most` others, dense at the start where the fit changes fast."""
     if steps.count <= most:
         return list(range(1, steps.count + 1))
     evenly = np.rint(np.linspace(1, np.sqrt(steps.count), most) ** 2).astype(int)

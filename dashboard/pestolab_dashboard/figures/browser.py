@@ -172,7 +172,7 @@ def _heatmap(cells: Cells) -> Json:
 def _chart(chart: Chart, theme: Theme) -> Json:
     data = [trace for series in chart.series for trace in _traces(series, theme)]
     linked = chart.cells is not None or any(series.links for series in chart.series)
-    layout = _layout(theme, (58, 14, 6, 38)) | {
+    layout: Json = _layout(theme, (58, 14, 6, 38)) | {
         "xaxis": _axis(chart.x, theme),
         "yaxis": _axis(chart.y, theme),
         "hovermode": "x unified" if chart.by_step and not linked else "closest",
@@ -213,7 +213,7 @@ def _chart(chart: Chart, theme: Theme) -> Json:
 def _map(figure: Map, theme: Theme) -> Json:
     left, right, bottom, top = (float(edge) for edge in figure.shown)
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
-    layout = _layout(theme, (42, 46, 4, 36)) | {
+    layout: Json = _layout(theme, (42, 46, 4, 36)) | {
         "xaxis": _axis(Axis(figure.x_label, span=(left, right)), theme) | free,
         "yaxis": _axis(Axis(figure.y_label, span=(bottom, top)), theme) | free,
         "coloraxis": _color_axis(figure.colors, theme),

@@ -24,9 +24,12 @@ def _drawn(run: Run) -> slice:
     return slice(None, None, -(-len(run.problem.X) // MOST_NODES_DRAWN))
 
 
+def _true_picture(run: Run) -> Floats:
+    return run.problem.truth_on_grid.reshape(GRID_SIDE, GRID_SIDE)
+
+
 def truth(run: Run) -> Map:
-    field = run.problem.truth_on_grid.reshape(GRID_SIDE, GRID_SIDE)
-    return Map("Truth", field, _value_colors(run))
+    return Map("Truth", _true_picture(run), _value_colors(run))
 
 
 def measurements(run: Run) -> Map:
@@ -49,13 +52,13 @@ def reconstruction(run: Run, step: int, show_nodes: bool = True) -> Map:
 @cached
 def _error_at_stop(setting: Setting) -> float:
     stopped = run(setting)
-    return float(np.std(stopped.picture(stopped.fit.n_centers) - truth(stopped).field))
+    return float(np.std(stopped.picture(stopped.fit.n_centers) - _true_picture(stopped)))
 
 
 def _error(run: Run, step: int) -> Map:
     """The scale stays that of the chosen step, so that steps can be compared by eye."""
     colors = Colors("difference", about_zero(3 * _error_at_stop(run.setting)))
-    return Map("Error: fit − truth", run.picture(step) - truth(run).field, colors)
+    return Map("Error: fit − truth", run.picture(step) - _true_picture(run), colors)
 
 
 def _power(run: Run, step: int) -> Map:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from pestolab_dashboard.exports import figure_exports
-from pestolab_dashboard.page import Outcome, Page, Workspace
+from pestolab_dashboard.page import Action, Outcome, Page, Workspace
 from pestolab_dashboard.pages import explore, scenes
 
 _MODULES = (explore,)
@@ -12,7 +12,10 @@ _MODULES = (explore,)
 
 def _with_common_tools(page: Page, workspace: Workspace) -> Page:
     """Every page can be pinned and exported as a figure."""
-    actions = {**page.actions, "pin": partial(scenes.pin, workspace.pinned, page)}
+    actions: dict[str, Action] = {
+        **page.actions,
+        "pin": partial(scenes.pin, workspace.pinned, page),
+    }
     if script := page.script:
         actions["script"] = lambda state, gesture: Outcome(copy=script(state))
     return replace(page, actions=actions, downloads={**page.downloads, **figure_exports(page)})

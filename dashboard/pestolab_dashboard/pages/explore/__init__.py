@@ -42,7 +42,8 @@ def _script(state: State) -> str:
     head += "from pestolab.experiments.setting import setting\n\n"
     chosen = f"chosen = setting(\n{values})\n" if values else "chosen = setting()\n"
     if state.on(COMPARE.key):
-        body = "for method, result in every_method(chosen).items():\n    print(method, result.score())\n"
+        body = "for method, result in every_method(chosen).items():\n"
+        body += "    print(method, result.score())\n"
         return head.format("every_method") + chosen + body
     body = (
         "result = run(chosen)  # result.problem holds the data, and result.fit the whole path\n"

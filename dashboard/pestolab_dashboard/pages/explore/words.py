@@ -46,7 +46,8 @@ def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
         nearness = f"{_times(excess)} above the best step's"
     if chosen.n_centers == last.n_centers:
         return f"{stop_sentence(run)}, the last step of the path: {nearness}."
-    return f"{stop_sentence(run)}: the error is {_against(chosen.mse, last.mse)} {end}, and {nearness}."
+    gain = _against(chosen.mse, last.mse)
+    return f"{stop_sentence(run)}: the error is {gain} {end}, and {nearness}."
 
 
 def note(run: Run) -> str:

@@ -1,0 +1,31 @@
+import numpy as np
+from cachetools import LRUCache
+
+from pestolab import cache
+
+
+def test_arrays_are_told_apart_by_content():
+    calls = []
+
+    @cache.cached
+    def total(values):
+        calls.append(1)
+        return values.sum()
+
+    values = np.arange(4.0)
+    assert [total(values), total(values.copy()), len(calls)] == [6, 6, 1]
+    values[0] = 10
+    assert total(values) == 16
+
+
+def test_the_bytes_held_stay_under_the_limit(monkeypatch):
+    monkeypatch.setattr(cache, "_results", LRUCache(10**6, getsizeof=cache._results.getsizeof))
+
+    @cache.cached
+    def block(size):
+        return (np.zeros(size),)
+
+    for size in (50_000, 50_001, 50_002, 200_000):
+        block(size)
+    held = [cache.is_cached(block, size) for size in (50_000, 50_001, 50_002, 200_000)]
+    assert held == [False, True, True, False]

@@ -1,0 +1,73 @@
+"""The Explore page's view, without a browser."""
+
+import json
+import random
+import string
+
+import numpy as np
+import pytest
+
+from pestolab import InputError
+from pestolab.experiments.setting import setting
+from pestolab.parameters import Choice, Number, as_text
+from pestolab_dashboard.figures.browser import to_json
+from pestolab_dashboard.figures.printed import sheet
+from pestolab_dashboard.figures.specs import Axis, Chart, Series
+from pestolab_dashboard.pages import explore
+from pestolab_dashboard.pages.links import essentials
+from pestolab_dashboard.state import read_state
+from pestolab_dashboard.theme import COLORS, Theme
+
+PAGE = explore.page(None)
+THEME = Theme(COLORS["light"])
+
+
+def random_value(parameter, rng):
+    if isinstance(parameter, Choice):
+        return rng.choice(list(parameter.options))
+    assert isinstance(parameter, Number)
+    extremes = [parameter.low, parameter.high, *parameter.words]
+    return as_text(rng.choice(extremes if rng.random() < 0.5 else parameter.stops or extremes))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_allowed_values_give_a_picture_or_a_message(seed):
+    rng = random.Random(seed)
+    query = {p.key: random_value(p, rng) for p in PAGE.parameters if rng.random() < 0.5}
+    query["n"] = rng.choice(["25", "40"])
+    state, errors = read_state(PAGE.parameters, query)
+    assert errors == {}
+    if state["noise_model"] == "poisson" and state["noise"] == 0:
+        with pytest.raises(InputError, match="Poisson"):
+            PAGE.view(state)
+        return
+    view = PAGE.view(state)
+    assert np.isfinite(view.figures["fit"].field).all()
+    assert "nan" not in view.texts["headline"]
+    json.dumps([to_json(figure, THEME) for figure in view.figures.values()], allow_nan=False)
+
+
+def test_mangled_links_fall_back_to_the_last_good_values():
+    rng = random.Random(0)
+    good = {"noise": "0.2", "kernel": "gaussian", "zoom": "0,1,0,1", "step": "7"}
+    for _ in range(300):
+        junk = "".join(rng.choices(string.printable + "σ٣", k=rng.randrange(6))) + rng.choice("x<")
+        key = rng.choice(list(good))
+        state, errors = read_state(PAGE.parameters, good | {key: junk, junk: junk}, good)
+        assert list(errors) == [key]
+        assert {name: state.text(name) for name in good} == good
+
+
+@pytest.mark.parametrize(
+    "given", [{}, {"method": "auto"}, {"method": "auto", "shape": 10}, {"shape": "auto", "n": 50}]
+)
+def test_a_link_holds_what_rebuilds_the_setting(given):
+    assert essentials(setting(**given)) == given
+
+
+def test_labels_stay_text(tmp_path):
+    label = r"<b>$\frac{$ %{x}"
+    chart = Chart(label, Axis(label), Axis(label), [Series(label, [1, 2], [3, 4])])
+    drawn = to_json(chart, THEME)["plot"]
+    assert "<b>" not in json.dumps(drawn) and "%{" not in json.dumps(drawn)
+    sheet([chart]).savefig(tmp_path / "chart.svg")
