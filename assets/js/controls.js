@@ -84,7 +84,8 @@ function valueOf(element) {
 function commit(element) {
   const value = valueOf(element);
   if (value !== null) values[element.dataset.key] = value;
-  address.set({ [element.dataset.key]: value });
+  const replaced = element.closest("[data-replaces]")?.dataset.replaces;
+  address.set({ [element.dataset.key]: value, ...(replaced && { [replaced]: null }) });
 }
 
 export function listenToControls() {

@@ -40,6 +40,11 @@ def when(flag: str, *children: Child) -> Native:
     return element("div", *children, css="when", data_when=flag, hidden=True)
 
 
+def instead_of(key: str, control: Child) -> Native:
+    """A control for another way to state the value `key`, which using it takes out of the state."""
+    return element("div", control, data_replaces=key)
+
+
 def row(*children: Child) -> Native:
     return element("div", *children, css="row")
 
