@@ -135,6 +135,9 @@ class Fit:
             variance += np.maximum(self.predict(points), 0.01 * noise)
         elif measurement:
             variance += noise
+        if self.data.noise_model == "estimated":
+            # Few points also leave the noise level and the kernel's parameters in doubt.
+            variance *= 1 + 8 / len(self._sample)
         return np.sqrt(variance)
 
     def cross_validate(self, folds: int = 5, blocks: bool = False) -> CrossValidation:

@@ -23,10 +23,10 @@ CANDIDATES = 12_000
 _FIRST_STEPS = 96
 # Up to here a refit on all points is quick, and its curves are exact.
 _ALWAYS_REFIT = 1000
-# The error that a truncated basis adds, relative to the fit's own, is about the square of this.
+# Truncating the basis adds about 1% to the squared error at this shortfall, and 3% at 2.5 times it.
 _SHORTFALL = 0.1
 # Points × centres², which sets the time of a refit.
-_MOST_WORK = 4e11
+_CHEAP_WORK, _MOST_WORK = 1e10, 4e11
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +80,11 @@ def grow(
     while True:
         basis = build(points, prior.kernel, 0.0, steps, rule, values, basis)
         shortfall = _shortfall(basis, weights, prior.regularization)
-        enough = basis.exhausted or shortfall[-1] <= _SHORTFALL or steps == len(sample)
+        allowed = _SHORTFALL if len(sample) * steps**2 < _CHEAP_WORK else 2.5 * _SHORTFALL
+        enough = basis.exhausted or shortfall[-1] <= allowed or steps == len(sample)
         if enough or steps == limit:
             break
-        needed = _extrapolate(shortfall, prior.kernel)
+        needed = _extrapolate(shortfall / allowed, prior.kernel)
         if steps >= limit / 5 and needed > 1.3 * give_up:
             break
         steps = min(limit, int(np.clip(1.1 * needed, 1.25 * steps, 2 * steps)))
@@ -114,8 +115,8 @@ def _shortfall(basis: Basis, weights: Floats, regularization: float) -> Floats:
 
 
 def _extrapolate(shortfall: Floats, kernel: Kernel) -> float:
-    """The centres that would be enough: the shortfall falls as a power, or faster if analytic."""
-    steps, left = len(shortfall), math.log(shortfall[-1] / _SHORTFALL)
+    """The centres that bring the shortfall to 1. It falls as a power, or faster if analytic."""
+    steps, left = len(shortfall), math.log(shortfall[-1])
     fall = max(math.log(shortfall[steps // 2] / shortfall[-1]), 0.3)
     if math.isinf(kernel.smoothness):
         return steps * (1 + left / fall / 2)

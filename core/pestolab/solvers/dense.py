@@ -54,7 +54,8 @@ def solve_densely(sample: Sample, prior: Prior) -> Solution:
 
 def _factorized(sample: Sample, prior: Prior) -> DenseFunctions:
     """The functions with their factor built, at the least ridge that rounding allows."""
-    ridge = max(prior.regularization, 1e-14)
+    repeats = len(np.unique(prior.frame.place(sample.X), axis=0)) < len(sample)
+    ridge = max(prior.regularization, 1e-10 if repeats else 1e-14)
     while True:
         diagonal = ridge * sample.ridge_factors
         functions = DenseFunctions(prior.kernel, prior.frame, sample.X, ridge, diagonal)

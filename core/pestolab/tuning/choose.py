@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pestolab.arrays import Floats
+from pestolab.arrays import Floats, Indices
 from pestolab.frame import frame_for, inverse_spans
 from pestolab.kernels import KERNELS
 from pestolab.parallel import single_threaded_blas
@@ -20,6 +20,8 @@ from pestolab.tuning.search import LARGEST_RIDGE, SMALLEST_RIDGE, Candidate, Sco
 #: The λ of a fit that is its trend alone.
 FLAT_RIDGE = 1e12
 _MOST_COMPRESSED = 800
+_FIRST_ROWS = 30_000
+_MISSED_DETAIL = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ class _Tuner:
         self.axes = self.scale > 0
         if not self.axes.any():
             self.axes[0], self.scale[0] = True, 1.0
-        linear = frame_for(sample.X, self.scale, "linear")
+        self.linear = linear = frame_for(sample.X, self.scale, "linear")
         self.points = linear.place(sample.X)[:, self.axes]
         self.spread = float(sample.y.std()) if np.ptp(sample.y) else 0.0
         values = (sample.y - sample.y.mean()) / (self.spread or 1)
@@ -58,58 +60,74 @@ class _Tuner:
         wishes, start = self.wishes, self._start()
         if not self.spread:
             return self._flat(start, 0.0)
-        search = self._search(self._blocks(start), 0.0)
-        best = self._choose_trend(search, start)
-        best = self._choose_axes(replace(search, progress=0.2), best)
-        if best.candidate.per_axis and len(self.sample) > EXACT_POINTS:
-            search = self._search(self._blocks(best.candidate), 0.4)
-            best = search.descend(best.candidate)
-        if wishes.family is None:
+        large = len(self.sample) > EXACT_POINTS
+        search = self._search(self._blocks(start, quick=True), 0.0)
+        best = self._choose_axes(replace(search, progress=0.1), self._choose_trend(search, start))
+        if large:
+            search = self._search(self._blocks(best.candidate), 0.3)
+            best = self._choose_axes(search, search.descend(best.candidate))
+        refined = self._refine(search, best) if refine and large else None
+        if refined is None and wishes.family is None:
             best = replace(search, progress=0.6).best_kernel(best)
-        if refine and len(self.sample) > EXACT_POINTS:
-            search, best = self._refine(search, best)
+            # A smoother kernel may need few enough centres after all.
+            if refine and large and math.isinf(best.candidate.family.smoothness):
+                refined = self._refine(search, best)
+        search, best = refined or (search, best)
         return self._conclude(replace(search, progress=0.95), best)
 
-    def _refine(self, search: Search, best: Scored) -> tuple[Search, Scored]:
+    def _refine(self, blocks: Search, pilot: Scored) -> tuple[Search, Scored] | None:
         """Blocks see a part of the data. Go on with all of it, where few centres can hold it."""
-        pilot, size = best.candidate, 0
-        if search.free_ridge and not self._is_structured(search, best):
-            pilot = self._start()
+        n, start = len(self.sample), pilot.candidate
+        if blocks.free_ridge and not self._is_structured(blocks, pilot):
+            start = self._start()
+        # A part of a huge sample finds the kernel, which often needs far fewer centres.
+        if n > 2 * _FIRST_ROWS:
+            rows = np.sort(np.random.default_rng(0).choice(n, _FIRST_ROWS, replace=False))
+            if compressed := self._compressed(start, rows, 0):
+                start = self._search_all(self._search(compressed, 0.5), start).candidate
+        result, size = None, 0
         for _ in range(3):
-            compressed = self._compressed(pilot, more_than=1.5 * size)
+            compressed = self._compressed(start, np.arange(n), more_than=1.5 * size)
             if compressed is None:
                 break
             search, size = self._search(compressed, 0.8), len(compressed.centers)
-            best = search.descend(pilot)
-            if pilot.per_axis and self.wishes.scaling is None:
-                logs = np.append(np.full(len(pilot.shapes), pilot.logs[:-1].mean()), pilot.logs[-1])
-                tied = search.descend(replace(pilot, logs=logs, per_axis=False), best.cost + 3)
-                best = tied if tied.cost < best.cost + 1 + len(pilot.shapes) else best
-            else:
-                best = self._choose_axes(search, best)
-            if self.wishes.family is None:
-                best = search.best_kernel(best)
-            pilot = best.candidate
-        return search, best
+            result = search, self._search_all(search, start)
+            start = result[1].candidate
+        # Only the blocks can see detail that is finer than the basis.
+        if result is None or blocks.first_solvable(start).cost > pilot.cost + _MISSED_DETAIL:
+            return None
+        return result
 
-    def _compressed(self, pilot: Candidate, more_than: float) -> CompressedLikelihood | None:
+    def _search_all(self, search: Search, start: Candidate) -> Scored:
+        """Make the choices of axes and kernel again."""
+        best = search.descend(start)
+        if start.per_axis and self.wishes.scaling is None:
+            logs = np.append(np.full(len(start.shapes), start.logs[:-1].mean()), start.logs[-1])
+            tied = search.descend(replace(start, logs=logs, per_axis=False), best.cost + 3)
+            best = tied if tied.cost < best.cost + 1 + len(start.shapes) else best
+        else:
+            best = self._choose_axes(search, best)
+        return search.best_kernel(best) if self.wishes.family is None else best
+
+    def _compressed(
+        self, pilot: Candidate, rows: Indices, more_than: float
+    ) -> CompressedLikelihood | None:
         """On a basis somewhat richer than the pilot needs. None if that is too large or not new."""
-        sample, most = self.sample, min(len(self.sample) // 4, _MOST_COMPRESSED)
         if pilot.ridge < 1e-9:
             return None
-        narrower = replace(pilot, logs=pilot.logs + 0.15)
-        prior = self._prior(narrower, pilot.ridge, 1.0)
+        sample = replace(self.sample, y=self.columns[:, 0]).take(rows)
+        most = min(len(rows) // 4, _MOST_COMPRESSED)
+        narrower = self._prior(replace(pilot, logs=pilot.logs + 0.15), pilot.ridge, 1.0)
+        prior = replace(narrower, frame=replace(self.linear, stretch=narrower.frame.stretch))
         growth = grow(sample, prior, Rules("auto"), most, reuse=False, give_up=most)
         basis = growth.basis
         if not growth.enough or len(basis.order) <= more_than:
             return None
-        linear = replace(prior, frame=frame_for(sample.X, prior.frame.stretch, "linear"))
-        gram = moments(replace(sample, y=self.columns[:, 0]), linear, basis, 0.0)
-        rows = np.roll(np.arange(len(gram)), -len(linear.frame.terms))
+        gram = moments(sample, prior, basis, 0.0)
+        trend_last = np.roll(np.arange(len(gram)), -len(prior.frame.terms))
+        centers, gram = self.points[rows[basis.order]], gram[trend_last][:, trend_last]
         try:
-            return CompressedLikelihood(
-                self.points[basis.order], basis.inverse, gram[rows][:, rows], len(sample)
-            )
+            return CompressedLikelihood(centers, basis.inverse, gram, len(rows))
         except np.linalg.LinAlgError:
             return None
 
@@ -138,13 +156,14 @@ class _Tuner:
         terms = self.columns.shape[1] - 1 if wishes.trend == "linear" else 1
         return Candidate(wishes.family or KERNELS["matern52"], logs, terms)
 
-    def _blocks(self, candidate: Candidate) -> Likelihood:
+    def _blocks(self, candidate: Candidate, quick: bool = False) -> Likelihood:
         factors = self.sample.ridge_factors
-        return BlockLikelihood(self.points, self.columns, factors, candidate.shapes)
+        return BlockLikelihood(self.points, self.columns, factors, candidate.shapes, quick)
 
     def _search(self, likelihood: Likelihood, progress: float) -> Search:
         free_ridge = self.wishes.regularization is None and not self.exact
-        variance = self.sample.mean_variance / self.spread**2 if self.known and free_ridge else None
+        tied = self.known and not self.exact and self.wishes.regularization != 0
+        variance = self.sample.mean_variance / self.spread**2 if tied else None
         # A kernel much narrower than any gap between points is one more kind of noise.
         largest = 10.0 * len(self.sample)
         return Search(
@@ -163,7 +182,8 @@ class _Tuner:
 
     def _choose_axes(self, search: Search, best: Scored) -> Scored:
         extra = len(best.candidate.shapes) - 1
-        if not (extra and search.free_shape and self.wishes.scaling in (None, "per-axis")):
+        tied = self.wishes.scaling in ("equal", "range") or not search.free_shape
+        if tied or not extra or best.candidate.per_axis:
             return best
         bar = math.inf if self.wishes.scaling else best.cost - 2.0 - extra
         free = search.descend(replace(best.candidate, per_axis=True), bar)

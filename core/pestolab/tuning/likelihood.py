@@ -65,10 +65,13 @@ class BlockLikelihood:
     Compact blocks show the finest scale. Blocks from ever thinner subsets show the longer ones.
     """
 
-    def __init__(self, points: Floats, columns: Floats, ridge_factors: Floats, metric: Floats):
+    def __init__(
+        self, points: Floats, columns: Floats, ridge_factors: Floats, metric: Floats, quick: bool
+    ) -> None:
+        """`metric` scales the axes to find compact blocks. `quick` takes few, small blocks."""
         self.blocks = [
             (points[rows], np.asfortranarray(columns[rows]), ridge_factors[rows])
-            for rows in _blocks(points * metric)
+            for rows in _blocks(points * metric, quick)
         ]
 
     def whiten(self, family: type[Kernel], shapes: Floats, lam: float) -> Whitened | None:
@@ -88,19 +91,19 @@ class BlockLikelihood:
         return Whitened(np.vstack(columns), log_sd, np.ones(len(log_sd)))
 
 
-def _blocks(points: Floats) -> list[Indices]:
+def _blocks(points: Floats, quick: bool) -> list[Indices]:
     n = len(points)
     if n <= EXACT_POINTS:
         return [np.arange(n)]
     # Rounding keeps tied coordinates tied, whatever the units were.
     points = np.rint(points * (1e7 / (float(np.abs(points).max()) or 1)))
-    size = 320 if points.shape[1] <= 2 else 640
+    size = 250 if quick else 320 if points.shape[1] <= 2 else 520
     rng = np.random.default_rng(0)
     rows = rng.permutation(n)
-    blocks = _patches(points, rows, size, _FINE_POINTS // size, rng)
+    blocks = _patches(points, rows, size, 4 if quick else _FINE_POINTS // size, rng)
     while len(rows) > 2 * size:
         rows = rows[: max(size, len(rows) // 8)]
-        blocks += _patches(points, rows, size, 2, rng)
+        blocks += _patches(points, rows, size, 1 if quick else 2, rng)
     return blocks
 
 

@@ -132,12 +132,15 @@ class Search:
         at, logs = parent.candidate, parent.candidate.logs.copy()
         if self.free_shape:
             logs[:-1] += math.log(KERNEL_TRIALS[name].shape / KERNEL_TRIALS[at.family.name].shape)
-        if self.free_shape and self.free_ridge and math.isinf(KERNELS[name].smoothness):
-            # A wide, tall Matérn kernel acts like a narrow, low one. Analytic kernels do not.
-            excess = max(math.log(parent.score.amplitude), 0) * math.isfinite(at.family.smoothness)
-            logs[:-1] += excess / (2 * at.family.smoothness)
-            logs[-1] += excess
-        return replace(at, family=KERNELS[name], logs=logs)
+        start = replace(at, family=KERNELS[name], logs=logs)
+        excess = math.log(parent.score.amplitude)
+        to_analytic = math.isinf(start.family.smoothness) and math.isfinite(at.family.smoothness)
+        if not (to_analytic and excess > 1 and self.free_shape):
+            return start
+        # A wide, tall Matérn kernel acts like a narrow, low one. Analytic kernels do not.
+        valley = np.append(np.full(len(at.shapes), 0.5 / at.family.smoothness), self.free_ridge)
+        starts = [replace(start, logs=logs + share * excess * valley) for share in (0.3, 0.65, 1)]
+        return min(map(self.first_solvable, starts), key=lambda scored: scored.cost).candidate
 
     def _directions(self, candidate: Candidate) -> Floats:
         """The moves that are open, one a row."""

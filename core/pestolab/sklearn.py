@@ -1,0 +1,60 @@
+"""pestolab as a scikit-learn regressor. Needs the `sklearn` extra."""
+
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pestolab import fitting
+from pestolab.arrays import Floats
+from pestolab.kernels import Kernel
+from pestolab.recipe import MEMORY_BYTES
+
+
+class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """The parameters are those of `pestolab.fit`, and `fit_` is its result."""
+
+    def __init__(
+        self,
+        method: str = "auto",
+        kernel: str | Kernel | None = None,
+        shape: ArrayLike | None = None,
+        regularization: float | None = None,
+        noise: float | str | None = None,
+        max_centers: int | None = None,
+        *,
+        scaling: str | None = None,
+        trend: str | None = None,
+        selection: str = "p",
+        stopping: str | None = None,
+        tolerance: float | None = None,
+        patience: int | None = None,
+        memory: int = MEMORY_BYTES,
+    ) -> None:
+        self.method = method
+        self.kernel = kernel
+        self.shape = shape
+        self.regularization = regularization
+        self.noise = noise
+        self.max_centers = max_centers
+        self.scaling = scaling
+        self.trend = trend
+        self.selection = selection
+        self.stopping = stopping
+        self.tolerance = tolerance
+        self.patience = patience
+        self.memory = memory
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        fewest = fitting.FEWEST_POINTS_TO_TUNE
+        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=fewest)
+        self.fit_ = fitting.fit(X, y, **self.get_params(deep=False))
+        return self
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
+        """The surface at the rows of X and, on request, its sd."""
+        check_is_fitted(self)
+        points: Any = validate_data(self, X, reset=False)
+        mean = self.fit_.predict(points)
+        return (mean, self.fit_.predict_std(points)) if return_std else mean
