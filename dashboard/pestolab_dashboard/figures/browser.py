@@ -95,6 +95,8 @@ def _axis(axis: Axis, theme: Theme) -> Json:
         drawn["range"] = [float(end) for end in (np.log10(axis.span) if axis.log else axis.span)]
         if axis.log and axis.span[1] > 100 * axis.span[0]:
             drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
+        elif axis.log and axis.span[1] > 8 * axis.span[0]:
+            drawn["dtick"] = "D2"  # 1, 2, 5: every digit would crowd the labels
     if axis.names:
         names = [_text(name) for name in axis.names]
         drawn |= {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
