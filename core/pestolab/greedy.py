@@ -12,21 +12,23 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from pestolab.arrays import Floats, Indices, chunks
 from pestolab.cache import digest
 from pestolab.kernels import Kernel
 from pestolab.parallel import in_parallel, single_threaded_blas
-from pestolab.progress import report
+from pestolab.progress import report, stop_if_cancelled
 from pestolab.selection import SELECTIONS, Selection
 
 #: A pivot Q² + λ below this is rounding error: the kernel matrix has no more numerical rank.
 RANK_TOLERANCE = 1e-13
 # Scores this close count as tied, so that rounding does not choose between symmetric nodes.
 _TIE_TOLERANCE = 2e-15
-_SMALLEST_POOL = 512
-_SHORTEST_BLOCK = 8
-_LONGEST_BLOCK = 128
+_SMALLEST_POOL = 400
+_NODES_PER_CANDIDATE = 25
+_SHORT_BLOCK = 8
+_LONGEST_BLOCK = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +65,17 @@ def build_basis(
 ) -> Basis:
     """Pick up to `steps` centres among the rows of X, going on from `start` if it is given."""
     state = _Selector(X, kernel, regularization, min(steps, len(X)), rule, values, start)
-    width = len(X) if rule.uses_values else _SMALLEST_POOL
+    width = usual = (
+        len(X) if rule.uses_values else max(_SMALLEST_POOL, len(X) // _NODES_PER_CANDIDATE)
+    )
     with single_threaded_blas():
         while state.count < len(state.order) and not state.exhausted:
             report("selecting centres", state.count / len(state.order))
             picked = state.add_block(width)
-            if picked < _SHORTEST_BLOCK:
+            if picked < _SHORT_BLOCK:
                 width = min(2 * width, len(X))
-            elif picked > 48 and not rule.uses_values:
-                width = max(width // 2, _SMALLEST_POOL)
+            elif picked >= 2 * _SHORT_BLOCK:
+                width = max(width // 2, usual)
     j = state.count
     return Basis(state.order[:j], state.V[:j], state.inverse[:j, :j], state.exhausted)
 
@@ -109,73 +113,72 @@ class _Selector:
         """Pick what can be proved best from a pool of about `width` nodes; return how many."""
         first, n = self.count, len(self.X)
         if 2 * width >= n:
-            longest = len(self.V) if self.rule.uses_values or not first else _LONGEST_BLOCK
-            end = self._pick(np.arange(n), self.V[: first + longest], -math.inf)
+            local = self.V[: first + _LONGEST_BLOCK]
+            picks, pivots = self._pick(np.arange(n), local, -math.inf)
         else:
             inside = self.unexplained >= np.partition(self.unexplained, -width)[-width]
             pool = np.flatnonzero(inside)
             # At first nearly all nodes tie at Q² = 1; look for a smaller pool again soon.
-            longest = _SHORTEST_BLOCK if len(pool) > 2 * width else _LONGEST_BLOCK
+            longest = _SHORT_BLOCK if len(pool) > 2 * width else _LONGEST_BLOCK
             local = np.empty((min(first + longest, len(self.V)), len(pool)))
-            local[:first] = self.V[:first].take(pool, axis=1)
-            end = self._pick(pool, local, self.unexplained[~inside].max(initial=-math.inf))
-            self._fill_rows(first, end)
-        self._account_for(end)
-        return end - first
+            self.V[:first].take(pool, axis=1, out=local[:first], mode="clip")
+            bound = self.unexplained.max(where=~inside, initial=-math.inf)
+            picks, pivots = self._pick(pool, local, bound)
+        if picks:
+            end = first + len(picks)
+            self._extend_inverse(local[:end, picks].T, pivots)
+            if 2 * width < n:
+                self._fill_rows(first, end)
+            self._account_for(end)
+        return len(picks)
 
-    def _pick(self, pool: Indices, V: Floats, bound: float) -> int:
-        """Take greedy steps within the pool, whose columns are V; return the new centre count."""
-        lam, inverse, rule = self.regularization, self.inverse, self.rule
-        points = self.X[pool]
+    def _pick(self, pool: Indices, V: Floats, bound: float) -> tuple[list[int], list[float]]:
+        """Take greedy steps within the pool, whose columns are V: the picks and their pivots."""
+        lam, rule, first = self.regularization, self.rule, self.count
+        row_at = self.kernel.rows_among(self.X[pool])
         unexplained, residual = self.unexplained[pool], self.residual[pool]
-        tracked = rule.subtracts_lebesgue and lam > 0
-        lebesgue = self._lebesgue(V) if tracked else np.zeros(len(pool))
-        for j in range(self.count, len(V)):
-            score = rule.score(unexplained - lam * lebesgue, residual)
+        lebesgue = None
+        if rule.subtracts_lebesgue and lam > 0:
+            lebesgue = _Lebesgue(self.inverse[:first, :first], V[:first], len(V) - first)
+        picks: list[int] = []
+        pivots: list[float] = []
+        for j in range(first, len(V)):
+            power = unexplained - lam * lebesgue.squares if lebesgue else unexplained
+            score = rule.score(power, residual)
             if rule.uses_values:
                 score[unexplained + lam < RANK_TOLERANCE] = -math.inf
-            best = score.max()
+            best = float(score[score.argmax()])
             tied = best - _TIE_TOLERANCE * (abs(best) if rule.uses_values else 1 - best)
             if tied <= bound and bound > -math.inf:
-                return j
-            z = int(np.argmax(score >= tied)) if best > -math.inf else int(unexplained.argmin())
-            if not unexplained[z] + lam >= RANK_TOLERANCE:
+                break
+            z = int((score >= tied).argmax())
+            if not (best > -math.inf and unexplained[z] + lam >= RANK_TOLERANCE):
                 self.exhausted = True
-                return j
-            if j % 16 == 15:
-                report("selecting centres", j / len(self.order))
+                break
+            if j % 8 == 7:
+                stop_if_cancelled()
 
             pivot = math.sqrt(unexplained[z] + lam)
-            column = V[:j, z].copy()
-            cardinal = column @ inverse[:j, :j]
-            row = self.kernel(points[z : z + 1], points)[0]
-            row -= column @ V[:j]
-            row /= pivot
-            if tracked:
-                newest = row / pivot
-                overlap = (inverse[:j, :j] @ cardinal) @ V[:j]
-                lebesgue += newest * (newest * (1 + cardinal @ cardinal) - 2 * overlap)
+            row = row_at(z)
+            row -= V[:j, z].copy() @ V[:j]
+            row = np.divide(row, pivot, out=V[j])
+            if lebesgue:
+                lebesgue.add(z, row / pivot)
             if rule.uses_values:
                 residual -= residual[z] / pivot * row
             unexplained -= row * row
             unexplained[z] = -math.inf
-            V[j], self.order[j] = row, pool[z]
-            inverse[j, :j], inverse[j, j] = cardinal / -pivot, 1 / pivot
-        return len(V)
+            self.order[j] = pool[z]
+            picks.append(z)
+            pivots.append(pivot)
+        return picks, pivots
 
-    def _lebesgue(self, V: Floats) -> Floats:
-        """Λ² at the columns of V."""
-        j = self.count
-
-        def squared_norms(part: slice) -> Floats:
-            squares = np.zeros(part.stop - part.start)
-            # Bands of columns skip most of the zeros in the triangle.
-            for band in chunks(j, 1, 128):
-                cardinal = self.inverse[band.start : j, band].T @ V[band.start : j, part]
-                squares += np.einsum("ij,ij->j", cardinal, cardinal)
-            return squares
-
-        return np.concatenate(in_parallel(squared_norms, chunks(V.shape[1], j, 2**16 + 128 * j)))
+    def _extend_inverse(self, rows: Floats, pivots: list[float]) -> None:
+        """Add to L⁻¹ the block whose rows of L are `rows`, with `pivots` on the diagonal."""
+        first, end = self.count, rows.shape[1]
+        corner = dtrtri(np.tril(rows[:, first:], -1) + np.diag(pivots), lower=1)[0]
+        self.inverse[first:end, first:end] = corner
+        self.inverse[first:end, :first] = -corner @ (rows[:, :first] @ self.inverse[:first, :first])
 
     def _fill_rows(self, first: int, end: int) -> None:
         """Compute the block's rows of V at all nodes."""
@@ -187,8 +190,7 @@ class _Selector:
             block -= overlap @ self.V[:first, part]
             np.matmul(self.inverse[first:end, first:end], block, out=self.V[first:end, part])
 
-        if end > first:
-            in_parallel(fill, chunks(len(self.X), 1, 2500))
+        in_parallel(fill, chunks(len(self.X), 1, 2500))
 
     def _account_for(self, end: int) -> None:
         """Take the rows of V up to `end` out of Q² and out of the residual."""
@@ -198,3 +200,37 @@ class _Selector:
         if self.rule.uses_values:
             self.residual -= (self.inverse[self.count : end, :end] @ self.values[picks]) @ rows
         self.count = end
+
+
+class _Lebesgue:
+    """Λ² over a pool, through a block of steps.
+
+    With C the cardinal functions at the pool, Λ² is the diagonal of CᵀC. A step adds tgᵀ + gtᵀ to
+    that matrix, so any one of its rows is a product with C and the t and g so far.
+    """
+
+    def __init__(self, inverse: Floats, V: Floats, steps: int) -> None:
+        j = self._used = len(V)
+        self._rows = np.empty((j + 2 * steps, V.shape[1]))
+        #: Pairs each row of C with itself, and each t with its g.
+        self._partner = np.concatenate([np.arange(j), j + (np.arange(2 * steps) ^ 1)])
+
+        def fill(part: slice) -> None:
+            # Bands of columns skip most of the zeros in the triangle.
+            for band in chunks(j, 1, 64):
+                below = slice(band.start, j)
+                np.matmul(inverse[below, band].T, V[below, part], out=self._rows[band, part])
+
+        half = (V.shape[1] + 1) // 2 if j > 128 else V.shape[1]
+        in_parallel(fill, chunks(V.shape[1], 1, min(half, 2500)))
+        self.squares: Floats = np.einsum("ij,ij->j", self._rows[:j], self._rows[:j])
+
+    def add(self, z: int, t: Floats) -> None:
+        """Node z becomes a centre, with cardinal function t."""
+        k, rows = self._used, self._rows
+        g = (0.5 + 0.5 * self.squares[z]) * t
+        g -= rows[self._partner[:k], z] @ rows[:k]
+        rows[k], rows[k + 1] = t, g
+        g *= t
+        self.squares += 2 * g
+        self._used += 2

@@ -5,6 +5,7 @@ To add one, subclass `Kernel`, give it a `profile` and list it in `KERNELS`.
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -59,6 +60,17 @@ class Kernel(ABC):
             squared *= self.shape**2
             matrix[rows] = self.profile(squared, left.shape[1])
         return matrix
+
+    def rows_among(self, X: Floats) -> Callable[[int], Floats]:
+        """From i to row i of κ(X, X), with little overhead for each call."""
+        squared_shape, dimension = self.shape**2, X.shape[1]
+
+        def row(i: int) -> Floats:
+            squared = cdist(X[i : i + 1], X, "sqeuclidean")[0]
+            squared *= squared_shape
+            return self.profile(squared, dimension)
+
+        return row
 
 
 def _rows(points: ArrayLike) -> Floats:

@@ -79,10 +79,10 @@ def test_fields_match_their_definitions(lam, step):
 @pytest.mark.parametrize("lam", [1e-6, 0.3])
 def test_sure_and_the_exact_split_give_the_mean_error_of_many_draws(model, lam):
     options = {"n": 49, "regularization": lam, "noise_model": model, "noise": 0.15}
-    results = [run(setting(seed=seed, **options)) for seed in range(400)]
+    results = [run(setting(seed=seed, **options)) for seed in range(900)]
     expected = bounds(results[0]).expected_error
     for curves in ([r.fit.sure for r in results], [r.node_errors for r in results]):
-        standard_error = np.std(curves, axis=0) / 20
+        standard_error = np.std(curves, axis=0) / 30
         assert np.all(np.abs(np.mean(curves, axis=0) - expected) < 4 * standard_error)
 
 
