@@ -21,10 +21,12 @@ from pestolab.analysis.frequencies import (
 from pestolab.analysis.function_space import (
     BumpNorms,
     ConfidenceBand,
+    Envelope,
     NormGrowth,
     Posterior,
     bump_norms,
     confidence_band,
+    envelope,
     norm_growth,
     posterior,
 )
@@ -48,6 +50,7 @@ __all__ = [
     "BumpNorms",
     "ConfidenceBand",
     "Decay",
+    "Envelope",
     "FeatureEstimate",
     "GreedyDesign",
     "InformationBound",
@@ -63,6 +66,7 @@ __all__ = [
     "circle_eigenvalues",
     "confidence_band",
     "eigenvalue_decay",
+    "envelope",
     "feature_estimate",
     "fourier_features",
     "greedy_information",

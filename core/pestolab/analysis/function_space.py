@@ -18,6 +18,8 @@ from pestolab.selection import SELECTIONS
 
 _MAX_ENTRIES = 2**24
 _MAX_INPUTS = 1_000
+# In lengthscales. The extra ones follow the norm up as it diverges at 1/√2.
+_WIDTHS = np.union1d(np.geomspace(0.3, 3, 121), (1 + np.geomspace(1e-4, 0.02, 8)) / math.sqrt(2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +97,30 @@ def posterior(
 
 
 @dataclass(frozen=True, eq=False)
+class Envelope:
+    """How far the norm lets μ stray from its value at the place where it is steepest."""
+
+    x: float
+    y: float
+    #: |μ′| there, to compare with the posterior's `slope_bound`.
+    slope: float
+    #: y ∓ ‖μ‖√(2κ(0) − 2κ(d)), at the posterior's points.
+    lower: Floats
+    upper: Floats
+
+
+def envelope(fit: Posterior) -> Envelope:
+    """For a posterior on a line, at points in rising order."""
+    x = fit.at[:, 0]
+    if fit.at.shape[1] != 1 or len(x) < 2 or (np.diff(x) <= 0).any():
+        raise InputError("an envelope needs a posterior at two or more rising points on a line")
+    slopes = np.abs(np.diff(fit.mean) / np.diff(x))
+    index = int(slopes.argmax()) if slopes.any() else len(x) // 2 - 1
+    y, reach = float(fit.mean[index]), fit.change_bound(x - x[index])
+    return Envelope(float(x[index]), y, float(slopes[index]), y - reach, y + reach)
+
+
+@dataclass(frozen=True, eq=False)
 class ConfidenceBand:
     """centre ± width × sd, at the posterior's points."""
 
@@ -168,7 +194,7 @@ def bump_norms(kernel: Kernel, widths: ArrayLike | None = None, n: int = 200) ->
     """
     n = limits.whole("n", n, _MAX_INPUTS)
     scale = kernel.lengthscale
-    sizes = scale * np.geomspace(0.3, 3, 121) if widths is None else limits.finite("widths", widths)
+    sizes = scale * _WIDTHS if widths is None else limits.finite("widths", widths)
     if sizes.ndim != 1 or len(sizes) > _MAX_INPUTS or (sizes <= 0).any():
         raise InputError(f"widths must be a list of at most {_MAX_INPUTS:,} positive numbers")
     inputs = midpoints(n)

@@ -37,4 +37,12 @@ TOUR = (
         "/?function=terrain&n=1024&noise=0.03&method=auto&nodes=off&third=std",
         "On real terrain the same fit tunes itself, and says where it is unsure.",
     ),
+    Scene(
+        "/kernels?view=mercer&kernel=gaussian&overlay=matern12,matern52&circle=off",
+        "Why do so few centres suffice? A smooth kernel keeps its variance in a few directions.",
+    ),
+    Scene(
+        "/kernels?view=pesto&kernel=gaussian",
+        "Fewer still carry more of the truth than of the noise. SURE stops once those are caught.",
+    ),
 )

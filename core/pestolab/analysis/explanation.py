@@ -1,0 +1,65 @@
+"""Why a run on a test problem stops where it does, read from the kernel's spectrum on its nodes.
+
+It builds on `pestolab.experiments`, which needs the prior draws, so the package does not import it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pestolab.analysis.nodes import NodeSpectrum, Resolution, node_spectrum, resolution
+from pestolab.arrays import Floats
+from pestolab.cache import cached
+from pestolab.experiments.bounds import mean_power
+from pestolab.experiments.runs import Run
+from pestolab.nested import MatrixFunctions
+from pestolab.problems import NOISE_MODELS
+
+# The spectrum sees neither the values nor the noise, so changing those reuses it.
+_spectrum = cached(node_spectrum)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Entry j − 1 of each curve belongs to j centres."""
+
+    spectrum: NodeSpectrum
+    #: The truth against the noise, whose sd is its root mean square over the nodes.
+    resolution: Resolution
+    #: The mean of P² over the spectrum's nodes, for as many steps as it has eigenvalues.
+    power: Floats
+    #: How many leading directions hold no more variance than the chosen centres do. None if the
+    #: stop lies past the end of `power`.
+    equivalent_terms: int | None
+    sure: Floats
+    #: What the values were divided by. It is 1, except that counts go back to the function's units.
+    unit: float
+
+
+def explain(run: Run) -> Explanation:
+    """The run's kernel, truth and centres in the eigenbasis of its nodes."""
+    problem, functions = run.problem, run.fit.functions
+    spectrum = _spectrum(functions.kernel, functions.frame.place(problem.X))
+    sd = float(np.sqrt(np.mean(np.square(problem.sd))))
+    unit = sd / run.setting.noise if NOISE_MODELS[run.setting.noise_model].counts and sd else 1.0
+    power, stop = _power(run, spectrum), run.fit.n_centers
+    equivalent = None
+    if stop <= len(power):
+        equivalent = int(np.count_nonzero(spectrum.tail[:stop] >= power[stop - 1]))
+    return Explanation(
+        spectrum,
+        resolution(spectrum, problem.truth_at_nodes / unit, sd / unit),
+        power,
+        equivalent,
+        run.fit.sure / unit**2,
+        unit,
+    )
+
+
+def _power(run: Run, spectrum: NodeSpectrum) -> Floats:
+    """P² belongs to the greedy basis itself, whatever the method then fits on it."""
+    fitted, steps = run.fit.functions, min(run.steps, len(spectrum.eigenvalues))
+    bare = replace(fitted.frame, terms=fitted.frame.terms[:0])
+    centers, inverse = fitted.centers[:steps], fitted.inverse[:steps, :steps]
+    basis = MatrixFunctions(fitted.kernel, bare, centers, fitted.ridge, inverse)
+    return mean_power(basis, fitted.ridge, run.problem.X[spectrum.rows])[0]

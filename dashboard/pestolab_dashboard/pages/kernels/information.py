@@ -1,0 +1,68 @@
+"""The information view: what T noisy values can reveal about a draw from the prior."""
+
+from pestolab import analysis
+from pestolab.cache import cached
+from pestolab.kernels import Kernel
+from pestolab_dashboard.figures import kernel_information as charts
+from pestolab_dashboard.page import View
+from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, chosen_noise, script_head
+from pestolab_dashboard.pages.kernels.mercer import spectrum_of
+from pestolab_dashboard.pages.kernels.options import EVALUATIONS, GRID_POINTS
+from pestolab_dashboard.state import State
+from pestolab_dashboard.viewer import number
+
+FORMULAS = (
+    r"I_T = \tfrac{1}{2} \log \det (I + K / \sigma^2)",
+    r"I_T \approx \tfrac{1}{2} \sum_i \log (1 + T \lambda_i / \sigma^2)",
+    r"I_T \le \tfrac{m}{2} \log (1 + \tfrac{T}{m \sigma^2}) + \tfrac{T \delta_m}{2 \sigma^2}",
+)
+WORDS = (
+    "A direction is resolved once T values lift it above the noise; after that, more values teach "
+    "little about it. So the faster the eigenvalues fall, the sooner the gain flattens. Picking "
+    "the least known point each time, as pESTO does, is the greedy way to gather it."
+)
+
+
+def _grid_points(evaluations: int) -> int:
+    """The estimate needs more eigenvalues than evaluations."""
+    return GRID_POINTS if 2 * evaluations <= GRID_POINTS else 3 * GRID_POINTS
+
+
+@cached
+def _curves(kernel: Kernel, evaluations: int, noise: float) -> analysis.InformationCurves:
+    spectrum = spectrum_of(kernel, _grid_points(evaluations), "uniform")
+    return analysis.information_curves(spectrum, evaluations, noise)
+
+
+def view(state: State) -> View:
+    count = state.whole(EVALUATIONS.key)
+    curves, grid = _curves(chosen_kernel(state), count, chosen_noise(state)), _grid_points(count)
+    resolved = int(curves.resolved[-1])
+    headline = (
+        f"{count:,} evenly spaced values gain {number(curves.exact[-1])} nats and resolve "
+        f"{'at least ' * (resolved == grid)}{resolved:,} direction{'s' * (resolved != 1)}. "
+        f"Greedy picks gain {number(curves.greedy[-1])}, and no design more than "
+        f"{number(curves.bound[-1])}."
+    )
+    decay = "exponential" if curves.analytic else "polynomial"
+    note = f"δₘ bounds the variance past m terms. This kernel's decay is {decay}. "
+    note += f"The estimate uses {grid:,} eigenvalues"
+    note += ", and runs high: it resolves more than T." if resolved > count else "."
+    figures = {
+        "first": charts.gains(curves),
+        "second": charts.directions(curves),
+        "third": charts.rates(curves),
+    }
+    return View(figures, {"headline": headline, "note": note})
+
+
+def script(state: State) -> str:
+    count = state.whole(EVALUATIONS.key)
+    return script_head(state) + (
+        f"spectrum = analysis.mercer(kernel, {_grid_points(count)})\n"
+        f"curves = analysis.information_curves(spectrum, {count}, noise={chosen_noise(state)})\n"
+        'print("Evenly spaced:", curves.exact[-1])\n'
+        'print("Resolved directions:", curves.resolved[-1])\n'
+        'print("Greedy:", curves.greedy[-1])\n'
+        'print("Bound:", curves.bound[-1])\n'
+    )

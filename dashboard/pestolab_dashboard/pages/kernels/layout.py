@@ -1,0 +1,104 @@
+"""Where everything sits on the Kernels page."""
+
+from collections.abc import Sequence
+
+from dash import html
+
+from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE
+from pestolab.kernels import KERNELS
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.pages.kernels import options
+from pestolab_dashboard.pages.kernels.options import LENGTHSCALE, VIEW
+from pestolab_dashboard.pages.kernels.points import NONE, POINTS
+from pestolab_dashboard.pages.kernels.topics import TOPICS
+
+
+def _kernel() -> Native:
+    return ui.group(
+        "Kernel",
+        ui.select(PARAMETERS["kernel"]),
+        ui.instead_of("shape", ui.slider(LENGTHSCALE)),
+        ui.instead_of(LENGTHSCALE.key, ui.slider(PARAMETERS["shape"])),
+        viewer.text_slot("tuned", "p", "note"),
+    )
+
+
+def _on_a_line() -> list[Child]:
+    edits = ui.row(
+        ui.action_button("Remove last", "remove-last"),
+        ui.set_button("Clear", {POINTS.key: NONE}),
+        ui.set_button("Reset", {POINTS.key: None}),
+    )
+    kernels = {name: family.label for name, family in KERNELS.items()}
+    return [
+        ui.when("space", ui.text_box(POINTS), edits),
+        ui.when("band", ui.slider(options.NORM_BOUND), ui.slider(options.DELTA)),
+        ui.when(
+            "mercer",
+            ui.slider(options.TERMS),
+            ui.select(options.WEIGHTING),
+            ui.labelled(options.OVERLAY, ui.ticks(options.OVERLAY.key, kernels)),
+            ui.switch(options.CIRCLE),
+        ),
+        ui.when("sampler", ui.slider(options.FEATURES)),
+        ui.when("information", ui.slider(options.EVALUATIONS)),
+    ]
+
+
+def _sidebar() -> list[Child]:
+    method, draw = PARAMETERS["method"], options.DRAW
+    new_draw = [ui.text_input(draw, css="number"), ui.action_button("New draw", "new-draw")]
+    data = [ui.select(PARAMETERS["function"]), ui.select(PARAMETERS["layout"])]
+    return [
+        _kernel(),
+        ui.group(
+            "Experiment",
+            *_on_a_line(),
+            ui.when("pesto", *data, ui.slider(PARAMETERS["n"])),
+            ui.when(
+                "!noiseless",
+                ui.slider(PARAMETERS["noise"], [viewer.text_slot("noise", css="note")]),
+            ),
+            ui.when("random", ui.labelled(draw, beside=new_draw)),
+            ui.when(
+                "pesto",
+                ui.labelled(method, ui.tabs(method, resets=(*TUNABLE, LENGTHSCALE.key))),
+                ui.slider(
+                    PARAMETERS["regularization"], [ui.set_button("Auto", {"regularization": AUTO})]
+                ),
+            ),
+        ),
+    ]
+
+
+def _typeset(formulas: Sequence[str]) -> Native:
+    """As MathML, which browsers draw by themselves. The markup comes from our constants alone."""
+    from latex2mathml.converter import convert
+
+    markup = "".join(convert(formula, display="block") for formula in formulas)
+    return ui.element("div", css="formulas", dangerouslySetInnerHTML={"__html": markup})
+
+
+def _explanation() -> Native:
+    topics = [
+        ui.when(name, _typeset(topic.FORMULAS), html.P(topic.WORDS, className="words"))
+        for name, topic in TOPICS.items()
+    ]
+    return viewer.card(*topics, viewer.text_slot("note", "p", "note"), css="summary")
+
+
+def layout() -> Native:
+    back = ui.action_button("Open in Explore", "explore")
+    hint = ui.when("space", html.Span("Click to add or remove a point", className="note"))
+    guarantee = ui.when("space", ui.bare_select(options.GUARANTEE))
+    return viewer.screen(
+        _sidebar(),
+        ui.element("div", ui.tabs(VIEW), back, css="views"),
+        viewer.headline(),
+        viewer.strip(
+            viewer.figure_slot("first", hint), viewer.figure_slot("second", heading=guarantee)
+        ),
+        viewer.strip(viewer.figure_slot("third"), viewer.figure_slot("fourth"), _explanation()),
+    )

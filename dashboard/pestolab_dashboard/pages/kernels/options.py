@@ -1,0 +1,121 @@
+"""What the Kernels page adds to Explore's setting."""
+
+from pestolab.analysis import WEIGHTINGS
+from pestolab.kernels import KERNELS
+from pestolab.parameters import Choice, Number, Parameter, Value, log_stops
+from pestolab_dashboard.state import toggle
+
+#: Midpoints for Mercer's eigenvalues.
+GRID_POINTS = 400
+
+
+class _Kernels(Parameter):
+    def parse(self, given: Value) -> str:
+        names = [name for name in str(given).split(",") if name]
+        if not set(names) <= set(KERNELS):
+            raise self.refuse(given, "some of " + ", ".join(KERNELS))
+        return ",".join(dict.fromkeys(names))
+
+
+def _whole_stops(most: int) -> tuple[float, ...]:
+    return tuple(sorted({round(stop) for stop in log_stops(1, most, 20)}))
+
+
+VIEW = Choice(
+    "view",
+    "View",
+    "What to look at.",
+    "space",
+    {
+        "space": "Function space",
+        "mercer": "Mercer",
+        "bochner": "Bochner",
+        "information": "Information gain",
+        "pesto": "Why this step?",
+    },
+)
+LENGTHSCALE = Number(
+    "lengthscale",
+    "Lengthscale ℓ",
+    "The shape, stated as a width: ℓ = 1/r, or 1/(√2 r) for the Gaussian. Whichever of the two "
+    "you set last stays put when the kernel changes.",
+    0.1,
+    0.005,
+    7,
+    log_stops(0.02, 2, 20),
+)
+DRAW = Number("draw", "Draw", "Picks the random draw.", 0, 0, 2**31, whole=True)
+GUARANTEE = Choice(
+    "guarantee",
+    "Guarantee",
+    "The bounds that the mean's norm gives, or a band for the unknown truth.",
+    "norm",
+    {"norm": "What the norm guarantees", "band": "The confidence band"},
+)
+NORM_BOUND = Number(
+    "bound",
+    "Norm bound B",
+    "The band holds for a truth whose norm is at most this.",
+    2.0,
+    0,
+    1000,
+    tuple(k / 4 for k in range(41)),
+)
+DELTA = Number(
+    "delta",
+    "Risk δ",
+    "The chance that the truth leaves the band somewhere.",
+    0.05,
+    1e-6,
+    0.5,
+    (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
+)
+TERMS = Number(
+    "terms",
+    "Terms m",
+    "How many eigenfunctions the draw keeps.",
+    10,
+    1,
+    GRID_POINTS,
+    _whole_stops(GRID_POINTS),
+    whole=True,
+)
+WEIGHTING = Choice(
+    "weighting",
+    "Weighting density",
+    "Where accuracy counts. It changes the eigenfunctions, but not the kernel.",
+    "uniform",
+    {name: weighting.label for name, weighting in WEIGHTINGS.items()},
+)
+OVERLAY = _Kernels("overlay", "Overlay", "Further kernels, at the same lengthscale.", "")
+CIRCLE = toggle(
+    "circle",
+    "Compare with a circle",
+    "The eigenvalues of the kernel wrapped round a circle of length 1, uniformly weighted.",
+    default=True,
+)
+FEATURES = Number(
+    "features",
+    "Frequencies M",
+    "How many frequencies to sample. Each gives a cosine and a sine feature.",
+    20,
+    1,
+    2000,
+    _whole_stops(2000),
+    whole=True,
+)
+EVALUATIONS = Number(
+    "evaluations",
+    "Evaluations T",
+    "How many noisy values the curves go up to.",
+    200,
+    2,
+    1000,
+    _whole_stops(1000)[4:],
+    whole=True,
+)
+
+OPTIONS = (
+    *(VIEW, LENGTHSCALE, DRAW, GUARANTEE, NORM_BOUND, DELTA),
+    *(TERMS, WEIGHTING, OVERLAY, CIRCLE, FEATURES, EVALUATIONS),
+)

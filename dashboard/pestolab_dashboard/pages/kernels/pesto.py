@@ -1,0 +1,75 @@
+"""The view that ties the lab to Explore: why its run stops where it does."""
+
+from pestolab.analysis.explanation import Explanation, explain
+from pestolab.experiments.runs import run
+from pestolab.stopping import STOPPING_RULES
+from pestolab_dashboard.figures import kernel_nodes as charts
+from pestolab_dashboard.figures.run_curves import SURE
+from pestolab_dashboard.figures.specs import Mark
+from pestolab_dashboard.page import View
+from pestolab_dashboard.pages.explore.words import stop_sentence
+from pestolab_dashboard.pages.kernels.chosen import chosen_setting
+from pestolab_dashboard.pages.links import essentials
+from pestolab_dashboard.state import State
+
+FORMULAS = (
+    r"c_i = \operatorname{mean} (f \, \varphi_i)",
+    r"R(j) = \sum_{i > j} c_i^2 + j \, \sigma^2 / n",
+    r"\operatorname{mean} P_j^2 \ge \sum_{i > j} \lambda_i",
+)
+WORDS = (
+    "Noise adds σ/√n to every coefficient, so a direction pays only if the truth puts more than "
+    "that into it. The resolved directions are those that would pay for a draw from the prior; a "
+    "smoother truth needs fewer. Greedy centres stand in for directions, and SURE finds the turn "
+    "without seeing the truth."
+)
+
+
+def _note(found: Explanation) -> str:
+    spectrum, notes = found.spectrum, []
+    if found.equivalent_terms:
+        count = found.equivalent_terms
+        best = "direction" if count == 1 else f"{count:,} directions"
+        notes.append(f"The centres at the stop hold as much variance as the best {best}.")
+    if spectrum.approximate:
+        notes.append(f"The spectrum is a low-rank estimate from {len(spectrum.rows):,} nodes.")
+    if found.unit != 1:
+        notes.append("Counts are scaled back to the function's units.")
+    if (found.sure <= 0).any():
+        notes.append("SURE is left out where it is not positive.")
+    return " ".join(notes)
+
+
+def view(state: State) -> View:
+    current = run(chosen_setting(state))
+    found, fit = explain(current), current.fit
+    resolution = found.resolution
+    rule = STOPPING_RULES[fit.rules.stopping].label
+    stop = Mark(f"{rule} {fit.n_centers:,}", fit.n_centers, SURE)
+    figures = {
+        "first": charts.spectrum(found, stop),
+        "second": charts.coefficients(found, stop),
+        "third": charts.risks(found, stop),
+        "fourth": charts.power_decay(found, stop),
+    }
+    resolved = "at least " * resolution.resolved_is_lower_bound + f"{resolution.resolved:,}"
+    headline = (
+        f"{stop_sentence(current)}. The nodes resolve {resolved} of the kernel's directions, "
+        f"and for this truth it is ideal to keep {resolution.best_terms:,}."
+    )
+    return View(figures, {"headline": headline, "note": _note(found)})
+
+
+def script(state: State) -> str:
+    values = ", ".join(f"{key}={v!r}" for key, v in essentials(chosen_setting(state)).items())
+    return (
+        "from pestolab.analysis.explanation import explain\n"
+        "from pestolab.experiments.runs import run\n"
+        "from pestolab.experiments.setting import setting\n\n"
+        f"result = run(setting({values}))\n"
+        "found = explain(result)  # found.spectrum, found.resolution and found.power\n"
+        'print("Directions that the centres are worth:", found.equivalent_terms)\n'
+        'print("Centres:", result.fit.n_centers)\n'
+        'print("Resolved directions:", found.resolution.resolved)\n'
+        'print("Ideal number of directions:", found.resolution.best_terms)\n'
+    )

@@ -1,0 +1,12 @@
+"""The views. Each is a module with FORMULAS in LaTeX, WORDS, `view(state)` and `script(state)`."""
+
+from pestolab_dashboard.pages.kernels import bochner, information, mercer, pesto, space
+
+#: By value of `options.VIEW`.
+TOPICS = {
+    "space": space,
+    "mercer": mercer,
+    "bochner": bochner,
+    "information": information,
+    "pesto": pesto,
+}

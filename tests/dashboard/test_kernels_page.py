@@ -1,0 +1,218 @@
+import json
+import math
+import re
+from dataclasses import asdict
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pytest
+
+import pestolab
+from pestolab import cache
+from pestolab.experiments.runs import run
+from pestolab.experiments.setting import setting
+from pestolab.parameters import Choice, Number, as_text
+from pestolab_dashboard.figures.browser import to_json
+from pestolab_dashboard.page import Gesture
+from pestolab_dashboard.pages import kernels
+from pestolab_dashboard.pages.kernels.options import OPTIONS, VIEW
+from pestolab_dashboard.state import read_state
+from pestolab_dashboard.theme import COLORS, Theme
+from pestolab_dashboard.viewer import number
+
+PAGE = kernels.page(workspace=None)
+
+
+def state(**query):
+    read, errors = read_state(PAGE.parameters, {key: as_text(v) for key, v in query.items()})
+    assert errors == {}
+    return read
+
+
+def view(**query):
+    return PAGE.view(state(**query))
+
+
+def curve(figure, start):
+    return next(series for series in figure.series if series.label.startswith(start))
+
+
+def words(shown):
+    labels = [series.label for figure in shown.figures.values() for series in figure.series]
+    return " ".join([*shown.texts.values(), *labels])
+
+
+def act(action, gesture, **query):
+    return PAGE.actions[action](state(**query), gesture)
+
+
+def test_the_posterior_matches_dense_algebra_and_keeps_its_bounds():
+    shown = view(kernel="gaussian", lengthscale=0.2, points="0.2:1, 0.6:−0.5", noise=0.3)
+    x, y, grid = np.array([0.2, 0.6]), np.array([1, -0.5]), np.linspace(0, 1, 401)
+    K = np.exp(-((x[:, None] - x) ** 2) / 0.08)
+    weights = np.linalg.solve(K + 0.09 * np.eye(2), y)
+    mean = np.exp(-((grid[:, None] - x) ** 2) / 0.08) @ weights
+    norm = math.sqrt(weights @ K @ weights)
+
+    assert curve(shown.figures["first"], "Mean").y == pytest.approx(mean, abs=1e-5)
+    bumps = curve(shown.figures["first"], "Bumps").y.reshape(2, -1)[:, :-1]
+    assert bumps.sum(axis=0) == pytest.approx(mean, abs=1e-5)
+    steepest = np.abs(np.gradient(mean, grid)).max()
+    stated = re.findall(r"\d\.\d+", shown.texts["headline"])
+    assert stated == [number(value) for value in (norm, norm, norm / 0.2, steepest)]
+    slack = curve(shown.figures["second"], "Change bound").y - mean
+    assert slack.min() == pytest.approx(0, abs=1e-5)
+
+
+def test_mercer_shows_the_reference_figures():
+    shown = view(view="mercer", kernel="gaussian", lengthscale=0.1, overlay="matern12,gaussian")
+    assert shown.texts["headline"].startswith("10 terms hold 99.5%")
+    eigenvalues = shown.figures["first"]
+    assert curve(eigenvalues, "Gaussian").y[:3] == pytest.approx([0.241, 0.214, 0.176], abs=1e-3)
+    assert curve(eigenvalues, "Matérn 1/2").y[:10].sum() == pytest.approx(0.8, abs=0.01)
+    assert "Theory −4" in words(view(view="mercer", kernel="matern32"))
+
+
+def test_a_kernel_without_a_sampler_says_so():
+    shown = view(view="bochner", kernel="wendland2")
+    assert "no frequency sampler" in shown.texts["headline"]
+    assert [series.label for series in shown.figures["first"].series] == ["Density"]
+    assert "sampler" not in shown.flags
+
+
+def test_information_is_the_log_determinant():
+    shown = view(view="information", kernel="matern12", evaluations=50, noise=0.2)
+    x = (np.arange(50) + 0.5) / 50
+    gain = np.linalg.slogdet(np.eye(50) + np.exp(-10 * np.abs(x[:, None] - x)) / 0.04)[1] / 2
+    assert f"gain {number(gain)} nats" in shown.texts["headline"]
+
+
+@pytest.mark.parametrize("method", ["paper", "refit", "auto"])
+def test_the_pesto_view_matches_dense_algebra_on_the_runs_nodes(method):
+    given = {"n": 100, "method": method, "noise": 0.2}
+    shown, result = view(view="pesto", **given), run(setting(**given))
+    fit, step = result.fit, 12
+    K = fit.kernel(fit.prior.frame.place(result.problem.X))
+    resolved = np.count_nonzero(np.linalg.eigvalsh(K) > 0.04)
+    assert f"at {fit.n_centers} of 100 nodes" in shown.texts["headline"]
+    assert f"resolve {resolved} of" in shown.texts["headline"]
+
+    rows = fit.order[:step]
+    inner = K[np.ix_(rows, rows)]
+    cardinal = np.linalg.solve(inner + fit.functions.ridge * np.eye(step), K[rows])
+    power = 1 - (cardinal * (2 * K[rows] - inner @ cardinal)).sum(axis=0)
+    drawn, tail = (series.y[step - 1] for series in shown.figures["fourth"].series)
+    assert drawn == pytest.approx(power.mean(), rel=1e-5)
+    assert tail < drawn
+
+
+def test_counts_resolve_as_many_directions_as_the_same_gaussian_noise():
+    headlines = [
+        view(view="pesto", n=100, noise=0.3, noise_model=model).texts["headline"]
+        for model in ("gaussian", "poisson")
+    ]
+    gaussian, poisson = (re.search(r"resolve (\d+)", headline)[1] for headline in headlines)
+    assert gaussian == poisson
+
+
+def test_a_low_rank_spectrum_gives_a_lower_bound():
+    shown = view(view="pesto", n=1296, kernel="matern12", noise=0.3)
+    assert "resolve at least" in shown.texts["headline"]
+    assert "low-rank" in shown.texts["note"]
+
+
+def test_shape_and_lengthscale_follow_each_other():
+    assert view().values["lengthscale"] == 0.1
+    assert view(kernel="gaussian", shape=5).values["lengthscale"] == 0.1414
+    assert view(kernel="gaussian", lengthscale=0.1, shape=3).values["shape"] == 7.071
+
+
+def test_the_link_back_carries_the_setting():
+    given = {"function": "peaks", "n": 169, "method": "refit", "stopping": "sure", "seed": 4}
+    link = act("explore", Gesture(), kernel="matern32", lengthscale=0.25, terms=3, **given).go_to
+    opened = setting(**dict(parse_qsl(urlsplit(link).query)))
+    assert asdict(opened) == asdict(setting(kernel="matern32", shape=4, **given))
+
+
+def test_clicks_add_and_remove_points():
+    def click(points, x, y):
+        return act("point", Gesture(x=x, y=y), points=points).changes["points"]
+
+    assert click("none", 0.25004, -1.004) == "0.25:-1"
+    assert click("0.25:-1", 0.25, 2) == "0.25:-1,0.25:2"
+    assert click("0.25:-1,0.26:-1", 0.258, -0.9) == "0.25:-1"
+    assert click("0.25:-1", 0.25, -1) == "none"
+    with pytest.raises(pestolab.InputError, match="room for 40"):
+        click(",".join(["0:0"] * 40), 0.5, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "key"), [("mercer", "terms"), ("bochner", "features"), ("pesto", "noise")]
+)
+def test_sliders_recompute_no_eigendecomposition(monkeypatch, name, key):
+    calls, eigh = [], np.linalg.eigh
+    monkeypatch.setattr(np.linalg, "eigh", lambda matrix: calls.append(1) or eigh(matrix))
+    cache.clear()
+    fixed = {"view": name, "overlay": "gaussian", "n": 49}
+    headlines = {view(**fixed).texts["headline"]}
+    assert calls
+    calls.clear()
+    headlines |= {view(**fixed, **{key: value}).texts["headline"] for value in (1, 7)}
+    assert len(headlines) > 1
+    assert calls == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"points": "0.2:1,0.5:-2,0.6:0", "noise": 0.05},
+        {"guarantee": "band", "bound": 3, "delta": 0.2},
+        {"view": "mercer", "terms": 7, "weighting": "left", "draw": 3},
+        {"view": "bochner", "features": 33, "draw": 2},
+        {"view": "information", "evaluations": 60, "noise": 0.3},
+        {"view": "pesto", "n": 100, "function": "peaks"},
+    ],
+)
+def test_the_script_prints_the_numbers_on_screen(query, capsys):
+    chosen = state(kernel="matern52", lengthscale=0.15, **query)
+    exec(PAGE.script(chosen), {})
+    printed = [line.split(": ")[1] for line in capsys.readouterr().out.splitlines()]
+    on_screen = re.findall(r"−?\d+(?:\.\d+)?", words(PAGE.view(chosen)))
+    assert len(printed) >= 2
+    for text in printed:
+        assert (text if text.isdigit() else number(float(text))) in on_screen
+
+
+@pytest.mark.parametrize("name", VIEW.options)
+def test_extreme_values_give_a_picture(name):
+    rng, theme = np.random.default_rng(0), Theme(COLORS["light"])
+    shared = [p for p in PAGE.parameters if p.key in ("shape", "noise", "regularization")]
+    crowded = ",".join(f"{0.5 + k / 1000}:{3 * (-1) ** k}" for k in range(40))
+    for kernel in [*pestolab.KERNELS] * 2:
+        query = {"points": rng.choice(["none", "0:3,0:-3", crowded]), "n": 25}
+        for parameter in (*OPTIONS, *shared):
+            if isinstance(parameter, Choice):
+                query[parameter.key] = rng.choice(list(parameter.options))
+            elif isinstance(parameter, Number) and rng.random() < 0.6:
+                query[parameter.key] = (parameter.low, parameter.high)[rng.integers(2)]
+        shown = view(**query | {"view": name, "kernel": kernel, "evaluations": 2})
+        assert len(shown.figures) >= 3
+        assert not re.search(r"\b(nan|inf)\b", words(shown))
+        json.dumps([to_json(figure, theme) for figure in shown.figures.values()], allow_nan=False)
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        *(("points", text) for text in ("0.1", "a:b", "0:1:2", "nan:0", "2:0", "0:inf")),
+        ("points", ",".join(["0:0"] * 41)),
+        ("overlay", "gaussian,<b>"),
+        ("view", "nowhere"),
+        ("lengthscale", "0"),
+        ("terms", "401"),
+    ],
+)
+def test_a_mangled_value_gets_a_message_and_the_default_picture(key, text):
+    read, errors = read_state(PAGE.parameters, {key: text})
+    assert list(errors) == [key]
+    assert PAGE.view(read).texts == view().texts
