@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from pestolab.errors import Cancelled, InputError
 from pestolab.fitting import METHODS, fit, fit_columns
 from pestolab.frame import SCALINGS, TRENDS
-from pestolab.io.model_file import load
 from pestolab.kernels import KERNELS, Kernel, kernel
+from pestolab.loading import load
 from pestolab.model import Fit
 from pestolab.selection import SELECTIONS
 from pestolab.stopping import STOPPING_RULES

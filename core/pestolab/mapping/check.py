@@ -34,6 +34,7 @@ class DataCheck:
     repeats: int  # rows at the very place of an earlier row
     copies: int  # those of the repeats that have its value too
     near_copies: int  # rows a hair from an earlier row
+    floor_advised: bool  # the values crowd towards zero and never cross it
     log_advised: bool  # the values are positive and strongly skewed
     notes: tuple[str, ...]
 
@@ -130,6 +131,7 @@ def check_data(
             notes.append(f"Errors of 0 are raised to the smallest other error, {errors.min():g}.")
     repeats = _duplicates(points)
     spacing = np.ptp(points, axis=0) / len(points) ** (1 / d)
+    skew = pd.Series(values / (np.abs(values).max() or 1)).skew()
     check = DataCheck(
         total=len(table),
         used=len(values),
@@ -139,7 +141,8 @@ def check_data(
         repeats=repeats,
         copies=_duplicates(data[:, : d + 1]) if repeats else 0,
         near_copies=_duplicates(np.round((points - points[0]) / (_NEAR * spacing))) - repeats,
-        log_advised=bool(0 < 10 * values.min() < values.max() and pd.Series(values).skew() > 1),
+        floor_advised=bool(0 <= 2 * values.min() < values.max() and skew > 0.5),
+        log_advised=bool(0 < 10 * values.min() < values.max() and skew > 1),
         notes=tuple(notes),
     )
     globe = Globe.around(points) if columns.geographic else None

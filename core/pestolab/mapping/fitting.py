@@ -15,15 +15,22 @@ from pestolab.mapping.transforms import TRANSFORMS
 
 ROUGH_ROWS = 500
 
+_TRIAL_ROWS = 2_000
 _GLOBE_AXES = ("km east of the centre", "km north of the centre", "km above the centre")
 
 
 def fit_map(
-    data: Measurements, *, log: bool = False, noise: float | str | None = None, **options: Any
+    data: Measurements,
+    *,
+    log: bool = False,
+    floor: bool | None = None,
+    noise: float | str | None = None,
+    **options: Any,
 ) -> MapModel:
     """Fit checked data. `options` are those of `pestolab.fit`; a shape on the globe is in 1/km.
 
     `noise` is in the value's units, also with `log`, and takes the place of an error column.
+    `floor` stops predictions at zero: by default, if the values crowd towards it and never cross.
     """
     transform = TRANSFORMS["log" if log else "none"]
     if len(wrong := np.flatnonzero(data.values <= transform.lower_bound)):
@@ -45,14 +52,14 @@ def fit_map(
     names = (*_GLOBE_AXES, *columns.inputs[2:]) if globe else columns.inputs
     points = pd.DataFrame(globe.embed(data.points) if globe else data.points, columns=names)
     values = transform.forward(data.values)
-    extra = _unexplained_std(points, values, errors, options) if columns.error else 0.0
-    fit = pestolab.fit(
-        points, values, noise=np.hypot(errors, extra) if extra else errors, **options
-    )
-    if extra:
-        warning = f"The values scatter more than their errors allow: added an sd of {extra:.3g}."
+    warning = ""
+    if columns.error and options.get("method", "auto") == "auto":
+        errors, warning = _noise_to_assume(points, values, errors, options)
+    fit = pestolab.fit(points, values, noise=errors, **options)
+    if warning:
         fit = replace(fit, warnings=(*fit.warnings, warning))
-    return MapModel(fit, columns, data.coverage, transform)
+    floor = data.check.floor_advised and not log if floor is None else floor
+    return MapModel(fit, columns, data.coverage, transform, floor)
 
 
 def rough_map(data: Measurements, **options: Any) -> MapModel:
@@ -60,18 +67,29 @@ def rough_map(data: Measurements, **options: Any) -> MapModel:
     return fit_map(data.subsample(ROUGH_ROWS), **options)
 
 
-def _unexplained_std(
+def _noise_to_assume(
     points: pd.DataFrame, values: Floats, errors: Floats, options: dict[str, Any]
-) -> float:
-    """The noise that stated errors leave out, if it is beyond doubt; else 0.
+) -> tuple[Floats | None, str]:
+    """The stated errors, unless they are too small beyond doubt; and what to tell the user.
 
     Instruments often report their precision only, and a fit that believes them chases noise.
     """
-    if options.get("method", "auto") != "auto":
-        return 0.0
     # The noise level comes from the tuning, which needs no path.
-    options = dict(options, max_centers=1)
-    seen = float(pestolab.fit(points, values, **options).noise) ** 2
+    seen = float(pestolab.fit(points, values, **dict(options, max_centers=1)).noise) ** 2
     stated = float(np.mean(errors**2))
     by_chance = float(np.sqrt(2 * np.sum((errors**2 / stated) ** 2))) / len(errors)
-    return float(np.sqrt(seen - stated)) if seen > stated * max(2, 1 + 4 * by_chance) else 0.0
+    if seen <= stated * max(2, 1 + 4 * by_chance):
+        return errors, ""
+    extra = float(np.sqrt(seen - stated))
+    widened = np.hypot(errors, extra)
+    rows = np.random.default_rng(0).permutation(len(values))[:_TRIAL_ROWS]
+    weighted, plain = (
+        pestolab.fit(points.iloc[rows], values[rows], noise=noise, **options)
+        .cross_validate(min(5, len(np.unique(values[rows]))))
+        .rmse
+        for noise in (widened[rows], None)
+    )
+    finding = "The values scatter more than their errors allow"
+    if weighted < plain:
+        return widened, f"{finding}: added an sd of {extra:.3g}."
+    return None, f"{finding}, and the errors do not improve the fit: the noise is estimated."

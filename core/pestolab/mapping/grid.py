@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pestolab.arrays import Floats, chunks
 from pestolab.errors import InputError
@@ -54,6 +55,11 @@ class GridLayout:
         for column, axis, index in zip(self.varied, self.axes, reversed(indices), strict=True):
             points[:, column] = axis[index]
         return points
+
+    def crossed_by(self, points: Floats, coverage: Coverage) -> NDArray[np.bool_]:
+        """Which points lie in the slice: within a twentieth of the range of each held input."""
+        close = np.abs(points - self.base) <= (coverage.high - coverage.low) / 20
+        return np.asarray(np.delete(close, self.varied, axis=1).all(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,12 +116,18 @@ def grid_layout(
     if len(counts) not in (1, len(varied)) or min(counts) < 2:
         raise InputError(f"the grid size must be {len(varied)} or 1 numbers of at least 2")
     if len(counts) < len(varied):
-        sides = high - low if is_globe or (coverage.to_scale and len(inputs) == 2) else np.ones(2)
-        if is_globe:
-            sides[0] *= np.cos(np.radians((low[1] + high[1]) / 2))
+        aspect = true_aspect(coverage, varied, (low[1] + high[1]) / 2)
+        sides = (high - low) * [1, aspect] if aspect else np.ones(2)
         counts = [max(2, round(counts[0] * side / sides.max())) for side in sides]
     check_limit("the grid", math.prod(counts), MAX_GRID_CELLS, "cells")
     return GridLayout(inputs, tuple(varied), tuple(map(np.linspace, low, high, counts)), base)
+
+
+def true_aspect(coverage: Coverage, varied: Sequence[int], middle: float) -> float | None:
+    """The length of a unit up over that of a unit across, at the height `middle`, if known."""
+    if coverage.globe is not None and list(varied) == [0, 1]:
+        return 1 / math.cos(math.radians(middle))
+    return 1.0 if coverage.globe is None and coverage.to_scale else None
 
 
 def predict_grid(

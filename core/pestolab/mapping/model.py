@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pestolab.arrays import Floats
+from pestolab.arrays import Floats, Indices
 from pestolab.errors import InputError
+from pestolab.io import model_file
 from pestolab.io.atomic import AnyPath, check_target
 from pestolab.io.table import Table, distinct_names
+from pestolab.loading import MAP_KEY
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coordinates import Globe
 from pestolab.mapping.coverage import Coverage
-from pestolab.mapping.sealed import load_fit, save_sealed
 from pestolab.mapping.transforms import TRANSFORMS, Transform
 from pestolab.model import Fit
 
-_KEY = "map"
 _VERSION = 1
 
 
@@ -31,6 +31,26 @@ class MapModel:
     columns: Columns
     coverage: Coverage
     transform: Transform
+    floor: bool = False  # predictions stop at zero
+
+    @property
+    def n_centers(self) -> int:
+        return self.fit.n_centers
+
+    @property
+    def order(self) -> Indices:
+        """The used rows in the order picked, counted from 0."""
+        return self.fit.order
+
+    @property
+    def sure(self) -> Floats:
+        """The risk estimate at each step; under a log transform, that of the logarithm."""
+        return self.fit.sure
+
+    @property
+    def noise(self) -> float | Floats:
+        """The noise sd; under a log transform, that of the logarithm: a relative error."""
+        return self.fit.noise
 
     def at(self, step: int) -> "MapModel":
         """The same model, stopped at `step` centres."""
@@ -40,9 +60,14 @@ class MapModel:
         """The points as `fit` sees them."""
         return self.coverage.globe.embed(points) if self.coverage.globe else points
 
+    def restore(self, fitted: Floats) -> Floats:
+        """Predictions of `fit` in the user's terms."""
+        values = self.transform.backward(fitted)
+        return np.maximum(values, 0) if self.floor else values
+
     def predict(self, points: ArrayLike) -> Floats:
         """The surface at rows of inputs, or at a DataFrame's columns of those names."""
-        return self.transform.backward(self._fitted(points, with_std=False)[0])
+        return self.restore(self._fitted(points, with_std=False)[0])
 
     def predict_std(self, points: ArrayLike) -> Floats:
         """The uncertainty of the surface, as a standard deviation."""
@@ -51,18 +76,17 @@ class MapModel:
     def predict_with_std(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """The surface and its uncertainty."""
         fitted, std = self._fitted(points, with_std=True)
-        return self.transform.backward(fitted), self.transform.backward_std(fitted, std)
+        return self.restore(fitted), self.transform.backward_std(fitted, std)
 
     def predict_band(self, points: ArrayLike, width: float = 1.96) -> tuple[Floats, Floats]:
         """The ends of a 95% band, or of `width` sd either way. A log model's stay positive."""
         fitted, std = self._fitted(points, with_std=True)
-        backward = self.transform.backward
-        return backward(fitted - width * std), backward(fitted + width * std)
+        return self.restore(fitted - width * std), self.restore(fitted + width * std)
 
     def summary(self) -> dict[str, Any]:
         """Every choice, for JSON. Lengths on the globe are in km; with log, noise is relative."""
         roles = asdict(self.columns) | {"inputs": list(self.columns.inputs)}
-        roles["transform"] = self.transform.name
+        roles |= {"transform": self.transform.name, "floor": self.floor}
         # The fit counts its own inputs, which on the globe are one more.
         return roles | self.fit.summary() | roles | {"dimension": len(self.columns.inputs)}
 
@@ -74,21 +98,21 @@ class MapModel:
             "version": _VERSION,
             "columns": asdict(self.columns) | {"inputs": list(self.columns.inputs)},
             "transform": self.transform.name,
+            "floor": self.floor,
             "globe": coverage.globe and asdict(coverage.globe),
             "radius": coverage.radius,
             **{key: getattr(coverage, key).tolist() for key in ("sites", "low", "high")},
         }
-        fit = replace(self.fit, metadata={**self.fit.metadata, _KEY: record})
-        (Fit.save if self.transform.name == "none" else save_sealed)(fit, path)
+        replace(self.fit, metadata={**self.fit.metadata, MAP_KEY: record}).save(path)
 
     @classmethod
     def from_fit(cls, fit: Fit) -> "MapModel":
         """The model that a loaded fit was saved from. Unnamed inputs go by position."""
-        if _KEY not in fit.metadata:
+        if MAP_KEY not in fit.metadata:
             names = tuple(distinct_names(fit.data.names or [""] * fit.data.X.shape[1]))
             coverage = Coverage.of(names, fit.data.X, None)
             return cls(fit, Columns(names, "value"), coverage, TRANSFORMS["none"])
-        record = fit.metadata[_KEY]
+        record = fit.metadata[MAP_KEY]
         try:
             if record["version"] > _VERSION:
                 raise InputError("the model was saved by a newer pestolab; upgrade to open it")
@@ -97,7 +121,8 @@ class MapModel:
             globe = globe and Globe(**globe | {"stretch": tuple(globe["stretch"])})
             sites, low, high = (np.array(record[key], float) for key in ("sites", "low", "high"))
             coverage = Coverage(columns.inputs, sites, low, high, float(record["radius"]), globe)
-            return cls(fit, columns, coverage, TRANSFORMS[record["transform"]])
+            transform = TRANSFORMS[record["transform"]]
+            return cls(fit, columns, coverage, transform, bool(record["floor"]))
         except InputError:
             raise
         except (KeyError, TypeError, ValueError) as error:
@@ -133,4 +158,4 @@ class MapModel:
 
 def load_map(path: AnyPath) -> MapModel:
     """Open a model file, whether a map model or a plain fit was saved in it."""
-    return MapModel.from_fit(load_fit(path))
+    return MapModel.from_fit(model_file.load(path))

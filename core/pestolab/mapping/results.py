@@ -98,7 +98,7 @@ def residuals(model: MapModel, data: Measurements) -> Floats:
 def cross_validate(model: MapModel, folds: int = 5, blocks: bool = False) -> Validation:
     """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
     result = model.fit.cross_validate(folds=folds, blocks=blocks)
-    return Validation(*map(model.transform.backward, (result.observed, result.predicted)))
+    return Validation(model.transform.backward(result.observed), model.restore(result.predicted))
 
 
 def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:

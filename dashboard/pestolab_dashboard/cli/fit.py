@@ -38,6 +38,11 @@ def _noise(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
     help="Whether the first two inputs are longitude and latitude.",
 )
 @click.option("--log", is_flag=True, help="Fit the logarithm, so that predictions stay positive.")
+@click.option(
+    "--floor/--no-floor",
+    default=None,
+    help="Stop predictions at zero. Default: if the values crowd towards zero and never cross it.",
+)
 @click.option("--keep-strays", is_flag=True, help="Use points that lie far from all others too.")
 @click.option("--at", type=INPUT_FILE, help="Predict at the rows of this table, not of FILE.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write the rows with prediction and std.")
@@ -127,7 +132,7 @@ def fit(
         model = model if step is None else model.at(step)
         notes = data.check.lines()
         if data.check.log_advised and not options["log"]:
-            notes.append("The values are positive and skewed: --log keeps the map positive.")
+            notes.append("The values are positive and skewed: --log may predict them better.")
         if save_model:
             model.save(save_model)
         if output:

@@ -142,17 +142,41 @@ def test_a_saved_model_gives_the_same_map(model, tmp_path):
 
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("names", [["lat", "lon"], ["y", "x"]])
-def test_the_plain_loader_gives_the_users_numbers_or_an_error(tmp_path, names, log):
+def test_the_plain_loader_gives_the_users_numbers(tmp_path, names, log):
     frame = survey(10, 40).set_axis([*names, "v"], axis=1)
     model = mapping.fit_map(mapping.check_data(frame.assign(v=frame.v + 5)), log=log)
     model.save(tmp_path / "model.pesto")
     for points in (frame[names], frame[names[::-1]].to_numpy()):
-        try:
-            predicted = pestolab.load(tmp_path / "model.pesto").predict(points)
-        except InputError:
-            assert log or model.columns.geographic
-        else:
-            np.testing.assert_array_equal(predicted, model.predict(points))
+        loaded = pestolab.load(tmp_path / "model.pesto")
+        np.testing.assert_array_equal(loaded.predict(points), model.predict(points))
+        np.testing.assert_array_equal(loaded.predict_std(points), model.predict_std(points))
+
+
+def test_amounts_stay_at_or_above_zero_and_lose_no_accuracy(tmp_path):
+    points = np.random.default_rng(0).random((1150, 2))
+    amount = np.maximum(np.sin(7 * points[:, 0]) * np.sin(5 * points[:, 1]), 0)
+    data = mapping.check_data(pd.DataFrame(points[:150], columns=["x", "y"]).assign(v=amount[:150]))
+    mapping.fit_map(data).save(tmp_path / "model.pesto")
+    floored = pestolab.load(tmp_path / "model.pesto").predict(points[150:])
+    bare = pestolab.fit(points[:150], amount[:150]).predict(points[150:])
+    assert bare.min() < floored.min() == 0
+    assert np.all(np.abs(floored - amount[150:]) <= np.abs(bare - amount[150:]) + 1e-9)
+    assert mapping.fit_map(data, floor=False).predict(points).min() < 0
+
+
+def test_a_line_that_happens_to_be_positive_may_cross_zero():
+    x = np.linspace(1, 10, 30)
+    model = mapping.fit_map(mapping.check_data(pd.DataFrame({"x": x, "v": 2 * x})))
+    assert model.predict([-1.0])[0] == pytest.approx(-2, abs=0.1)
+
+
+def test_errors_that_hide_real_peaks_are_set_aside():
+    rng = np.random.default_rng(0)
+    x = rng.random(300)
+    peak = 4 * np.exp(-(((x - 0.5) / 0.02) ** 2))
+    frame = pd.DataFrame({"t": x, "v": peak + rng.normal(0, 0.3, 300), "sd": 0.001 + 0.2 * peak})
+    stated, plain = (mapping.fit_map(mapping.check_data(f)) for f in (frame, frame[["t", "v"]]))
+    assert mapping.cross_validate(stated).rmse <= mapping.cross_validate(plain).rmse
 
 
 def test_a_damaged_model_gets_a_clear_error(model, tmp_path):
