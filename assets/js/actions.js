@@ -46,10 +46,12 @@ async function download(kind) {
   toast(`Saved ${name}`);
 }
 
-function send(file) {
+function send(file, chooser) {
   if (!file) return;
+  const limit = Number(chooser.dataset.limit);
+  if (file.size > limit) return toast(`${file.name} is larger than the limit of ${limit / 1e6} MB.`, "failed");
   toast(`Reading ${file.name}…`, "working");
-  whileBusy(carryOut(upload(file)));
+  whileBusy(carryOut(upload(file, chooser.dataset.upload)));
 }
 
 export function listenToActions() {
@@ -64,7 +66,7 @@ export function listenToActions() {
     const { action, argument } = target.dataset;
     if (action) act(action, { argument, value: target.value });
     if (!target.matches("[data-upload]")) return;
-    send(target.files[0]);
+    send(target.files[0], target);
     target.value = "";
   });
   document.addEventListener("point", ({ detail: { action, x, y } }) => act(action, { x, y }));
@@ -72,7 +74,8 @@ export function listenToActions() {
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
-    if (document.querySelector("[data-upload]")) send(event.dataTransfer.files[0]);
+    const chooser = document.querySelector('[data-upload=""]');
+    if (chooser) send(event.dataTransfer.files[0], chooser);
     else toast("Drop tables on the Data page.", "failed");
   });
 }

@@ -7,7 +7,9 @@ import { paint, showProblem } from "./paint.js";
 
 const PATIENCE_MS = 350; // A slower request is dropped when a newer one is waiting.
 const REST_MS = 25; // The slow parts of a view wait for the hand to rest this long.
+const PROGRESS_MS = 700;
 
+const tab = crypto.randomUUID();
 let page = null;
 let good = {};
 let wanted = null;
@@ -22,18 +24,30 @@ function look() {
   return { theme: root.dataset.theme, scale: Math.round(scale * 20) / 20 };
 }
 
-export function post(route, extra = {}, signal = undefined) {
-  return fetch(`/api/${page}/${route}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ query: address.query, good, ...look(), ...extra }),
-    signal,
+/** Says what the server is doing for as long as a slow request lasts. */
+function watchProgress(ticket, pending) {
+  const label = document.getElementById("working");
+  let open = true;
+  const timer = setInterval(async () => {
+    const { doing } = await read(fetch(`/api/progress/${ticket}`, { method: "POST" }));
+    if (open) Object.assign(label, { textContent: doing ?? "", hidden: !doing });
+  }, PROGRESS_MS);
+  return pending.finally(() => {
+    clearInterval(timer);
+    [open, label.hidden] = [false, true];
   });
 }
 
-export function upload(file) {
+export function post(route, extra = {}, signal = undefined) {
+  const ticket = crypto.randomUUID();
+  const body = JSON.stringify({ query: address.query, good, tab, ticket, ...look(), ...extra });
+  const headers = { "Content-Type": "application/json" };
+  return watchProgress(ticket, fetch(`/api/${page}/${route}`, { method: "POST", headers, body, signal }));
+}
+
+export function upload(file, kind) {
   const name = encodeURIComponent(file.name);
-  return fetch(`/api/${page}/upload?name=${name}`, { method: "PUT", body: file });
+  return fetch(`/api/${page}/upload?name=${name}&kind=${kind}`, { method: "PUT", body: file });
 }
 
 /** The JSON of a reply. A failure becomes a `problem`, and a dropped request null. */
@@ -113,7 +127,8 @@ async function pump() {
     const painted = enqueue(answer, kind, asked);
     // The next frame is fetched while this one is painted.
     if (kind === "view" || !wanted) await painted;
-    if (kind === "view" && answer.refreshMs != null && wanted !== "view") {
+    if (answer.refreshMs != null && wanted !== "view") {
+      stopFollowUp();
       scheduleFollowUp(answer.refreshMs);
     }
   }

@@ -2,15 +2,16 @@
 
 import dataclasses
 import hashlib
+import inspect
 import sys
 import weakref
 from collections.abc import Callable, Hashable
-from functools import wraps
-from threading import Lock
-from typing import Any, ParamSpec, TypeVar
+from functools import partial
+from threading import Condition
+from typing import Any, ParamSpec, TypeVar, cast
 
+import cachetools
 import numpy as np
-from cachetools import LRUCache
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,24 +32,25 @@ def digest(*parts: object) -> bytes:
     return state.digest()
 
 
-def _bytes_held(value: object) -> int:
+def bytes_held(value: object) -> int:
+    """About how much memory a result keeps alive, its cached properties included."""
     if isinstance(value, np.ndarray):
         # A view keeps the whole of its base alive.
         return max(value.nbytes, getattr(value.base, "nbytes", 0))
     if isinstance(value, tuple | list):
-        return sum(map(_bytes_held, value))
+        return sum(map(bytes_held, value))
     if isinstance(value, dict):
-        return sum(map(_bytes_held, value.values()))
+        return sum(map(bytes_held, value.values()))
     if dataclasses.is_dataclass(value):
-        return sum(_bytes_held(getattr(value, field.name)) for field in dataclasses.fields(value))
+        return bytes_held(list(vars(value).values()))
     return sys.getsizeof(value)
 
 
-_results: LRUCache[Hashable, Any] = LRUCache(
-    CACHE_BYTES, getsizeof=lambda value: _ENTRY_BYTES + _bytes_held(value)
+_results: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(
+    CACHE_BYTES, getsizeof=lambda value: _ENTRY_BYTES + bytes_held(value)
 )
 _digests: dict[int, bytes] = {}
-_lock = Lock()
+_condition = Condition()
 
 
 def _identity(argument: object) -> Hashable:
@@ -64,7 +66,7 @@ def _identity(argument: object) -> Hashable:
     return _digests[address]
 
 
-def _key(function: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable:
+def _key(function: object, /, *args: object, **kwargs: object) -> Hashable:
     return (function, *map(_identity, args), *((name, _identity(kwargs[name])) for name in kwargs))
 
 
@@ -74,29 +76,17 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     Arguments are arrays, objects with a `fingerprint`, or small hashable values.
     """
 
-    @wraps(function)
-    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        key = _key(remembering, args, kwargs)
-        result: T
-        with _lock:
-            if key in _results:
-                result = _results[key]
-                return result
-        result = function(*args, **kwargs)
-        if _results.getsizeof(result) <= _results.maxsize:
-            with _lock:
-                _results[key] = result
-        return result
-
-    return remembering
+    # With the condition, a second caller waits for the first one's result.
+    remember = cachetools.cached(_results, partial(_key, function), condition=_condition)
+    return cast(Callable[P, T], remember(function))
 
 
 def is_cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> bool:
     """Whether this call of a `cached` function would return at once."""
-    return _key(function, args, kwargs) in _results
+    return _key(inspect.unwrap(function), *args, **kwargs) in _results
 
 
 def clear() -> None:
     """Forget every cached result."""
-    with _lock:
+    with _condition:
         _results.clear()

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from pestolab.errors import Cancelled, InputError
 from pestolab.parameters import Value, as_text
 from pestolab.progress import watch
 from pestolab_dashboard.figures.browser import Json, to_json
-from pestolab_dashboard.page import Gesture, Outcome, Page, View
+from pestolab_dashboard.page import Gesture, Outcome, Page, View, open_address
 from pestolab_dashboard.state import State, read_state
 from pestolab_dashboard.talks.scenes import Pinned
 from pestolab_dashboard.talks.tour import TOUR
@@ -31,12 +31,24 @@ class _Disconnected:
     is_set: Callable[[], bool]
 
 
+#: What each open request is doing, by the ticket that the browser gave it.
+_doing: dict[str, str] = {}
+
+
 @contextmanager
 def _while_wanted() -> Iterator[None]:
-    """Stop the work as soon as the browser drops the request for a newer one."""
+    """Note the work's progress, and stop it as soon as the browser drops the request."""
+    ticket = request.get_json().get("ticket", "")
+
+    def note(stage: str, fraction: float) -> None:
+        _doing[ticket] = f"{stage[:1].upper()}{stage[1:]}: {fraction:.0%}"
+
     gone = request.environ.get("waitress.client_disconnected", lambda: False)
-    with watch(cancel=_Disconnected(gone)):
-        yield
+    try:
+        with watch(note, _Disconnected(gone)):
+            yield
+    finally:
+        _doing.pop(ticket, None)
 
 
 def _reply(body: Json) -> Response:
@@ -50,7 +62,9 @@ def _texts(values: Mapping[str, Value | None]) -> dict[str, str | None]:
 
 def _state(page: Page) -> tuple[State, dict[str, str]]:
     sent = request.get_json()
-    return read_state(page.parameters, sent["query"], sent.get("good"), sent.get("quick", False))
+    quick = sent.get("quick", False)
+    state, errors = read_state(page.parameters, sent["query"], sent.get("good"), quick)
+    return replace(state, tab=str(sent.get("tab", ""))), errors
 
 
 def _painted(view: View, state: State) -> Json:
@@ -61,6 +75,7 @@ def _painted(view: View, state: State) -> Json:
         "texts": view.texts,
         "parts": view.parts,
         "steps": view.steps and asdict(view.steps),
+        "refreshMs": view.refresh_ms,
     }
 
 
@@ -79,6 +94,18 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
     @api.errorhandler(Cancelled)
     def explain(error: Exception) -> Response:
         return _reply({"problem": str(error)})
+
+    @api.post("/progress/<ticket>")
+    def progress(ticket: str) -> Response:
+        return _reply({"doing": _doing.get(ticket)})
+
+    @api.post("/decks/prepare")
+    def prepare() -> Response:
+        """Compute a scene ahead of the speaker, so that it comes from the cache."""
+        page, state = open_address(pages, request.get_json()["address"])
+        with _while_wanted():
+            page.view(state)
+        return _reply({})
 
     @api.post("/decks/<name>")
     def deck(name: str) -> Response:
@@ -105,7 +132,6 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
                 "values": _texts({**defaults, **state.given, **shown.values}),
                 "good": _texts(state.given),
                 "errors": {**shown.errors, **errors},
-                "refreshMs": shown.refresh_ms,
             }
         )
 
@@ -125,7 +151,9 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
     @api.put("/<name>/upload")
     def upload(name: str) -> Response:
         page: Page = find(name)
-        return _answer((page.upload or abort(404))(request.stream, request.args["name"]))
+        kind = request.args.get("kind")
+        receive = find(kind, page.attachments) if kind else page.upload or abort(404)
+        return _answer(receive(request.stream, request.args["name"]))
 
     @api.post("/<name>/download/<kind>")
     def download(name: str, kind: str) -> Response:

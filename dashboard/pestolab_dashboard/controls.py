@@ -119,7 +119,7 @@ def slider(parameter: Parameter, beside: Sequence[Child] = ()) -> Native:
     return labelled(parameter, row(track, text_input(parameter, css="number")), beside=beside)
 
 
-def set_button(label: str, changes: Mapping[str, Value | None], title: str = "") -> Native:
+def set_button(label: Child, changes: Mapping[str, Value | None], title: str = "") -> Native:
     """Sets values, where None restores a default. It looks pressed while they hold."""
     texts = {key: None if value is None else as_text(value) for key, value in changes.items()}
     return element("button", label, data_set=json.dumps(texts), title=title or None)
@@ -157,7 +157,9 @@ def action_button(
     return element("button", label, css=css, data_action=action, data_argument=argument, **names)
 
 
-def file_button(label: str, accept: str, css: str = "") -> Native:
-    """Sends a chosen file to the page's `upload`, as dropping it anywhere on the page does."""
-    chooser = element("input", type="file", accept=accept, data_upload="")
+def file_button(
+    label: str, accept: str, css: str = "", kind: str = "", most_bytes: int | None = None
+) -> Native:
+    """Sends a file to the attachment `kind`, or else to `upload`, as a drop on the page does."""
+    chooser = element("input", type="file", accept=accept, data_upload=kind, data_limit=most_bytes)
     return element("label", label, chooser, css=f"button {css}")

@@ -9,13 +9,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
+from urllib.parse import parse_qsl, urlsplit
 
 from dash.development.base_component import Component
 
-from pestolab.errors import InputError
+from pestolab.errors import InputError, look_up
 from pestolab.parameters import Parameter, Value
 from pestolab_dashboard.figures.specs import Figure, Map
-from pestolab_dashboard.state import State
+from pestolab_dashboard.state import State, read_state
 from pestolab_dashboard.talks.scenes import Pinned
 
 
@@ -78,6 +79,8 @@ class Outcome:
 
 
 Action = Callable[[State, Gesture], Outcome]
+#: Takes a file: its bytes as a stream, and its name.
+Upload = Callable[[IO[bytes], str], Outcome]
 
 
 @dataclass(frozen=True)
@@ -100,12 +103,15 @@ class Page:
     parameters: Sequence[Parameter]
     layout: Callable[[], Component]
     view: Callable[[State], View]
-    #: Only the slots that change with the step. It has about 10 ms.
+    #: Only the slots that change with the step. It has about 10 ms; if that leaves only a sketch,
+    #: its `refresh_ms` asks for the whole view once the slider rests.
     frame: Callable[[State], View] | None = None
     actions: Mapping[str, Action] = field(default_factory=dict)
     downloads: Mapping[str, Download] = field(default_factory=dict)
-    #: Takes a dropped or chosen file: its bytes as a stream, and its name.
-    upload: Callable[[IO[bytes], str], Outcome] | None = None
+    #: Takes a dropped or chosen file.
+    upload: Upload | None = None
+    #: Take further files, each from the `file_button` of its kind.
+    attachments: Mapping[str, Upload] = field(default_factory=dict)
     #: A Python script that reproduces the numbers on screen.
     script: Callable[[State], str] | None = None
 
@@ -129,3 +135,10 @@ class Workspace:
     @property
     def pinned(self) -> Pinned:
         return Pinned(self.folder / "scenes.json")
+
+
+def open_address(pages: Mapping[str, Page], address: str) -> tuple[Page, State]:
+    """The page that a link opens, and its state there."""
+    parts = urlsplit(address)
+    page = look_up("the page", parts.path, {page.path: page for page in pages.values()})
+    return page, read_state(page.parameters, dict(parse_qsl(parts.query)))[0]

@@ -44,6 +44,8 @@ class State:
     given: Mapping[str, Value]
     #: Set on the first request after a change. A view may then leave out its slow parts.
     quick: bool = False
+    #: Tells browser tabs apart, for pages that work in the background on their behalf.
+    tab: str = ""
 
     def __getitem__(self, key: str) -> Value:
         return self.given.get(key, self.parameters[key].default)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pestolab_dashboard.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Series
+from pestolab_dashboard.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Mark, Series
 from pestolab_dashboard.theme import COLOR_MAPS, Theme
 
 Json = dict[str, Any]
@@ -68,8 +68,10 @@ def _color_axis(colors: Colors, theme: Theme) -> Json:
 
 def _log_ticks(low: float, high: float) -> Json:
     if high - low < 2:
-        ticks = np.linspace(low, high, 6)[1:-1].tolist()
-        return {"tickvals": ticks, "ticktext": [f"{10**tick:.3g}" for tick in ticks]}
+        from matplotlib.ticker import LogLocator
+
+        values = np.asarray(LogLocator(subs=(1, 2, 5)).tick_values(10**low, 10**high))
+        return {"tickvals": np.log10(values).tolist(), "ticktext": [f"{v:.4g}" for v in values]}
     powers = range(int(np.ceil(low)), int(np.floor(high)) + 1, 1 + int((high - low) / 7))
     labels = [f"10<sup>{power}</sup>".replace("-", "−") for power in powers]
     return {"tickvals": list(powers), "ticktext": labels}
@@ -87,6 +89,10 @@ def _axis(axis: Axis, theme: Theme) -> Json:
         "hoverformat": ".4~g",
         "fixedrange": True,
     }
+    if axis.span and not axis.log and axis.span[1] > axis.span[0]:
+        offset = max(map(abs, axis.span)) / (axis.span[1] - axis.span[0])
+        if offset > 10:  # values far from zero need more digits, and room for them
+            drawn |= {"hoverformat": f".{4 + int(np.log10(offset))}~g", "automargin": True}
     if axis.log:
         # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
         decimal = axis.span is not None and axis.span[0] > 5e-5 and axis.span[1] < 1e5
@@ -171,6 +177,28 @@ def _heatmap(cells: Cells) -> Json:
     }
 
 
+def _mark(mark: Mark, row: int, axis: Axis, theme: Theme) -> Json:
+    """Each label has a row of its own, and turns to the left near the right edge."""
+    places = np.array([*(axis.span or (mark.x, np.inf)), mark.x], dtype=float)
+    low, high, x = np.log(np.maximum(places, 1e-300)) if axis.log else places
+    color = theme.colors[mark.color]
+    return {
+        "type": "line",
+        "yref": "paper",
+        **{"x0": mark.x, "x1": mark.x, "y0": 0, "y1": 1},
+        "line": {"color": color, "width": theme.scale, "dash": "dash"},
+        "label": {
+            "text": " <br>" * row + f" {_text(mark.label)} ",
+            "textangle": 0,
+            "textposition": "end",
+            "xanchor": "right" if x - low > 0.75 * (high - low) else "left",
+            "yanchor": "top",
+            "padding": 2,
+            "font": {"color": color},
+        },
+    }
+
+
 def _chart(chart: Chart, theme: Theme) -> Json:
     data = [trace for series in chart.series for trace in _traces(series, theme)]
     linked = chart.cells is not None or any(series.links for series in chart.series)
@@ -180,21 +208,7 @@ def _chart(chart: Chart, theme: Theme) -> Json:
         "hovermode": "x unified" if chart.by_step and not linked else "closest",
         "dragmode": False,
         "shapes": [
-            {
-                "type": "line",
-                "yref": "paper",
-                **{"x0": mark.x, "x1": mark.x, "y0": 0, "y1": 1},
-                "line": {"color": theme.colors[mark.color], "width": theme.scale, "dash": "dash"},
-                "label": {
-                    "text": " <br>" * row + " " + _text(mark.label),
-                    "textangle": 0,
-                    "textposition": "end",
-                    "xanchor": "left",
-                    "yanchor": "top",
-                    "padding": 2,
-                    "font": {"color": theme.colors[mark.color]},
-                },
-            }
+            _mark(mark, row, chart.x, theme)
             for row, mark in enumerate(sorted(chart.marks, key=lambda mark: mark.x))
         ],
     }
@@ -215,7 +229,7 @@ def _chart(chart: Chart, theme: Theme) -> Json:
 def _map(figure: Map, theme: Theme) -> Json:
     left, right, bottom, top = (float(edge) for edge in figure.shown)
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
-    layout: Json = _layout(theme, (42, 46, 4, 36)) | {
+    layout: Json = _layout(theme, (42, 46, 8, 36)) | {
         "xaxis": _axis(Axis(figure.x_label, span=(left, right)), theme) | free,
         "yaxis": _axis(Axis(figure.y_label, span=(bottom, top)), theme) | free,
         "coloraxis": _color_axis(figure.colors, theme),
@@ -235,6 +249,9 @@ def _map(figure: Map, theme: Theme) -> Json:
         "nextPicks": figure.next_picks,
     }
     field = figure.field
+    low, high = figure.colors.span
+    # Half the bytes will do, unless the values vary little for their size or leave its range.
+    width = "f4" if 1e-30 < max(abs(low), abs(high)) < min(100 * (high - low), 1e30) else "f8"
     return {
         "title": figure.title,
         "plot": {"data": [hanger | {"mode": "markers"}], "layout": layout},
@@ -242,6 +259,6 @@ def _map(figure: Map, theme: Theme) -> Json:
         "palette": typed(_palette(figure.colors.meaning), "u1"),
         "span": [float(end) for end in figure.colors.span],
         "log": figure.colors.log,
-        "field": None if field is None else typed(field, "f4") | {"columns": field.shape[1]},
+        "field": None if field is None else typed(field, width) | {"columns": field.shape[1]},
         **{name: None if values is None else typed(values) for name, values in points.items()},
     }
