@@ -4,25 +4,45 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pestolab.arrays import Floats, Indices
+from pestolab.frame import inverse_spans
+from pestolab.recipe import Wishes
 from pestolab.sample import Sample
+from pestolab.tuning.choose import FEWEST_POINTS_TO_TUNE, tune
 
-# A copy lies within this share of the typical spacing, and of the values' sd, from its original.
-_SAME_PLACE = 2e-3
-_SAME_VALUE = 1e-5
-_PROBES = 5000
+# How near a copy lies to its original: shares of the typical spacing and of the values' sd.
+_SAME = (2e-3, 1e-6)
+_NEARLY_SAME = (3e-2, 3e-3)
+_SLAB = 10_000
 
 
 def originals(sample: Sample) -> Indices:
     """For each row, the first row that holds the same measurement: mostly the row itself."""
     rows = np.arange(len(sample))
-    spans = np.ptp(sample.X, axis=0)
-    if sample.noise_model == "poisson" or not spans.any() or not np.ptp(sample.y):
+    if sample.noise_model == "poisson":
         return rows
-    places = (sample.X - sample.X.min(axis=0))[:, spans > 0] / spans[spans > 0]
-    places /= _SAME_PLACE * len(rows) ** (-1 / places.shape[1])
-    values = (sample.y - sample.y.mean()) / (_SAME_VALUE * sample.y.std())
+    first = _matches(sample, *_SAME)
+    kept = np.flatnonzero(first == rows)
+    distinct = sample.take(kept)
+    near = _matches(distinct, *_NEARLY_SAME)
+    gaps = (distinct.y - distinct.y[near])[near != np.arange(len(near))]
+    if len(gaps) and len(near) - len(gaps) >= FEWEST_POINTS_TO_TUNE:
+        # These could be precise replicates. They are copies if the other rows show far more noise.
+        variance = tune(distinct.take(np.unique(near)), Wishes(), refine=False).variance
+        if variance > 100 * np.mean(gaps**2):
+            return kept[near[np.searchsorted(kept, first)]]
+    return first
+
+
+def _matches(sample: Sample, place_share: float, value_share: float) -> Indices:
+    """The first row that matches each one, if matches are too many to be chance."""
+    rows, scale = np.arange(len(sample)), inverse_spans(sample.X)
+    if not scale.any() or not np.ptp(sample.y):
+        return rows
+    places = ((sample.X - sample.X.min(axis=0)) * scale)[:, scale > 0]
+    places /= place_share * len(rows) ** (-1 / places.shape[1])
+    values = (sample.y - sample.y.mean()) / (value_share * sample.y.std())
     # A slab of the data holds whole groups of copies, and settles the matter for a large file.
-    slab = np.argsort(places[:, 0], kind="stable")[: 4 * _PROBES]
+    slab = np.argpartition(places[:, 0], _SLAB)[:_SLAB] if len(rows) > 3 * _SLAB else rows
     if not _has_copies(places[slab], values[slab]):
         return rows
     return _first_within_reach(np.column_stack([places, values]))

@@ -24,8 +24,6 @@ from pestolab.solvers import solve
 from pestolab.stopping import STOPPING_RULES
 from pestolab.tuning.choose import Tuned, tune
 
-FEWEST_POINTS_TO_TUNE = 3
-
 
 @dataclass(frozen=True)
 class Method:
@@ -175,25 +173,19 @@ def _stopping_rule(name: str | None, method: str, selection: str, tolerance: flo
 
 
 def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
-    rows = stands_for = np.arange(len(data))
-    structured = True
+    if rules.method == "auto" and data.noise_model == "poisson":
+        data = data.weighted_by(_expected_counts(data, wishes, rules))
+    stands_for = originals(data) if rules.method == "auto" else np.arange(len(data))
+    rows = np.flatnonzero(stands_for == np.arange(len(data)))
     if rules.method == "auto":
-        if data.noise_model == "poisson":
-            data = data.weighted_by(_expected_counts(data, wishes, rules))
-        stands_for = originals(data)
-        rows = np.flatnonzero(stands_for == rows)
-        tuned = _tuned(data.take(rows), wishes)
+        tuned = _tuned_for_auto(data.take(rows), wishes)
         prior, structured = tuned.prior, tuned.structured
-        if data.noise_model == "estimated":
-            # A λ that was given need not be the ratio of noise to signal.
-            if wishes.regularization is not None:
-                tuned = _tuned(data.take(rows), replace(wishes, regularization=None))
-            data = replace(data, variance=tuned.variance)
     else:
-        prior = _untuned_prior(data.X, wishes)
-        if data.noise_model == "estimated":
-            distinct = data.take(np.unique(originals(data)))
-            data = replace(data, variance=_tuned(distinct, Wishes()).variance)
+        prior, structured = _untuned_prior(data.X, wishes), True
+    if data.noise_model == "estimated":
+        if rules.method != "auto":
+            tuned = tune(data.take(np.unique(originals(data))), Wishes())
+        data = replace(data, variance=tuned.variance)
 
     sample = data if len(rows) == len(data) else data.take(rows)
     solution = solve(sample, prior, rules, reuse)
@@ -214,17 +206,21 @@ def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
         weights=functions.weights(path.coefficients, steps),
         detail=detail,
     )
-    chosen = whole if detail else whole.at(whole.stop(rules.stopping))
+    chosen = whole.at(steps if detail else whole.stop(rules.stopping) if structured else 1)
     return replace(chosen, warnings=_warnings(chosen, structured, len(data) - len(rows)))
 
 
-def _tuned(sample: Sample, wishes: Wishes) -> Tuned:
-    if len(sample) < FEWEST_POINTS_TO_TUNE:
-        raise InputError(
-            f"X has too few points: choosing parameters or the noise level needs at least "
-            f"{FEWEST_POINTS_TO_TUNE} distinct rows, and it has {len(sample)}"
-        )
-    return tune(sample, wishes)
+def _tuned_for_auto(sample: Sample, wishes: Wishes) -> Tuned:
+    """A λ that was given need not be the ratio of noise to signal, so it must not set either."""
+    tuned = tune(sample, wishes)
+    if wishes.regularization is None:
+        return tuned
+    variance = sample.mean_variance
+    if sample.noise_model == "estimated":
+        variance = tune(sample, replace(wishes, regularization=None)).variance
+    if variance / 2 <= tuned.variance <= 2 * variance:
+        return replace(tuned, variance=variance)
+    return Tuned(replace(tuned.prior, amplitude=None), variance)
 
 
 def _expected_counts(data: Sample, wishes: Wishes, rules: Rules) -> Floats:

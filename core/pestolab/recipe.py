@@ -30,7 +30,7 @@ class Prior:
     regularization: float
     scaling: str
     trend: str | None
-    #: None for the methods that do not tune.
+    #: None where the kernel and λ were not tuned, and so say little about the surface.
     amplitude: float | None = None
 
 

@@ -10,6 +10,7 @@ from pestolab import fitting
 from pestolab.arrays import Floats
 from pestolab.kernels import Kernel
 from pestolab.recipe import MEMORY_BYTES
+from pestolab.tuning.choose import FEWEST_POINTS_TO_TUNE
 
 
 class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -47,8 +48,7 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.memory = memory
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        fewest = fitting.FEWEST_POINTS_TO_TUNE
-        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=fewest)
+        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=FEWEST_POINTS_TO_TUNE)
         self.fit_ = fitting.fit(X, y, **self.get_params(deep=False))
         return self
 

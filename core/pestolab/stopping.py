@@ -57,7 +57,7 @@ def _plateau(evidence: Evidence) -> int:
     if sure.min() < sure[-1] - error / 2:  # a λ that was given can be too small
         step = _least(sure)
     # Leaving out the last few points would save nothing.
-    return len(sure) if step > 0.9 * evidence.points else step
+    return len(sure) if step > 0.9 * evidence.points or len(sure) <= 5 else step
 
 
 def _gcv(evidence: Evidence) -> int:

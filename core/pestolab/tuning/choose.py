@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pestolab.arrays import Floats, Indices
+from pestolab.errors import InputError
 from pestolab.frame import frame_for, inverse_spans
-from pestolab.kernels import KERNELS
+from pestolab.kernels import KERNELS, Kernel
 from pestolab.parallel import single_threaded_blas
 from pestolab.recipe import Prior, Rules, Wishes
 from pestolab.sample import Sample
@@ -17,11 +18,12 @@ from pestolab.tuning.compressed import CompressedLikelihood
 from pestolab.tuning.likelihood import EXACT_POINTS, BlockLikelihood, Likelihood
 from pestolab.tuning.search import LARGEST_RIDGE, SMALLEST_RIDGE, Candidate, Scored, Search
 
+FEWEST_POINTS_TO_TUNE = 3
 #: The λ of a fit that is its trend alone.
 FLAT_RIDGE = 1e12
 _MOST_COMPRESSED = 800
 _FIRST_ROWS = 30_000
-_MISSED_DETAIL = 50
+_MISSED_DETAIL = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class Tuned:
 
 def tune(sample: Sample, wishes: Wishes, refine: bool = True) -> Tuned:
     """Make the choices that `wishes` leaves open. With `refine`, all of a large sample counts."""
+    if len(sample) < FEWEST_POINTS_TO_TUNE:
+        raise InputError(
+            f"X has too few points: choosing parameters or the noise level needs at least "
+            f"{FEWEST_POINTS_TO_TUNE} distinct rows, and it has {len(sample)}"
+        )
     with single_threaded_blas():
         return _Tuner(sample, wishes).run(refine)
 
@@ -66,6 +73,9 @@ class _Tuner:
         if large:
             search = self._search(self._blocks(best.candidate), 0.3)
             best = self._choose_axes(search, search.descend(best.candidate))
+        if closer := self._look_closer(best):
+            search = self._search(self._blocks(closer), 0.4)
+            best = self._choose_axes(search, search.descend(closer))
         refined = self._refine(search, best) if refine and large else None
         if refined is None and wishes.family is None:
             best = replace(search, progress=0.6).best_kernel(best)
@@ -74,6 +84,29 @@ class _Tuner:
                 refined = self._refine(search, best)
         search, best = refined or (search, best)
         return self._conclude(replace(search, progress=0.95), best)
+
+    def _look_closer(self, best: Scored) -> Candidate | None:
+        """Fine structure passes for noise until a narrow or a rough kernel is tried."""
+        at, even, n = best.candidate, self._start(), len(self.sample)
+        search = self._search(self._blocks(even, quick=len(at.shapes) > 2), 0.35)
+        noise = best.score.amplitude * at.ridge
+        if not (search.free_shape and search.free_ridge) or noise < 1e-6:
+            return None
+
+        def start(family: type[Kernel], shape: float) -> Candidate:
+            shapes = even.shapes * shape / even.shapes.max()
+            return Candidate(family, np.log([*shapes, noise / 2]), at.terms)
+
+        # At the first of these shapes, neighbouring points are still well correlated.
+        narrow = 0.6 * n ** (1 / len(at.shapes)) / np.array([1, 3.5])
+        starts = [start(at.family, shape) for shape in narrow if shape > 2.5 * at.shapes.max()]
+        if n > EXACT_POINTS and self.wishes.family is None:
+            starts.append(start(KERNELS["matern12"], 0.4))
+        if not starts:
+            return None
+        bar = search.first_solvable(at).cost - 2
+        other = min((search.descend(start, bar) for start in starts), key=lambda found: found.cost)
+        return other.candidate if other.cost < bar else None
 
     def _refine(self, blocks: Search, pilot: Scored) -> tuple[Search, Scored] | None:
         """Blocks see a part of the data. Go on with all of it, where few centres can hold it."""
@@ -93,8 +126,9 @@ class _Tuner:
             search, size = self._search(compressed, 0.8), len(compressed.centers)
             result = search, self._search_all(search, start)
             start = result[1].candidate
-        # Only the blocks can see detail that is finer than the basis.
-        if result is None or blocks.first_solvable(start).cost > pilot.cost + _MISSED_DETAIL:
+        # Detail finer than a part of the sample can hold shows in the blocks alone.
+        bar = pilot.cost + _MISSED_DETAIL
+        if result and n > 2 * _FIRST_ROWS and blocks.descend(start, bar, precision=10).cost > bar:
             return None
         return result
 
@@ -137,7 +171,7 @@ class _Tuner:
     def _is_structured(self, search: Search, best: Scored) -> bool:
         """Whether the kernel explains more than it would find in noise."""
         n, flat = len(self.sample), self._without_structure(search, best.candidate)
-        return flat.score.deviance - best.score.deviance > min(1.7 * math.log(n), n / 4, 14)
+        return flat.score.deviance - best.score.deviance > min(2 * math.log(n), n / 3, 15)
 
     def _start(self) -> Candidate:
         wishes, scale = self.wishes, self.scale[self.axes]
