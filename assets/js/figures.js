@@ -125,7 +125,8 @@ export async function drawFigures(figures, whole, more) {
   const changed = [];
   for (const card of all("[data-figure]")) {
     const figure = figures[card.dataset.figure];
-    if (whole) card.hidden = !figure && (!more || card.hidden);
+    // Only charts come late.
+    if (whole) card.hidden = !figure && (!more || card.hidden || Boolean(slotOf(card).figure?.palette));
     if (whole) card.classList.toggle("stale", !figure);
     if (!figure) continue;
     const slot = slotOf(card);

@@ -2,7 +2,7 @@
 
 import { listenToActions } from "./actions.js";
 import * as address from "./address.js";
-import { listenToControls, sync } from "./controls.js";
+import { listenToControls, showErrors, showValues, sync } from "./controls.js";
 import { forgetView, showIfFlagged } from "./paint.js";
 import { listenToPlayer, pause } from "./player.js";
 import { isWaiting, request, usePage } from "./server.js";
@@ -35,6 +35,8 @@ function attached(element) {
   mounted = element;
   document.title = `${element.dataset.title} · pestolab`;
   forgetView();
+  showValues({ ...JSON.parse(element.dataset.defaults), ...address.query }, address.query);
+  showErrors({});
   showTalk();
   usePage(element.dataset.page);
 }

@@ -34,6 +34,7 @@ function showParts(parts) {
 /** A `whole` view also clears what it leaves out. `latest` says that no newer step is wanted. */
 export async function paint(view, whole, latest) {
   if (whole) {
+    document.querySelector("[data-page]").dataset.painted = "";
     flags = new Set(view.flags);
     all("[data-when]").forEach(showIfFlagged);
   }

@@ -4,7 +4,9 @@ import * as address from "./address.js";
 import { isForControl, pause, play, stepBy } from "./player.js";
 import { read, whileBusy } from "./server.js";
 
+const SCENES_AHEAD = 3;
 let deck = { name: null, scenes: [] };
+let preparing = null;
 
 const presenting = () => address.query.present === "on";
 const position = () => Math.min(Math.max(parseInt(address.query.scene) || 1, 1), deck.scenes.length);
@@ -14,11 +16,22 @@ async function load(name) {
   deck = { name, scenes: answer.scenes ?? [] };
 }
 
+/** Has the server compute the scenes after the one with this number. */
+async function prepare(number) {
+  preparing?.abort();
+  const { signal } = (preparing = new AbortController());
+  for (const scene of deck.scenes.slice(number, number + SCENES_AHEAD)) {
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, signal };
+    await read(fetch("/api/decks/prepare", { ...request, body: JSON.stringify(scene) }));
+  }
+}
+
 function openScene(number) {
   const scene = deck.scenes[number - 1];
   if (!scene) return;
   pause();
   address.go(scene.address, { present: "on", deck: deck.name, scene: String(number) });
+  document.addEventListener("painted", () => prepare(number), { once: true });
   if (scene.play) document.addEventListener("painted", play, { once: true });
 }
 
@@ -51,6 +64,7 @@ const commands = {
     address.set({ present: "on" });
   },
   exit() {
+    preparing?.abort();
     if (document.fullscreenElement) document.exitFullscreen();
     document.documentElement.classList.remove("with-controls");
     address.set({ present: null, deck: null, scene: null });

@@ -1,10 +1,12 @@
 """What surrounds every page: the document, the top bar and the bar of a talk."""
 
+import json
 from collections.abc import Iterable
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from pestolab.parameters import as_text
 from pestolab_dashboard.controls import Native, action_button, element, set_button, when
 from pestolab_dashboard.page import Page
 from pestolab_dashboard.theme import css_variables
@@ -42,6 +44,7 @@ def layout() -> Component:
         [
             dcc.Store(id="page-path"),
             html.Div(id="page"),
+            element("div", id="working", role="status", hidden=True),
             element("div", id="toast", role="status", hidden=True),
             copied,
         ]
@@ -104,6 +107,7 @@ def framed(page: Page, pages: Iterable[Page], path: str) -> Component:
         css=f"page {page.name}",
         data_page=page.name,
         data_path=path,
+        data_defaults=json.dumps({p.key: as_text(p.default) for p in page.parameters}),
         data_title=page.title,
     )
     return html.Div(root, id=f"page-at-{path}")

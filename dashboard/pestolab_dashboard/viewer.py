@@ -94,7 +94,7 @@ def table(
     return element("table", head, html.Tbody(body))
 
 
-def step_bar(jumps: Mapping[str, str], *extra: Child) -> Native:
+def step_bar(jumps: Mapping[str, Child], *extra: Child) -> Native:
     """Play, the step slider, and a button for each of `jumps`: labels by value of `STEP`."""
     play = element("button", css="play", data_play="", aria_label="Play", title="Play (space)")
     track = element("input", type="range", min=1, data_step="", aria_label="Step")

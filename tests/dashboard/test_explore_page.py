@@ -42,7 +42,7 @@ def test_any_allowed_values_give_a_picture_or_a_message(seed):
             PAGE.view(state)
         return
     view = PAGE.view(state)
-    assert np.isfinite(view.figures["fit"].field).all()
+    assert np.isfinite((view.figures.get("fit") or view.figures["third"]).field).all()
     assert "nan" not in view.texts["headline"]
     json.dumps([to_json(figure, THEME) for figure in view.figures.values()], allow_nan=False)
 

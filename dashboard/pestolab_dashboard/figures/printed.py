@@ -80,7 +80,7 @@ def _map(axes: Axes, figure: Map) -> None:
         (left, right, bottom, top), (rows, columns) = figure.extent, figure.field.shape
         across, up = (right - left) / max(columns - 1, 1) / 2, (top - bottom) / max(rows - 1, 1) / 2
         edges = (left - across, right + across, bottom - up, top + up)
-        axes.imshow(figure.field, scale.cmap, scale.norm, origin="lower", extent=edges)
+        axes.imshow(scale.to_rgba(figure.field), origin="lower", extent=edges)
     if figure.nodes is not None:
         x, y = figure.nodes.T
         if figure.node_values is None:
@@ -120,7 +120,7 @@ def _series(axes: Axes, series: Series) -> None:
 
 def _cells(axes: Axes, cells: Cells) -> None:
     scale = _color_bar(axes, cells.colors)
-    axes.imshow(cells.values, scale.cmap, scale.norm, origin="lower", aspect="auto")
+    axes.imshow(scale.to_rgba(cells.values), origin="lower", aspect="auto", interpolation="none")
     for row, column in np.argwhere(np.isfinite(cells.values) & (cells.values.size <= 100)):
         value = cells.values[row, column]
         ink = "black" if np.mean(scale.to_rgba(value)[:3]) > 0.45 else "white"

@@ -80,8 +80,13 @@ def _lebesgue_l1(run: Run, step: int) -> Map:
     return _magnitude("Lebesgue function", fields.lebesgue_l1(run.fit, step), 3)
 
 
+@cached
+def _sd(setting: Setting, step: int) -> Floats:
+    return fields.uncertainty(run(setting).fit, step)
+
+
 def _uncertainty(run: Run, step: int) -> Map:
-    return _magnitude("Uncertainty: one sd", fields.uncertainty(run.fit, step), 0)
+    return _magnitude("Uncertainty: one sd", _sd(run.setting, step), 0)
 
 
 def _end_of_path(run: Run, step: int) -> Map:

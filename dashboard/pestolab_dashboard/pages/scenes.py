@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
-from urllib.parse import parse_qsl, urlsplit
 
 from dash import html
 
@@ -16,8 +15,8 @@ from pestolab_dashboard import controls as ui
 from pestolab_dashboard import viewer
 from pestolab_dashboard.controls import Native
 from pestolab_dashboard.figures.specs import Chart, Figure, Map
-from pestolab_dashboard.page import Download, Gesture, Outcome, Page, View
-from pestolab_dashboard.state import State, address, read_state
+from pestolab_dashboard.page import Download, Gesture, Outcome, Page, View, open_address
+from pestolab_dashboard.state import State, address
 from pestolab_dashboard.talks.scenes import (
     LONGEST_CAPTION,
     MOST_SCENES,
@@ -94,11 +93,8 @@ def _entry(index: int, scene: Scene) -> Native:
 
 def _highlights(scene: Scene, pages: Mapping[str, Page]) -> list[Figure]:
     """A scene's fit and its first chart, or else its first two figures."""
-    parts = urlsplit(scene.address)
-    page = next((page for page in pages.values() if page.path == parts.path), None)
-    if page is None:
-        raise InputError(f"{parts.path} is not a page that can be compared")
-    figures = page.figures(read_state(page.parameters, dict(parse_qsl(parts.query)))[0])
+    page, state = open_address(pages, scene.address)
+    figures = page.figures(state)
     maps = [figure for figure in figures.values() if isinstance(figure, Map)]
     charts = [
         replace(f, by_step=False, on_click="") for f in figures.values() if isinstance(f, Chart)

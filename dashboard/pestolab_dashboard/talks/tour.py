@@ -4,15 +4,15 @@ from pestolab_dashboard.talks.scenes import Scene
 
 TOUR = (
     Scene(
-        "/?kernel=gaussian&first=data&step=1&nodes=off&third=truth&curves=none",
-        "All we have is 441 noisy measurements of a surface that we cannot see.",
+        "/?kernel=gaussian&first=data&third=truth&focus=first-third",
+        "All we have is 441 noisy measurements: the fit never sees the truth on the right.",
     ),
     Scene(
-        "/?kernel=gaussian&step=last&nodes=off&curves=none",
+        "/?kernel=gaussian&step=last&nodes=off&focus=first-fit",
         "A fit through every node reproduces the noise along with the signal.",
     ),
     Scene(
-        "/?kernel=gaussian&step=1&third=power&speed=4&curves=none",
+        "/?kernel=gaussian&step=1&third=power&speed=4&focus=fit-third",
         "So we add nodes one by one, each where the power function says that we know least.",
         play=True,
     ),

@@ -6,7 +6,15 @@ from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETER
 from pestolab_dashboard import controls as ui
 from pestolab_dashboard import viewer
 from pestolab_dashboard.controls import Child, Native
-from pestolab_dashboard.pages.explore.options import ALL_RULES, COMPARE, CURVES, FIRST, NODES, THIRD
+from pestolab_dashboard.pages.explore.options import (
+    ALL_RULES,
+    COMPARE,
+    CURVES,
+    FIRST,
+    FOCUS,
+    NODES,
+    THIRD,
+)
 
 
 def _sweep_this(key: str) -> Native:
@@ -101,8 +109,12 @@ def layout() -> Native:
         ),
         single(
             viewer.step_bar(
-                {"stop": "SURE stop", "best": "Best step", "last": "All nodes"},
-                ui.when("maps-only", ui.set_button("Show curves", {CURVES.key: None})),
+                {
+                    "stop": viewer.text_slot("stop"),
+                    "best": "Best step",
+                    "last": viewer.text_slot("last"),
+                },
+                ui.bare_select(FOCUS),
             )
         ),
         ui.when(

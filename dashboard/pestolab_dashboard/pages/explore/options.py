@@ -29,11 +29,22 @@ CURVES = Choice(
         "terms": "Decomposition (Figure 1)",
         "split": "Exact bias² and variance",
         "draws": "30 draws and the bound (Figures 2, 3)",
-        "none": "None: larger maps",
+    },
+)
+FOCUS = Choice(
+    "focus",
+    "Panels",
+    "Show everything, or two of the maps at a larger size.",
+    "all",
+    {
+        "all": "All panels",
+        "first-fit": "Maps 1, 2",
+        "fit-third": "Maps 2, 3",
+        "first-third": "Maps 1, 3",
     },
 )
 NODES = toggle("nodes", "Nodes", "Draw the nodes and the centres on the fit.", default=True)
 COMPARE = toggle("compare", "Side by side", "Show the three methods on the same data.")
 ALL_RULES = toggle("rules", "Mark every stopping rule", "Show where each rule stops on the curve.")
 
-OPTIONS = (FIRST, THIRD, CURVES, NODES, COMPARE, ALL_RULES)
+OPTIONS = (FIRST, THIRD, CURVES, FOCUS, NODES, COMPARE, ALL_RULES)

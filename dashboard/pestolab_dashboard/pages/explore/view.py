@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from pestolab.cache import is_cached
+from pestolab.experiments.draws import draws
 from pestolab.experiments.runs import Run, Score, every_method, run
 from pestolab.experiments.setting import AUTO
 from pestolab_dashboard import viewer
@@ -13,7 +15,15 @@ from pestolab_dashboard.figures import run_curves, run_maps
 from pestolab_dashboard.figures.specs import Figure
 from pestolab_dashboard.page import Steps, View
 from pestolab_dashboard.pages.explore import words
-from pestolab_dashboard.pages.explore.options import ALL_RULES, COMPARE, CURVES, FIRST, NODES, THIRD
+from pestolab_dashboard.pages.explore.options import (
+    ALL_RULES,
+    COMPARE,
+    CURVES,
+    FIRST,
+    FOCUS,
+    NODES,
+    THIRD,
+)
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.state import State
 
@@ -25,6 +35,11 @@ def _steps(state: State, current: Run) -> Steps:
     return viewer.current_step(state, current.steps, named)
 
 
+def _in_focus(state: State, figures: Mapping[str, Figure]) -> dict[str, Figure]:
+    slots = state.text(FOCUS.key).split("-")
+    return {slot: figure for slot, figure in figures.items() if slot in slots or slots == ["all"]}
+
+
 def frame(state: State) -> View:
     if state.on(COMPARE.key):
         return View()
@@ -33,14 +48,14 @@ def frame(state: State) -> View:
     figures = {"fit": run_maps.reconstruction(current, steps.current, nodes)}
     if run_maps.PANELS[third].changes_with_step:
         figures["third"] = run_maps.third_map(third, current, steps.current, nodes)
-    return View(figures, steps=steps)
+    return View(_in_focus(state, figures), steps=steps)
 
 
 def _curves(state: State, current: Run, complete: bool) -> dict[str, Figure]:
     kind, is_paper = state.text(CURVES.key), current.fit.method == "paper"
     if kind == "sure":
         return {"curves": run_curves.sure_and_error(current, complete, state.on(ALL_RULES.key))}
-    if not complete or kind == "none":
+    if not complete:
         return {}
     if kind == "error":
         return {"curves": run_curves.true_error(current)}
@@ -77,13 +92,14 @@ def _chosen_values(current: Run) -> dict[str, str]:
 
 
 def _single(state: State, current: Run) -> View:
-    slow_curves = state.text(CURVES.key) == "draws" or state.on(ALL_RULES.key)
+    new_draws = state[CURVES.key] == "draws" and not is_cached(draws, current.setting)
+    slow_curves = new_draws or state.on(ALL_RULES.key)
     complete = not state.quick or (current.grid_is_ready and not slow_curves)
     moving, curves = frame(state), _curves(state, current, complete)
     first = run_maps.truth if state[FIRST.key] == "truth" else run_maps.measurements
     figures = {"first": first(current), **moving.figures}
-    if "third" not in figures:
-        figures["third"] = run_maps.third_map(state.text(THIRD.key), current, current.steps, False)
+    if not run_maps.PANELS[third := state.text(THIRD.key)].changes_with_step:
+        figures["third"] = run_maps.third_map(third, current, current.steps, False)
     chosen, best, last = current.score(), None, None
     headline = words.stop_sentence(current) + "."
     if complete:
@@ -92,12 +108,13 @@ def _single(state: State, current: Run) -> View:
     note = words.note(current)
     if state[CURVES.key] == "split" and current.fit.method != "paper":
         note += " The exact split is for the paper's method; these are SURE's terms."
-    scores = {"pESTO": chosen, "Best step": best, words.last_step_label(current): last}
+    jumps = {"stop": f"{words.rule_label(current)} stop", "last": words.last_step_label(current)}
+    scores = {"pESTO": chosen, "Best step": best, jumps["last"]: last}
     return View(
-        figures | curves,
-        {"headline": headline, "note": note, **_chosen_values(current)},
+        _in_focus(state, figures | curves),
+        {"headline": headline, "note": note, **jumps, **_chosen_values(current)},
         {"scores": _score_table(scores)},
-        ["single", *(["maps-only"] if state[CURVES.key] == "none" else [])],
+        ["single", *(["maps-only"] if state[FOCUS.key] != "all" else [])],
         steps=moving.steps,
         refresh_ms=None if complete else 0,
     )

@@ -30,9 +30,12 @@ def last_step_label(run: Run) -> str:
     return "All nodes" if run.steps == len(run.problem.X) else "End of path"
 
 
+def rule_label(run: Run) -> str:
+    return STOPPING_RULES[run.fit.rules.stopping].label
+
+
 def stop_sentence(run: Run) -> str:
-    rule = STOPPING_RULES[run.fit.rules.stopping].label
-    return f"{rule} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
+    return f"{rule_label(run)} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
 
 
 def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:

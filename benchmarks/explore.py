@@ -1,0 +1,127 @@
+"""The Explore page and talks, in headless Chromium at 1280 × 720."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from live import COMMAND, Tab, running_server
+from page_timing import chromium, dashboard, recorded, response
+from pestolab_dashboard.talks.tour import TOUR
+from report import at_least, at_most, heading, seconds, show
+
+# No value comes twice, so nothing here is answered from the cache of finished runs.
+NEW_VALUES = {
+    "noise": [0.02, 0.05, 0.08, 0.13, 0.17, 0.2, 0.11],
+    "seed": range(1, 8),
+    "function": ["product", "peaks", "ripple", "cliff", "phantom", "photo", "terrain"],
+}
+NEW_BASES = {
+    "kernel": ["gaussian", "matern12", "matern32", "matern52", "wendland0", "wendland2"],
+    "shape": [3, 5, 7, 12, 15],
+    "layout": ["grid", "sobol", "uniform", "clustered", "hole"],
+    "n": [169, 289, 361, 400, 440],
+}
+
+
+def start_up() -> None:
+    heading("Starting")
+    help_time = seconds(lambda: subprocess.run([*COMMAND, "--help"], capture_output=True), 5)
+    at_most("pestolab --help", help_time, 0.3, "s")
+    with tempfile.TemporaryDirectory() as home, chromium() as browser:
+        start = time.perf_counter()
+        with running_server(Path(home)) as server:
+            tab = Tab(browser, server.url)
+            tab.page.goto(server.url)
+            tab.page.wait_for_selector("[data-figure=curves] .main-svg")
+            at_most("Command to first plot", time.perf_counter() - start, 4, "s")
+
+
+def controls(tab: Tab) -> None:
+    heading("Input to painted at n = 441, median")
+    for key, values in NEW_VALUES.items():
+        at_most(f"New {key}", median(response(tab, key, v)[1] for v in values), 110, "ms")
+    response(tab, "function", "franke")
+    for key, values in NEW_BASES.items():
+        usual = tab.page.input_value(f"#control-{key}")
+        maps, curves = np.median([response(tab, key, value) for value in values], axis=0)
+        at_most(f"New {key}: heatmaps", maps, 150, "ms")
+        at_most(f"New {key}: all curves", curves, 500, "ms")
+        response(tab, key, usual)
+    heading("Other changes: first picture, and everything")
+    changes = [("third", name) for name in ("power", "lebesgue1", "std", "error")]
+    changes += [("curves", name) for name in ("terms", "draws", "sure")]
+    changes += [("shape", "auto"), ("shape", 9), ("selection", "fp"), ("selection", "p")]
+    changes += [("n", n) for n in (2500, 10_000, 100_000, 441)]
+    for key, value in changes:
+        show(f"{key} = {value}", "{:,.0f} ms, {:,.0f} ms".format(*response(tab, key, value)))
+
+
+def drag(tab: Tab, selector: str, start: float, end: float) -> tuple[float, float, float]:
+    """Drag a slider for 2 s: pictures a second, the longest gap, and the ms to settle."""
+    box = tab.page.locator(selector).bounding_box()
+    y = box["y"] + box["height"] / 2
+    tab.page.mouse.move(box["x"] + start * box["width"], y)
+    tab.page.mouse.down()
+    recorded(tab)
+    began = time.perf_counter()
+    while (share := (time.perf_counter() - began) / 2) < 1:
+        tab.page.mouse.move(box["x"] + (start + share * (end - start)) * box["width"], y)
+    tab.page.mouse.up()
+    inputs, paints = recorded(tab.settle())
+    during = [inputs[0], *(paint for paint in paints if paint <= inputs[-1])]
+    rate = 1000 * (len(during) - 1) / (inputs[-1] - inputs[0])
+    return rate, float(np.diff(during).max()), max(paints[-1] - inputs[-1], 0)
+
+
+def motion(tab: Tab) -> None:
+    heading("Motion at n = 441")
+    for third in ("power", "error"):
+        response(tab, "third", third)
+        rate, _, settled = drag(tab, "[data-step]", 0.02, 0.98)
+        at_least(f"Scrubbing the whole path, with the {third} map", rate, 50, "frames/s")
+    at_most("Scrubbing: settled after release", settled, 200, "ms")
+    tab.press("Home").page.click("[data-play]")
+    tab.page.evaluate("new Promise((done) => setTimeout(done, 5000))")
+    tab.page.click("[data-play]")
+    paints = recorded(tab.settle())[1][1:]
+    at_least("Play", 1000 * (len(paints) - 1) / (paints[-1] - paints[0]), 50, "frames/s")
+    tab.click("SURE stop")
+    for key in ("noise", "shape"):
+        rate, gap, settled = drag(tab, f'[type="range"][data-key="{key}"]', 0.15, 0.75)
+        show(f"Dragging {key}: pictures, and the longest gap", f"{rate:.0f} a second, {gap:.0f} ms")
+        at_most(f"Dragging {key}: settled after release", settled, 200, "ms")
+
+
+def talk(tab: Tab) -> None:
+    heading("The tour, with 2 s on each scene")
+    tab.click("Tour")
+    waits = []
+    for _ in TOUR[1:]:
+        tab.page.evaluate("new Promise((done) => setTimeout(done, 2000))")
+        recorded(tab)
+        tab.page.keyboard.press("ArrowRight")
+        tab.page.evaluate("new Promise((done) => setTimeout(done, 1000))")
+        inputs, paints = recorded(tab)
+        waits.append(min(paint for paint in paints if paint > inputs[0] + 20) - inputs[0])
+    at_most("Next scene, median", median(waits), 150, "ms")
+    at_most(f"Next scene, slowest (scene {np.argmax(waits) + 2})", max(waits), 150, "ms")
+
+    heading("Exports of the opening view")
+    tab.open("/")
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in ("png", "svg", "pdf", "gif", "html"):
+            start = time.perf_counter()
+            size = tab.download(kind, Path(folder)).stat().st_size / 1e6
+            show(kind.upper(), f"{time.perf_counter() - start:.1f} s, {size:.1f} MB")
+    at_most("The offline page", size, 10, "MB")
+
+
+def main(data: Path | None = None) -> None:
+    start_up()
+    for benchmark in (controls, motion, talk):
+        with dashboard() as tab:
+            benchmark(tab)
