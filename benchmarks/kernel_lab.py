@@ -1,70 +1,71 @@
-"""How soon each control of the Kernels page answers, from the input to the painted view."""
+"""The Kernels page's controls at their default sizes, in headless Chromium at 1280 × 720."""
 
-import statistics
-import sys
-import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
-from playwright.sync_api import sync_playwright
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from live import Tab, find_chromium, running_server
+from live import Tab
+from page_timing import dashboard, recorded, response
+from report import at_most, heading
 
 TARGET_MS = 150
-MOVES = 7
+# No value comes twice on a server, so no answer is a remembered one.
+KERNEL = {
+    "kernel": ["gaussian", "matern12", "matern32", "matern52", "wendland2"],
+    "lengthscale": [0.06, 0.08, 0.12, 0.15, 0.18],
+    "shape": [6, 7, 9, 11, 13],
+}
+NOISE = {"noise": [0.03, 0.05, 0.08, 0.15, 0.2]}
+DRAW = {"draw": range(1, 6)}
 CONTROLS = {
-    "space": ("kernel", "lengthscale", "shape", "noise", "click", "draw"),
-    "space&guarantee=band": ("bound", "delta"),
-    "mercer": ("kernel", "lengthscale", "terms", "weighting", "overlay", "draw"),
-    "bochner": ("kernel", "lengthscale", "features", "draw"),
-    "information": ("kernel", "lengthscale", "evaluations", "noise"),
-    "pesto": ("kernel", "shape", "function", "layout", "n", "noise", "regularization"),
+    "space": {**KERNEL, **NOISE, **DRAW, "points": [f"0.2:1,0.{k}:-1" for k in range(3, 8)]},
+    "space&guarantee=band": {"bound": range(3, 8), "delta": [0.001, 0.01, 0.02, 0.1, 0.2]},
+    "mercer": {
+        **KERNEL,
+        **DRAW,
+        "terms": [3, 6, 15, 30, 60],
+        "weighting": ["centre", "ends", "left"],
+    },
+    "bochner": {**KERNEL, **DRAW, "features": [5, 10, 40, 80, 160]},
+    "information": {**KERNEL, **NOISE, "evaluations": [120, 140, 160, 180, 199]},
+    "pesto": {
+        **KERNEL,
+        **NOISE,
+        "function": ["product", "peaks", "ripple", "cliff", "phantom"],
+        "layout": ["grid", "sobol", "uniform", "clustered", "hole"],
+        "n": [361, 400, 420, 440, 484],
+        "regularization": [1e-8, 1e-7, 1e-5, 1e-4, 1e-3],
+    },
 }
 
-# Each move goes to a value that the control has not had before.
-MOVE = """async ([key, move]) => {
-    const find = (query) => document.querySelector(query);
-    const control = find(`:is(select, [type=range], [data-tick]:not(:checked))[data-key=${key}]`);
-    if (control?.options && move + 1 >= control.options.length) return null;
-    const painted = new Promise((go) => document.addEventListener("painted", go, { once: true }));
-    const start = performance.now();
-    if (key === "draw") find("[data-action=new-draw]").click();
-    else if (key === "click") {
-        const detail = { action: "point", x: 0.05 + move / 8, y: 2 };
-        document.dispatchEvent(new CustomEvent("point", { detail }));
-    } else if (control.dataset.tick) control.click();
-    else {
-        if (control.options) control.selectedIndex = (control.selectedIndex + 1) % control.length;
-        else if (key === "delta") control.value = move + (move >= 5);
-        else control.value -= 1;
-        control.dispatchEvent(new Event("input", { bubbles: true }));
-    }
-    await painted;
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    return performance.now() - start;
-}"""
+
+def _add_point(tab: Tab, move: int) -> None:
+    tab.page.mouse.click(*tab.position("first", 0.1 + move / 6, 2.2))
 
 
-def median_ms(tab: Tab, view: str, key: str, shape: float) -> float:
-    tab.open(f"/kernels?view={view}&shape={shape}")
-    times = [tab.settle().page.evaluate(MOVE, [key, move]) for move in range(MOVES)]
-    return statistics.median(time for time in times if time is not None)
+def _overlay(tab: Tab, move: int) -> None:
+    tab.page.locator("[data-tick]").nth(move + 2).click()
 
 
-def main(data: Path | None = None) -> None:
-    cases = [(view, key) for view, keys in CONTROLS.items() for key in keys]
-    with (
-        tempfile.TemporaryDirectory() as home,
-        running_server(Path(home)) as server,
-        sync_playwright() as playwright,
-    ):
-        tab = Tab(playwright.chromium.launch(executable_path=find_chromium()), server.url)
-        for index, (view, key) in enumerate(cases):
-            # A shape of its own keeps each case from reusing the results of another.
-            measured = median_ms(tab, view, key, shape=10 + index / 1000)
-            what, verdict = f"{view}: {key}", "ok" if measured <= TARGET_MS else "MISSED"
-            print(f"{what:<46}{measured:>7.0f} ms   target ≤ {TARGET_MS} ms   {verdict}")
+CLICKS = {"space": ("click a point", _add_point), "mercer": ("overlay", _overlay)}
 
 
-if __name__ == "__main__":
-    main()
+def click_response(tab: Tab, click: Callable[[Tab, int], None], move: int) -> float:
+    recorded(tab)
+    click(tab, move)
+    inputs, paints = recorded(tab.settle())
+    return paints[-1] - inputs[0]
+
+
+def main(data: Path | None) -> None:
+    for view, controls in CONTROLS.items():
+        heading(f"view={view}: input to painted, median")
+        with dashboard(f"/kernels?view={view}") as tab:
+            for key, values in controls.items():
+                usual = tab.page.input_value(f"#control-{key}")
+                at_most(key, median(response(tab, key, v)[1] for v in values), TARGET_MS, "ms")
+                response(tab, key, usual)
+            if view in CLICKS:
+                name, click = CLICKS[view]
+                times = [click_response(tab, click, move) for move in range(5)]
+                at_most(name, median(times), TARGET_MS, "ms")

@@ -25,9 +25,10 @@ def density(waves: Bochner, estimate: FeatureEstimate | None) -> Chart:
         label = "Sampled frequencies"
         if len(radii) < len(estimate.radii):
             label = f"The first {len(radii)} sampled frequencies"
-        if beyond := np.count_nonzero(radii > reach):
+        inside = radii <= reach
+        if beyond := np.count_nonzero(~inside):
             label += f" ({beyond} beyond the axis)"
-        curves.append(Series(label, radii, heights, "orange", "points"))
+        curves.append(Series(label, radii[inside], heights[inside], "orange", "points"))
     across = Axis("Frequency |ω|, in radians", span=(0, reach))
     return log_chart("Spectral density", across, "s(ω)", curves, decades=7)
 

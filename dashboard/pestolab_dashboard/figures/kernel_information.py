@@ -20,7 +20,10 @@ def gains(curves: InformationCurves) -> Chart:
         Series("Eigenvalue estimate", counts, curves.estimate, "pink", "dash"),
         Series("Bound at its best m", counts, curves.bound, "green"),
     ]
-    return Chart("Information gain", _across(curves), Axis(_GAIN), series)
+    # A loose bound would flatten the other curves, so it may leave the chart.
+    top = 1.05 * min(curves.bound[-1], 4 * curves.greedy[-1])
+    up = Axis(_GAIN, span=(0, max(top, 1.05 * curves.estimate[-1])))
+    return Chart("Information gain", _across(curves), up, series)
 
 
 def directions(curves: InformationCurves) -> Chart:
@@ -29,7 +32,8 @@ def directions(curves: InformationCurves) -> Chart:
         Series("Resolved: Tλᵢ > σ²", counts, curves.resolved, "pink", "line+points"),
         Series("The bound's best m", counts, curves.bound_terms, "green"),
     ]
-    return Chart("Resolved directions", _across(curves), Axis("Directions"), series)
+    up = Axis("Directions", span=(0, 1.05 * max(curves.resolved[-1], curves.bound_terms.max())))
+    return Chart("Resolved directions", _across(curves), up, series)
 
 
 def rates(curves: InformationCurves) -> Chart:
@@ -39,5 +43,5 @@ def rates(curves: InformationCurves) -> Chart:
         Series("Exponential decay: (log T)²", counts, curves.exponential_rate, "blue", "dash"),
         Series(f"Polynomial decay: T^({power})", counts, curves.polynomial_rate, "red", "dot"),
     ]
-    across = Axis("Evaluations T", True, (1, int(counts[-1])))
-    return Chart("Growth rates, scaled to meet at the last T", across, Axis(_GAIN), series)
+    across = Axis("Evaluations T; rates scaled to meet", True, (1, int(counts[-1])))
+    return Chart("Growth rates", across, Axis(_GAIN), series)

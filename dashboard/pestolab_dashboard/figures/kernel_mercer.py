@@ -48,7 +48,7 @@ def eigenfunctions(spectrum: Mercer, terms: int) -> Chart:
         series.append(Series(f"i = {last}", x, functions[last - 1], "muted", "faint"))
     if spectrum.weighting != "uniform":
         series.append(Series("Weighting density", x, spectrum.density, "ink", "dot"))
-    size = 1.1 * float(np.abs(functions[: len(leading)]).max())
+    size = 1.1 * max(np.abs(functions[: len(leading)]).max(), np.quantile(spectrum.density, 0.95))
     return Chart("Eigenfunctions", UNIT_INTERVAL, Axis("φᵢ(x)", span=about_zero(size)), series)
 
 

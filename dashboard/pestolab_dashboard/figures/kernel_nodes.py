@@ -1,5 +1,7 @@
 """The charts that explain a run's stop by the kernel's spectrum on its nodes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pestolab.analysis.explanation import Explanation
@@ -12,9 +14,7 @@ _SPECTRUM, _NOISE = "pink", "muted"
 
 
 def _span(found: Explanation, stop: Mark) -> Span:
-    """With room on the right for the label of a mark at the very end."""
-    last = max(len(found.spectrum.eigenvalues), stop.x, 2)
-    return 1, last * last**0.2
+    return 1, 1.2 * max(len(found.spectrum.eigenvalues), stop.x)
 
 
 def _best(found: Explanation) -> Mark:
@@ -31,9 +31,12 @@ def spectrum(found: Explanation, stop: Mark) -> Chart:
     marks = [stop]
     if count := resolution.resolved:
         sign = "≥ " if resolution.resolved_is_lower_bound else ""
-        marks.append(Mark(f"Resolved {sign}{count:,}", count, _SPECTRUM))
+        marks.append(Mark(f"Resolved {sign}{count:,}", count, "ink"))
     across = Axis("Direction i", True, span)
-    return log_chart("The kernel's spectrum on the nodes", across, "λᵢ", curves, marks)
+    chart = log_chart("The kernel's spectrum on the nodes", across, "λᵢ", curves, marks)
+    # No eigenvalue exceeds 1, and the room above them holds the labels.
+    low, high = chart.y.span or (0.1, 1)
+    return replace(chart, y=replace(chart.y, span=(low, max(high, 3))))
 
 
 def coefficients(found: Explanation, stop: Mark) -> Chart:
@@ -59,9 +62,11 @@ def risks(found: Explanation, stop: Mark) -> Chart:
 def power_decay(found: Explanation, stop: Mark) -> Chart:
     # With every node a centre, P² drops to nothing, which would stretch the axis.
     power = found.power[: found.spectrum.size - 1]
+    last = max(len(power), round(1.3 * stop.x))
+    tail = found.spectrum.tail[:last]
     curves = [
         by_step("Mean of P²", power, BOUND),
-        by_step("Eigenvalue tail: the least possible", found.spectrum.tail, _SPECTRUM, "dash"),
+        by_step("Eigenvalue tail: the least possible", tail, _SPECTRUM, "dash"),
     ]
-    across = Axis("Centres j", span=(0, max(len(found.power), 1.3 * stop.x)))
+    across = Axis("Centres j", span=(0, last))
     return log_chart("The power function's decay", across, "Variance left", curves, [stop], 14)

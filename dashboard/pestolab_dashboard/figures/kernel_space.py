@@ -8,7 +8,7 @@ import numpy as np
 from pestolab.analysis import BumpNorms, ConfidenceBand, Envelope, NormGrowth, Posterior
 from pestolab_dashboard.figures.kernel_axes import UNIT_INTERVAL, level, log_chart
 from pestolab_dashboard.figures.risk import by_step
-from pestolab_dashboard.figures.specs import Axis, Chart, Mark, Series, about_zero
+from pestolab_dashboard.figures.specs import Axis, Chart, Mark, Series, Style, about_zero
 from pestolab_dashboard.viewer import number
 
 #: Points lie within ± this, on an axis that stays put as they are clicked in.
@@ -76,9 +76,11 @@ def narrowing_bump(own: BumpNorms, gaussian: BumpNorms) -> Chart:
     """`gaussian` is for the Gaussian kernel of the same lengthscale, which has a closed form."""
     assert gaussian.exact is not None and gaussian.critical_width is not None
     most = len(own.sampled)
+    looks: dict[int, tuple[str, Style]] = {most: ("blue", "line")}
+    looks.setdefault(max(1, most // 2), ("green", "dot"))
     curves = [
-        Series(f"{count} input{'s' * (count > 1)}", own.widths, own.sampled[count - 1], color)
-        for count, color in {max(1, most // 4): "sky", most: "blue"}.items()
+        Series(f"{count} input{'s' * (count > 1)}", own.widths, own.sampled[count - 1], *look)
+        for count, look in looks.items()
     ]
     curves.append(Series("Gaussian kernel, exact", gaussian.widths, gaussian.exact, "red", "dash"))
     across = Axis("Width w", span=(own.widths[0], own.widths[-1]))

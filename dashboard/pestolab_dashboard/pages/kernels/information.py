@@ -38,22 +38,27 @@ def view(state: State) -> View:
     count = state.whole(EVALUATIONS.key)
     curves, grid = _curves(chosen_kernel(state), count, chosen_noise(state)), _grid_points(count)
     resolved = int(curves.resolved[-1])
+    outcome = f"resolve {resolved:,} direction{'s' * (resolved != 1)}"
+    if resolved > count:
+        outcome = "keep finding new directions"
     headline = (
-        f"{count:,} evenly spaced values gain {number(curves.exact[-1])} nats and resolve "
-        f"{'at least ' * (resolved == grid)}{resolved:,} direction{'s' * (resolved != 1)}. "
+        f"{count:,} evenly spaced values gain {number(curves.exact[-1])} nats and {outcome}. "
         f"Greedy picks gain {number(curves.greedy[-1])}, and no design more than "
         f"{number(curves.bound[-1])}."
     )
     decay = "exponential" if curves.analytic else "polynomial"
     note = f"δₘ bounds the variance past m terms. This kernel's decay is {decay}. "
     note += f"The estimate uses {grid:,} eigenvalues"
-    note += ", and runs high: it resolves more than T." if resolved > count else "."
+    if resolved == grid:
+        note += " and resolves them all, so the count is at least that"
+    elif resolved > count:
+        note += ", and runs high: it resolves more than T"
     figures = {
         "first": charts.gains(curves),
         "second": charts.directions(curves),
         "third": charts.rates(curves),
     }
-    return View(figures, {"headline": headline, "note": note})
+    return View(figures, {"headline": headline, "note": note + "."})
 
 
 def script(state: State) -> str:

@@ -13,9 +13,9 @@ from pestolab_dashboard.pages.links import essentials
 from pestolab_dashboard.state import State
 
 FORMULAS = (
-    r"c_i = \operatorname{mean} (f \, \varphi_i)",
+    r"c_i = \mathrm{mean}(f \, \varphi_i)",
     r"R(j) = \sum_{i > j} c_i^2 + j \, \sigma^2 / n",
-    r"\operatorname{mean} P_j^2 \ge \sum_{i > j} \lambda_i",
+    r"\mathrm{mean}(P_j^2) \ge \sum_{i > j} \lambda_i",
 )
 WORDS = (
     "Noise adds σ/√n to every coefficient, so a direction pays only if the truth puts more than "
