@@ -7,6 +7,7 @@ A page writes no JavaScript and keeps nothing about a tab on the server.
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 from urllib.parse import parse_qsl, urlsplit
@@ -14,6 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 from dash.development.base_component import Component
 
 from pestolab.errors import InputError, look_up
+from pestolab.experiments.sweeps.store import Store
 from pestolab.parameters import Parameter, Value
 from pestolab_dashboard.figures.specs import Figure, Map
 from pestolab_dashboard.state import State, read_state
@@ -135,6 +137,12 @@ class Workspace:
     @property
     def pinned(self) -> Pinned:
         return Pinned(self.folder / "scenes.json")
+
+    @cached_property
+    def sweeps(self) -> Store:
+        store = Store(self.folder / "sweeps")
+        self.on_exit.callback(store.close)
+        return store
 
 
 def open_address(pages: Mapping[str, Page], address: str) -> tuple[Page, State]:

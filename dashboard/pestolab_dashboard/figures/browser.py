@@ -36,6 +36,10 @@ def _text(plain: str) -> str:
     return html.escape(plain, quote=False).replace("%{", "&#37;{")
 
 
+def _tip(lines: str) -> str:
+    return _text(lines).replace("\n", "<br>")
+
+
 @cache
 def _palette(meaning: str) -> NDArray[np.uint8]:
     from matplotlib import colormaps
@@ -153,6 +157,8 @@ def _traces(series: Series, theme: Theme) -> list[Json]:
     }
     if series.links:
         line["customdata"] = list(series.links)
+    if series.tips:
+        line |= {"hovertext": [_tip(tip) for tip in series.tips], "hoverinfo": "text"}
     if series.band is None:
         return [line]
     edge = {"x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
@@ -160,15 +166,27 @@ def _traces(series: Series, theme: Theme) -> list[Json]:
     return [lower, upper | {"fill": "tonexty", "fillcolor": color + "30"}, line]
 
 
+def _inked(texts: NDArray[np.str_], shown: ArrayLike, colors: Colors) -> list[list[str]]:
+    """The cells' texts in black or white. Plotly's own grey is lost on middling colours."""
+    span = np.log10(colors.span) if colors.log else colors.span
+    shades = np.nan_to_num(np.interp(np.asarray(shown), span, (0, 255))).astype(int)
+    is_light = _palette(colors.meaning)[shades, :3] @ (0.21, 0.72, 0.07) > 125
+    opening = np.where(is_light, '<span style="color:#000">', '<span style="color:#fff">')
+    return list(np.char.add(np.char.add(opening, texts), "</span>").tolist())
+
+
 def _heatmap(cells: Cells) -> Json:
     values, known = cells.values, np.isfinite(cells.values)
     shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
+    tips = [_tip(tip) for tip in cells.tips]
+    texts = np.where(known, np.char.mod("%.3g", values), "")
     return {
         "type": "heatmap",
         "z": np.where(known, shown, None).tolist(),  # type: ignore[call-overload]
-        "text": np.where(known, np.char.mod("%.3g", values), "").tolist(),
+        "text": _inked(texts, shown, cells.colors) if values.size <= 200 else None,
         "texttemplate": "%{text}" if values.size <= 200 else "",
-        "hovertemplate": "%{x}, %{y}: %{text}<extra></extra>",
+        "hovertext": np.reshape(tips, values.shape).tolist() if tips else texts.tolist(),
+        "hovertemplate": ("" if tips else "%{x}, %{y}: ") + "%{hovertext}<extra></extra>",
         "hoverongaps": False,
         "customdata": np.reshape(cells.links, values.shape).tolist() if cells.links else None,
         "coloraxis": "coloraxis",

@@ -48,6 +48,8 @@ class Series:
     band: tuple[ArrayLike, ArrayLike] | None = None
     #: The address that a click on each point opens.
     links: Sequence[str] = ()
+    #: What the pointer shows at each point, in place of its coordinates.
+    tips: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Cells:
     colors: Colors
     #: One address for each cell, row by row.
     links: Sequence[str] = ()
+    #: What the pointer shows on each cell, in the same order.
+    tips: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from functools import partial
 
 from pestolab_dashboard.exports import figure_exports
 from pestolab_dashboard.page import Action, Outcome, Page, Workspace
-from pestolab_dashboard.pages import explore, kernels, scenes
+from pestolab_dashboard.pages import data, explore, kernels, paper, scenes, sweep
 
-_MODULES = (explore, kernels)
+_MODULES = (explore, sweep, paper, data, kernels)
 
 
 def _with_common_tools(page: Page, workspace: Workspace) -> Page:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from pestolab.experiments.setting import PARAMETERS, Setting, setting
+from pestolab.experiments.sweeps.plan import Plan
 from pestolab.parameters import Value
-from pestolab_dashboard.state import State, address
+from pestolab_dashboard.state import ON, State, address
 
 
 def stated(state: State) -> dict[str, Value]:
@@ -25,3 +26,8 @@ def essentials(chosen: Setting) -> dict[str, Value]:
 
 def explore_link(chosen: Setting, view: Mapping[str, Value] | None = None) -> str:
     return address("/", essentials(chosen) | dict(view or {}))
+
+
+def sweep_link(plan: Plan, view: Mapping[str, Value] | None = None) -> str:
+    baselines = {"baselines": ON} if plan.baselines else {}
+    return address("/sweep", {**plan.texts, **baselines, **(view or {})})

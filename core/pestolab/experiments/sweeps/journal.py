@@ -10,7 +10,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
-from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -20,6 +19,7 @@ from pestolab.errors import InputError
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, Outcome
 from pestolab.experiments.sweeps.plan import Plan
+from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.io.atomic import atomic_path
 
@@ -34,7 +34,7 @@ _TYPES = {"draw": "int64", "n_centers": "Int64", "best_step": "Int64", "error": 
 
 def fingerprint(plan: Plan) -> str:
     """Names a plan together with the release that runs it: only the same pair may resume."""
-    return digest(json.dumps(asdict(plan)), version("pestolab")).hex()[:16]
+    return digest(json.dumps(asdict(plan)), release()).hex()[:16]
 
 
 class Journal:
@@ -44,6 +44,7 @@ class Journal:
         values = {key: tuple(values) for key, values in header["plan"]["values"].items()}
         self.plan = Plan(values, header["plan"]["repeats"], header["plan"]["baselines"])
         self.fingerprint = str(header["fingerprint"])
+        self.release = str(header.get("release", "unknown"))
         self.total = int(header["total"])
         #: In seconds since the epoch.
         self.created = float(header["created"])
@@ -56,16 +57,22 @@ class Journal:
 
     @classmethod
     def open(cls, plan: Plan, path: Path | None = None) -> "Journal":
-        """The journal of `plan` at `path`: the one that is there, or a new one."""
+        """The journal of `plan` at `path`: a new one, or the successful runs of that there.
+
+        Failed runs are to be done again, since the cause may have passed: a killed worker, say.
+        """
         if path is not None and path.exists():
             journal = cls.read(path)
             if journal.fingerprint != fingerprint(plan):
                 raise InputError(f"{path} holds the runs of another plan, or of another release")
+            journal._outcomes = {k: run for k, run in journal._outcomes.items() if not run["error"]}
+            journal.failed = 0
             return journal
         header = {
             "format": FORMAT,
             "version": VERSION,
             "fingerprint": fingerprint(plan),
+            "release": release(),
             "created": time.time(),
             "total": plan.count,
             "plan": asdict(plan),
@@ -118,9 +125,10 @@ class Journal:
             self._settings[cell] = dict(entry["setting"])
             for run in entry["runs"]:
                 key, failed = (cell, int(run["draw"])), bool(run["error"])
-                if key not in self._outcomes:
+                earlier = self._outcomes.get(key)
+                if earlier is None or earlier["error"]:
                     self._outcomes[key] = run
-                    self.failed += failed
+                    self.failed += failed - (earlier is not None)
 
     def runs(self) -> "pd.DataFrame":
         """One row a finished run, in the plan's order. The index is the run's place in the plan."""

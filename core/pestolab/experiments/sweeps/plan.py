@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import Any
 
 from pestolab.errors import InputError, look_up
-from pestolab.experiments.setting import PARAMETERS, Setting, setting
-from pestolab.experiments.sweeps.values import parse_values, values_text
+from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE, Setting, setting
+from pestolab.experiments.sweeps.values import in_order, parse_values, values_text
 from pestolab.parameters import Number, Value
 
 MAX_RUNS = 100_000
@@ -52,6 +52,20 @@ class Plan:
     def varied(self) -> tuple[str, ...]:
         """The keys that have more than one value."""
         return tuple(key for key, values in self.values.items() if len(values) > 1)
+
+    @cached_property
+    def essential(self) -> "Plan":
+        """The same runs, without the values that only restate a default."""
+        tuned = TUNABLE if AUTO in self.values.get("method", ()) else ()
+        usual = {key: (p.default,) for key, p in PARAMETERS.items() if key not in tuned}
+        return replace(self, values={k: v for k, v in self.values.items() if v != usual.get(k)})
+
+    @cached_property
+    def axes(self) -> dict[str, tuple[Value, ...]]:
+        """The values that the runs take of each varied parameter. Seeds are only more draws."""
+        keys = [key for key in self.varied if key != "seed"]
+        found = {key: dict.fromkeys(getattr(s, key) for s in self.settings) for key in keys}
+        return {key: in_order(values) for key, values in found.items() if len(values) > 1}
 
     @property
     def title(self) -> str:

@@ -4,11 +4,12 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from threading import Event, RLock, Thread
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import pandas as pd
 from cachetools import LRUCache
 
 from pestolab.errors import Cancelled, InputError
@@ -17,9 +18,13 @@ from pestolab.experiments.sweeps.engine import execute
 from pestolab.experiments.sweeps.journal import SUFFIX, Journal, fingerprint
 from pestolab.experiments.sweeps.measure import reason
 from pestolab.experiments.sweeps.plan import Plan
-from pestolab.experiments.sweeps.workers import Pending, local_workers
+from pestolab.experiments.sweeps.release import release
+from pestolab.experiments.sweeps.workers import LocalWorker, Pending, local_workers
 from pestolab.io.atomic import AnyPath
 from pestolab.progress import watch
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OPEN_JOURNALS = 4
 
@@ -36,9 +41,16 @@ class Status:
     total: int
     #: In seconds since the epoch.
     created: float
+    #: The pestolab that computed it.
+    release: str
     seconds_left: float | None = None
     #: Why the sweep stopped, if not on request: a full disk, say.
     error: str = ""
+
+    @property
+    def is_current(self) -> bool:
+        """Whether this pestolab computed it. Another's numbers may differ."""
+        return self.release == release()
 
 
 @dataclass
@@ -65,7 +77,7 @@ class Store:
 
     def __init__(self, folder: AnyPath, workers: int | None = None) -> None:
         self._folder = Path(folder)
-        self._workers = local_workers(workers, background=True)
+        self._worker_count = workers
         self._lock = RLock()
         self._jobs: dict[str, _Job] = {}
         self._errors: dict[str, str] = {}
@@ -73,15 +85,21 @@ class Store:
         self._journals: LRUCache[tuple[str, int], Journal] = LRUCache(_OPEN_JOURNALS)
         self._statuses: LRUCache[tuple[str, int], Status] = LRUCache(1000)
 
+    @cached_property
+    def _workers(self) -> list[LocalWorker]:
+        return local_workers(self._worker_count, background=True)
+
     def warm_up(self) -> list[Pending]:
         """Start the workers without waiting for them, so that first results come at once."""
-        return [worker.warm_up() for worker in self._workers]
+        started = [worker.warm_up() for worker in self._workers]
+        import_module("pandas")
+        return started
 
     def estimate_seconds(self, plan: Plan) -> float:
         return estimate_seconds(plan, len(self._workers))
 
     def start(self, plan: Plan) -> str:
-        """Run what is missing of `plan` in the background, and return its id."""
+        """Run what is missing or failed of `plan` in the background, and return its id."""
         id = fingerprint(plan)
         with self._lock:
             if id in self._jobs:
@@ -119,7 +137,7 @@ class Store:
                 self._statuses[key] = self._describe(id, self._journal(id), None)
             return self._statuses[key]
 
-    def results(self, id: str) -> pd.DataFrame:
+    def results(self, id: str) -> "pd.DataFrame":
         """The runs that are finished so far. A run keeps its index label as others arrive."""
         return self._journal(id).runs()
 
@@ -130,6 +148,11 @@ class Store:
             with suppress(InputError, OSError):
                 found.append(self.status(path.stem))
         return sorted(found, key=lambda status: -status.created)
+
+    def find(self, plan: Plan, id: str = "") -> Status | None:
+        """A stored sweep with the runs of `plan`: `id` if it is one, else the most up to date."""
+        found = [status for status in self.sweeps() if status.plan.essential == plan.essential]
+        return max(found, key=lambda status: (status.id == id, status.is_current), default=None)
 
     def delete(self, id: str) -> None:
         while True:
@@ -166,6 +189,7 @@ class Store:
             journal.failed,
             total,
             journal.created,
+            journal.release,
             seconds_left,
             self._errors.get(id, ""),
         )

@@ -1,11 +1,12 @@
 """From the table of runs to what is drawn: medians, spreads, and the run behind each point."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from pestolab.arrays import Floats, Indices
@@ -13,6 +14,9 @@ from pestolab.errors import InputError, look_up
 from pestolab.experiments.setting import PARAMETERS, Setting, setting
 from pestolab.experiments.sweeps.values import in_order, parse_values
 from pestolab.parameters import Choice, Value
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: 1.4826, which makes the MAD of normal data their standard deviation, as in the paper.
 MAD_SCALE = float(1 / ndtri(0.75))
@@ -68,11 +72,20 @@ def select(runs: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
     return runs
 
 
-def levels(runs: pd.DataFrame, key: str) -> tuple[Value, ...]:
-    """The values that a parameter takes in `runs`, in the order for an axis."""
-    parameter, found = look_up("a parameter", key, PARAMETERS), runs[key].unique().tolist()
+def levels(runs: pd.DataFrame, key: str, awaited: Sequence[Value] = ()) -> tuple[Value, ...]:
+    """The values of a parameter in `runs`, and those `awaited`, in the order for an axis."""
+    parameter = look_up("a parameter", key, PARAMETERS)
+    found = [*awaited, *runs[key].unique().tolist()]
     listed = parameter.options if isinstance(parameter, Choice) else ()
     return in_order(dict.fromkeys([*(name for name in listed if name in found), *found]))
+
+
+def _groups(runs: pd.DataFrame, keys: Sequence[str]) -> list[Indices]:
+    """For `groupby`: each run's place on the axis of each key."""
+    import pandas as pd
+
+    ranks = [pd.Index(levels(runs, key), dtype=object).get_indexer(runs[key]) for key in keys]
+    return ranks or [np.zeros(len(runs), int)]
 
 
 def summarize(runs: pd.DataFrame, by: str | Sequence[str], metric: str = "mse") -> pd.DataFrame:
@@ -84,8 +97,7 @@ def summarize(runs: pd.DataFrame, by: str | Sequence[str], metric: str = "mse") 
     keys = list(dict.fromkeys([by] if isinstance(by, str) else by))
     measured = dict.fromkeys(name for name in runs if name not in {*PARAMETERS, "draw", "error"})
     look_up("the metric", metric, measured)
-    ranks = [pd.Index(levels(runs, key), dtype=object).get_indexer(runs[key]) for key in keys]
-    groups = ranks or [np.zeros(len(runs), int)]
+    groups = _groups(runs, keys)
     values = runs[metric].astype("float64")
     grouped = values.groupby(groups)
     gaps = (values - grouped.transform("median")).abs()
@@ -103,11 +115,41 @@ def summarize(runs: pd.DataFrame, by: str | Sequence[str], metric: str = "mse") 
     )
 
 
-def heatmap(runs: pd.DataFrame, x: str, y: str, metric: str = "mse") -> Heatmap:
-    """The summary over two parameters, laid out as matrices."""
+def quartiles(runs: pd.DataFrame, by: Sequence[str], metric: str = "mse") -> pd.DataFrame:
+    """The rows of `summarize`, with the `lower` and the `upper` quartile."""
+    grouped = runs[metric].astype("float64").groupby(_groups(runs, by))
+    lower, upper = (grouped.quantile(share).to_numpy() for share in (0.25, 0.75))
+    return summarize(runs, by, metric).assign(lower=lower, upper=upper)
+
+
+def thinned(runs: pd.DataFrame, by: Sequence[str], metric: str, most: int) -> pd.DataFrame:
+    """About `most` successful runs to draw: each group's extremes, and even ranks between them."""
+    runs = runs[runs[metric].notna()]
+    if len(runs) <= most:
+        return runs
+    grouped = runs[metric].astype("float64").groupby(_groups(runs, by))
+    rank, size = grouped.rank(method="first"), grouped.transform("size")
+    return runs[((rank - 1) % -(-len(runs) // most) == 0) | (rank == size)]
+
+
+def early_and_late(runs: pd.DataFrame) -> tuple[float, float]:
+    """The shares of the successful runs that stop before their best step, and after it."""
+    gaps = (runs["n_centers"] - runs["best_step"]).dropna()
+    return float((gaps < 0).mean()), float((gaps > 0).mean())
+
+
+def heatmap(
+    runs: pd.DataFrame,
+    x: str,
+    y: str,
+    metric: str = "mse",
+    awaited: Mapping[str, Sequence[Value]] | None = None,
+) -> Heatmap:
+    """The summary over two parameters as matrices, with room for the `awaited` values of each."""
     if x == y:
         raise InputError("a heatmap needs two different parameters")
-    summary, across, down = summarize(runs, (y, x), metric), levels(runs, x), levels(runs, y)
+    summary = summarize(runs, (y, x), metric)
+    across, down = (levels(runs, key, (awaited or {}).get(key, ())) for key in (x, y))
     cells = [down.index(value) for value in summary[y]], [across.index(v) for v in summary[x]]
     shape = len(down), len(across)
     median, mad, run = np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, -1, np.intp)

@@ -13,8 +13,6 @@ from threading import Event, Lock, Thread
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
-import loky
-
 from pestolab.experiments.setting import setting
 from pestolab.experiments.sweeps.measure import Outcome, measure, release
 from pestolab.experiments.sweeps.schedule import Batch
@@ -81,6 +79,8 @@ class LocalWorker:
         if self._executor is not None:
             with suppress(BrokenExecutor):
                 return self._executor.submit(*call)
+        import loky
+
         executor: Executor = loky.ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
@@ -100,6 +100,8 @@ def _local_worker(number: int, background: bool) -> LocalWorker:
 def worker_count(workers: int | None = None) -> int:
     """`workers`, checked, or by default one a core."""
     if workers is None:
+        import loky
+
         return min(int(loky.cpu_count()), _MOST_BY_DEFAULT)
     return int(WORKERS.parse(workers))
 

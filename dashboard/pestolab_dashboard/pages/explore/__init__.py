@@ -1,13 +1,12 @@
 """The Explore page: one run on a test problem, live."""
 
-from pestolab.errors import look_up
-from pestolab.experiments.setting import AUTO, PARAMETERS
-from pestolab.parameters import Choice, Number, as_text
+from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.sweeps.presets import plan_around
 from pestolab_dashboard.page import Gesture, Outcome, Page, Workspace
 from pestolab_dashboard.pages.explore.layout import layout
 from pestolab_dashboard.pages.explore.options import COMPARE, OPTIONS
 from pestolab_dashboard.pages.explore.view import frame, view
-from pestolab_dashboard.pages.links import essentials, setting_of, stated
+from pestolab_dashboard.pages.links import essentials, setting_of, stated, sweep_link
 from pestolab_dashboard.state import State, address
 from pestolab_dashboard.viewer import STEP_PARAMETERS
 
@@ -18,18 +17,7 @@ def _new_noise(state: State, gesture: Gesture) -> Outcome:
 
 def _sweep_this(state: State, gesture: Gesture) -> Outcome:
     """Open the Sweep page on this view, with one parameter spread out."""
-    parameter = look_up("a parameter", gesture.argument, PARAMETERS)
-    values: list[str] = []
-    if isinstance(parameter, Choice):
-        values = [name for name in parameter.options if name != AUTO or parameter.key == "method"]
-    elif isinstance(parameter, Number):
-        current = state[parameter.key]
-        middle = float(parameter.default if isinstance(current, str) or not current else current)
-        ratio = 100 if middle < 1e-3 else 2
-        spread = (float(f"{middle * ratio**k:.6g}") for k in range(-2, 3))
-        inside = [value for value in spread if parameter.low <= value <= parameter.high]
-        values = [as_text(round(value) if parameter.whole else value) for value in inside]
-    return Outcome(go_to=address("/sweep", stated(state) | {parameter.key: ",".join(values)}))
+    return Outcome(go_to=sweep_link(plan_around(setting_of(state), gesture.argument)))
 
 
 def _open_kernel_lab(state: State, gesture: Gesture) -> Outcome:

@@ -1,0 +1,131 @@
+"""The Paper page: Tables 1-3 computed live beside the published ones, and Figures 1-3.
+
+`reproduce` and `table` load pandas, so they are imported on the first visit.
+"""
+
+from pathlib import Path
+
+from pestolab.cache import is_cached
+from pestolab.errors import InputError
+from pestolab.experiments.sweeps.store import Status, Store
+from pestolab.parameters import Choice
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Native
+from pestolab_dashboard.page import Download, Gesture, Outcome, Page, View, Workspace
+from pestolab_dashboard.pages import run_bar
+from pestolab_dashboard.pages.paper.figures import FIGURES, charts
+from pestolab_dashboard.state import State
+
+TABLE = Choice("table", "Table", "Which table to show.", "1", {k: f"Table {k}" for k in "123"})
+FIGURE = Choice(
+    "figure", "Figure", "Which figure to show.", "1", {k: f"Figure {k}" for k in FIGURES}
+)
+NOISE = Choice(
+    "noise", "Noise σ", "The figure's noise level.", "0.1", {"0.05": "σ = 0.05", "0.1": "σ = 0.1"}
+)
+_SLOTS = ("upper", "lower")
+_KEY = (
+    "Our median of 30 draws, then the published median ± MAD (arXiv:2611.08555). ✓ lies within "
+    "that MAD, allowing for rounding, and ✗ does not. A click opens the run nearest our median."
+)
+_SCRIPT = """from pestolab.experiments.reproduce import published, reproduce
+
+ours = reproduce()  # a row a setting; the MSE is not multiplied by 1000
+print(ours.to_string())
+print(published().to_string())
+"""
+
+
+def _layout() -> Native:
+    tables = [
+        run_bar.run_bar(ui.tabs(TABLE)),
+        viewer.card(viewer.text_slot("title", "h3"), viewer.part_slot("table"), css="fills"),
+        ui.element("p", _KEY, css="note"),
+    ]
+    figures = [
+        ui.element("div", ui.tabs(FIGURE), ui.bare_select(NOISE), css="choices"),
+        *(viewer.strip(viewer.figure_slot(slot, viewer.part_slot(slot))) for slot in _SLOTS),
+        viewer.text_slot("caption", "p", "note"),
+    ]
+    columns = [ui.element("div", *column, css="column") for column in (tables, figures)]
+    return viewer.screen([], viewer.headline(), ui.element("div", *columns, css="columns"))
+
+
+class _Paper:
+    def __init__(self, store: Store) -> None:
+        self.store, self.id = store, ""
+
+    def start(self) -> Status:
+        """The id follows from the release, so that another's tables are never shown."""
+        from pestolab.experiments.reproduce import PAPER_PLAN
+
+        self.id = self.store.start(PAPER_PLAN)
+        return self.store.status(self.id)
+
+    def status(self) -> Status:
+        """Starts the runs on the first visit or after their deletion, but not after Cancel."""
+        try:
+            return self.store.status(self.id)
+        except InputError:
+            return self.start()
+
+    def view(self, state: State) -> View:
+        from pestolab.experiments.reproduce import PAPER_TABLES, compare
+        from pestolab_dashboard.pages.paper.table import compared_table, headline
+
+        status = self.status()
+        runs, table = self.store.results(status.id), PAPER_TABLES[state.whole(TABLE.key) - 1]
+        comparison = compare(runs)
+        number, noise = state.text(FIGURE.key), state.text(NOISE.key)
+        figure, ready = FIGURES[number], not state.quick or is_cached(charts, number, noise)
+        links = {
+            slot: ui.element("a", "Open in Explore", href=figure.link(panel, noise), css="button")
+            for slot, panel in zip(_SLOTS, figure.panels, strict=True)
+        }
+        return View(
+            dict(zip(_SLOTS, charts(number, noise), strict=True)) if ready else {},
+            {
+                "headline": headline(comparison),
+                "status": run_bar.status_text(status),
+                "title": table.title,
+                "caption": figure.caption,
+            },
+            {
+                "table": compared_table(table, comparison, runs),
+                "progress": run_bar.progress(status),
+                **links,
+            },
+            [run_bar.stage(status)],
+            refresh_ms=0 if not ready else 700 if status.state == "running" else None,
+        )
+
+    def run(self, state: State, gesture: Gesture) -> Outcome:
+        self.start()
+        return Outcome()
+
+    def cancel(self, state: State, gesture: Gesture) -> Outcome:
+        self.store.cancel(self.id)
+        return Outcome()
+
+    def write(self, state: State, path: Path) -> None:
+        from pestolab.experiments.reproduce import tables
+        from pestolab.io.write_csv import write_csv
+
+        write_csv(tables(self.store.results(self.status().id)), path)
+
+
+def page(workspace: Workspace) -> Page:
+    paper = _Paper(workspace.sweeps)
+    csv = Download("Our Tables 1-3 as CSV", "pestolab-tables.csv", paper.write, "finished")
+    return Page(
+        "paper",
+        "/paper",
+        "Paper",
+        (TABLE, FIGURE, NOISE),
+        _layout,
+        paper.view,
+        actions={"run": paper.run, "cancel": paper.cancel},
+        downloads={"csv": csv},
+        script=lambda state: _SCRIPT,
+    )

@@ -1,0 +1,76 @@
+"""Figures 1-3 of the paper, two panels each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pestolab.cache import cached
+from pestolab.experiments.runs import Run, run
+from pestolab.experiments.setting import Setting, setting
+from pestolab_dashboard.figures import run_curves
+from pestolab_dashboard.figures.specs import Chart
+from pestolab_dashboard.figures.sweep_labels import value_name
+from pestolab_dashboard.pages.links import explore_link
+
+_SIZE = 17**2
+
+
+@dataclass(frozen=True)
+class Panel:
+    draw: Callable[[Run], Chart]
+    kernel: str
+
+
+@dataclass(frozen=True)
+class PaperFigure:
+    caption: str
+    function: str
+    layout: str
+    panels: tuple[Panel, Panel]
+    #: Explore's name for these curves.
+    curves: str
+
+    def setting(self, panel: Panel, noise: str) -> Setting:
+        return setting(
+            function=self.function, kernel=panel.kernel, layout=self.layout, n=_SIZE, noise=noise
+        )
+
+    def link(self, panel: Panel, noise: str) -> str:
+        return explore_link(self.setting(panel, noise), {"curves": self.curves})
+
+
+_BY_KERNEL = (Panel(run_curves.over_draws, "gaussian"), Panel(run_curves.over_draws, "imq"))
+FIGURES = {
+    "1": PaperFigure(
+        "The bound and SURE each add a falling and a rising term. The paper's caption names no "
+        "setting: this is Franke's function, 17² Halton nodes and the Gaussian kernel.",
+        "franke",
+        "halton",
+        (Panel(run_curves.bound_terms, "gaussian"), Panel(run_curves.sure_terms, "gaussian")),
+        "terms",
+    ),
+    "2": PaperFigure(
+        "Franke's function on 17² Halton nodes: means over 30 draws. Dashed lines mark the minima.",
+        "franke",
+        "halton",
+        _BY_KERNEL,
+        "draws",
+    ),
+    "3": PaperFigure(
+        "The product function on a 17² grid: means over 30 draws. Dashed lines mark the minima.",
+        "product",
+        "grid",
+        _BY_KERNEL,
+        "draws",
+    ),
+}
+
+
+@cached
+def charts(number: str, noise: str) -> list[Chart]:
+    figure, drawn = FIGURES[number], []
+    for panel in figure.panels:
+        chart = panel.draw(run(figure.setting(panel, noise)))
+        by_kernel = f"{value_name('kernel', panel.kernel)} kernel, σ = {noise}"
+        title = by_kernel if figure.panels is _BY_KERNEL else chart.title
+        drawn.append(replace(chart, title=title, by_step=False))
+    return drawn

@@ -1,0 +1,65 @@
+"""One of the paper's tables, with our medians beside the published ones."""
+
+from itertools import product
+from typing import Any
+
+import pandas as pd
+from dash import html
+
+from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, agreement
+from pestolab.experiments.sweeps.summaries import setting_of
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Child, Native, element
+from pestolab_dashboard.figures.sweep_labels import value_name
+from pestolab_dashboard.pages.links import explore_link
+
+_ROW_KEYS = [key for key in KEYS if key != "function"]
+#: Explore's step, by the ending of a column's name.
+_STEPS = {"pesto": "stop", "all": "last", "opt": "best"}
+
+
+def _name(key: str, value: Any) -> str:
+    return "IMQ" if value == "imq" else value_name(key, value)
+
+
+def _cell(entry: dict[str, Any], runs: pd.DataFrame) -> Native:
+    column = COLUMNS[entry["column"]]
+    theirs = html.Small(f"{column.text(entry['published'])}±{column.text(entry['published_mad'])}")
+    if pd.isna(entry["ours"]):
+        return element("span", "…", theirs)
+    nearest, ours = setting_of(runs, entry["run"]), column.text(entry["ours"])
+    verdict = "agrees" if entry["agrees"] else "differs"
+    link = element(
+        "a",
+        ours,
+        css=verdict,
+        href=explore_link(nearest, {viewer.STEP.key: _STEPS[column.name.split("_")[1]]}),
+        title=f"Ours, {ours} ± {column.text(entry['ours_mad'])}, {verdict}. "
+        f"Click for the run nearest this median: seed {nearest.seed}",
+    )
+    return element("span", link, theirs)
+
+
+def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFrame) -> Native:
+    rows: dict[tuple[Any, ...], list[Child]] = {}
+    header = ["Kernel", "Layout", "n", "σ"]
+    for function, name in product(table.functions, table.columns):
+        named = f"{value_name('function', function)}: " if len(table.functions) > 1 else ""
+        header.append(named + COLUMNS[name].label)
+        part = comparison[(comparison["function"] == function) & (comparison["column"] == name)]
+        for entry in part.to_dict("records"):
+            rows.setdefault(tuple(entry[key] for key in _ROW_KEYS), []).append(_cell(entry, runs))
+    return viewer.table(header, [[*map(_name, _ROW_KEYS, key), *rows[key]] for key in rows])
+
+
+def headline(comparison: pd.DataFrame) -> str:
+    known = comparison[comparison["ours"].notna()]
+    if known.empty:
+        return "Tables 1-3 are computed here, and set beside the published figures."
+    agreeing = sum(agreement(comparison).values())
+    so_far = " so far" if len(known) < len(comparison) else ""
+    text = f"{agreeing} of {len(known)} medians{so_far} agree with the paper's Tables 1-3"
+    layouts = set(known.loc[~known["agrees"], "layout"])
+    if layouts == {"grid"}:
+        return f"{text}. The others are on grids, where rounding breaks ties between nodes."
+    return f"{text}."

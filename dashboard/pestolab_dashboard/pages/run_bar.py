@@ -1,0 +1,56 @@
+"""The bar that starts, follows and cancels a sweep, on the Sweep and Paper pages."""
+
+from pestolab.experiments.sweeps.cost import duration_text
+from pestolab.experiments.sweeps.store import Status
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Child, Native
+
+_STARTS = {
+    "new": ("Run", "Start these runs"),
+    "stopped": ("Resume", "Do the runs that are missing"),
+    "failed": ("Try again", "Do the failed runs again"),
+    "outdated": ("Run again", "Compute it with this version. The old results are kept"),
+}
+
+
+def run_bar(*extra: Child) -> Native:
+    """Needs the actions "run" and "cancel", the text "status" and the part "progress"."""
+    starts = [
+        ui.when(flag, ui.action_button(label, "run", css="primary", title=title))
+        for flag, (label, title) in _STARTS.items()
+    ]
+    cancel = ui.action_button("Cancel", "cancel", title="Stop, and keep the finished runs")
+    status = viewer.text_slot("status")
+    parts = (*starts, ui.when("running", cancel), status, viewer.part_slot("progress"), *extra)
+    return ui.element("div", *parts, css="card run-bar")
+
+
+def stage(status: Status) -> str:
+    """The flag that picks the bar's button."""
+    if not status.is_current:
+        return "outdated"
+    return "failed" if status.state == "finished" and status.failed else status.state
+
+
+def count_text(count: int) -> str:
+    return f"{count:,} run{'s' * (count != 1)}"
+
+
+def status_text(status: Status) -> str:
+    text = count_text(status.total)
+    if status.state != "finished":
+        text = f"{status.done:,} of {text}"
+    if status.failed:
+        text += f", {status.failed:,} failed"
+    if status.seconds_left is not None:
+        return f"{text}, about {duration_text(status.seconds_left)} left"
+    if status.state == "stopped":
+        return f"Stopped at {text}" + (f": {status.error}" if status.error else "")
+    return f"Finished: {text}"
+
+
+def progress(status: Status | None) -> list[Native]:
+    if status is None or status.state == "finished":
+        return []
+    return [ui.element("progress", value=status.done, max=status.total, aria_label="Runs done")]

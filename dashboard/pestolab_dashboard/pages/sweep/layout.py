@@ -1,0 +1,82 @@
+"""Where everything sits on the Sweep page."""
+
+from dash import html
+
+from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS
+from pestolab.experiments.sweeps.presets import PRESETS, Preset
+from pestolab.parameters import Choice, Value, as_text
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.pages.run_bar import count_text, run_bar
+from pestolab_dashboard.pages.sweep.options import BASELINES, DRAWS, LISTS, PAGE, VIEW
+
+_GROUPS = {
+    "Data": ("function", "layout", "n", "noise"),
+    "Fit": ("method", "kernel", "shape", "regularization"),
+}
+FOLDED = [key for key in PARAMETERS if not any(key in keys for keys in _GROUPS.values())]
+_OFFERED: dict[str, tuple[Value, ...]] = {
+    "n": (49, 100, *PAPER_SIZES, 784),
+    "noise": (0, 0.02, 0.05, 0.1, 0.2, 0.4),
+    "shape": (1, 2, 5, 10, 20, 40, AUTO),
+    "regularization": (1e-8, 1e-6, 1e-4, 0.01, 1, AUTO),
+    "assumed_noise": (0.5, 0.8, 1, 1.5, 2, ESTIMATED),
+}
+
+
+def _values(key: str) -> Native:
+    parameter = PARAMETERS[key]
+    if isinstance(parameter, Choice):
+        return ui.labelled(LISTS[key], ui.ticks(key, parameter.options))
+    chips = ui.ticks(key, {text: text for text in map(as_text, _OFFERED.get(key, ()))})
+    return ui.labelled(LISTS[key], chips, beside=[ui.text_input(LISTS[key], "default", "list")])
+
+
+def _sidebar() -> list[Child]:
+    tuning = "Where nothing is ticked, Auto tunes it and the other methods take the paper's value."
+    data, fit = ([_values(key) for key in keys] for keys in _GROUPS.values())
+    fit.insert(1, ui.when("tuning", html.P(tuning, className="note")))
+    summary = html.Summary(["Advanced", viewer.text_slot("folded")])
+    folded = [*map(_values, FOLDED), ui.switch(BASELINES)]
+    return [
+        ui.group("Data", ui.slider(DRAWS), *data),
+        ui.group("Fit", *fit),
+        ui.element("details", summary, *folded, css="group"),
+    ]
+
+
+def _preset(preset: Preset) -> Native:
+    return ui.element(
+        "button",
+        html.Strong(preset.label),
+        html.Span(preset.question),
+        html.Span(f"Start {count_text(preset.plan.count)}", className="note"),
+        data_action="preset",
+        data_argument=preset.name,
+        aria_label=preset.label,
+    )
+
+
+def _start() -> Native:
+    presets = ui.element("div", *map(_preset, PRESETS.values()), css="presets")
+    saved = viewer.card(html.H3("Saved sweeps"), viewer.part_slot("saved"), css="fills")
+    return ui.when("start", presets, saved)
+
+
+def layout() -> Native:
+    copy = ui.action_button("Copy", "command", title="Copy the command")
+    command = ui.element("div", viewer.text_slot("command", "code"), copy, css="command")
+    return viewer.screen(
+        _sidebar(),
+        viewer.headline(),
+        run_bar(ui.when("stored", ui.tabs(VIEW, resets=[PAGE.key]))),
+        viewer.part_slot("warnings", "warnings"),
+        viewer.part_slot("choices", "choices"),
+        _start(),
+        viewer.strip(viewer.figure_slot("chart")),
+        ui.when("table", viewer.card(viewer.part_slot("table"), css="fills")),
+        ui.when("blank", ui.element("div", viewer.text_slot("blank", "p"), css="card empty")),
+        viewer.text_slot("note", "p", "note"),
+        ui.when("valid", command),
+    )

@@ -1,0 +1,57 @@
+"""What a sweep found, and how to read its charts, in plain sentences."""
+
+from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.sweeps.release import release
+from pestolab.experiments.sweeps.store import Status
+from pestolab.experiments.sweeps.summaries import early_and_late, summarize
+from pestolab_dashboard.figures.sweep_charts import MOST_POINTS, Subject
+from pestolab_dashboard.figures.sweep_labels import describe, score_text
+from pestolab_dashboard.pages.sweep.chosen import Cut
+from pestolab_dashboard.theme import SERIES
+
+_NAMES = {"n_centers": "number of centres", "best_step": "best step", "seconds": "time in seconds"}
+_NEAREST = "opens the run nearest its median in Explore; hover to see which."
+_CLICKS = {
+    "lines": f"A click on a point {_NEAREST}",
+    "heatmap": f"A click on a cell {_NEAREST}",
+    "distributions": "Each point is a run: a click opens it in Explore.",
+    "steps": "Each point is a run: a click opens it in Explore. Below the line, it stopped early.",
+    "table": "A click on a row opens that run in Explore.",
+}
+
+
+def headline(view: str, subject: Subject) -> str:
+    if view == "steps":
+        early, late = early_and_late(subject.runs)
+        ratio = summarize(subject.runs, [], "mse_ratio")["median"][0]
+        return (
+            f"{early:.0%} of the runs stop before the best step and {late:.0%} after it; "
+            f"at the median, their error is {score_text('mse_ratio', ratio)}× the best step's."
+        )
+    metric, keys = subject.metric, list(subject.axes) if view == "table" else subject.keys
+    summary = summarize(subject.runs, keys, metric.key).dropna().sort_values("median")
+    low, high = (
+        score_text(metric.key, row["median"]) + (f" ({describe(row, keys)})" if keys else "")
+        for row in summary.iloc[[0, -1]].to_dict("records")
+    )
+    extent = f"is {low}" if len(summary) == 1 else f"ranges from {low} to {high}"
+    return f"The median {_NAMES.get(metric.key, metric.label)} {extent}."
+
+
+def note(view: str, subject: Subject, cut: Cut) -> str:
+    notes = [_CLICKS[view]]
+    if view in ("lines", "heatmap") and cut.pooled:
+        labels = " and ".join(PARAMETERS[key].label for key in cut.pooled)
+        notes.append(f"Each median pools every {labels}.")
+    if view in ("distributions", "steps") and subject.runs["mse"].count() > MOST_POINTS:
+        notes.append("Only some of the runs are drawn, evenly spaced in rank.")
+    if view != "heatmap" and cut.by and (count := len(subject.axes[cut.by])) > len(SERIES):
+        notes.append(f"Only {len(SERIES)} of {count} values of {PARAMETERS[cut.by].label} show.")
+    return " ".join(notes)
+
+
+def outdated(status: Status) -> str:
+    return (
+        f"These results are from pestolab {status.release}. This is {release()}, "
+        "whose numbers, in Explore too, may differ."
+    )
