@@ -1,5 +1,7 @@
 """From a file to a table."""
 
+import locale
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,10 +18,9 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces":
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
-_ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1250", "cp1251", "cp1252",
-    "cp1253", "cp1254", "cp932", "cp949", "gb18030",
-)  # fmt: skip
+# A few letters among numbers cannot tell code pages apart, so only one is in the running.
+_CODE_PAGE = locale.getencoding() if os.name == "nt" else "cp1252"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", _CODE_PAGE)
 
 
 def read_table(

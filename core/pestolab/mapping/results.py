@@ -97,6 +97,7 @@ def residuals(model: MapModel, data: Measurements) -> Floats:
 
 def cross_validate(model: MapModel, folds: int = 5, blocks: bool = False) -> Validation:
     """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
+    folds = min(folds, len(np.unique(model.fit.originals)))
     result = model.fit.cross_validate(folds=folds, blocks=blocks)
     return Validation(model.transform.backward(result.observed), model.restore(result.predicted))
 

@@ -78,16 +78,15 @@ def test_without_a_header_columns_go_by_number(load, top, body):
     [
         *(("Höhe °C", code) for code in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         ("température", "cp1252"),
-        ("µg/l", "cp1252"),
-        ("wysokość", "cp1250"),
-        ("глубина", "cp1251"),
+        *((name, "cp1252") for name in ("µg/l", "año", "Área m²", "kg/m³", "Größe", "densità")),
+        ("глубина", "utf-16"),
         ("温度", "utf-8"),
     ],
 )
 def test_encodings(load, name, encoding):
-    table = load(f"x;y;{name}\n{GERMAN}".replace("\n", "\r\n").encode(encoding))
+    table = load(f"x;y;{name}\n{GERMAN * 100}".replace("\n", "\r\n").encode(encoding))
     assert table.columns == ("x", "y", name)
-    assert numbers(table).tolist() == CLEAN
+    assert numbers(table).tolist() == CLEAN * 100
 
 
 def test_a_given_encoding_is_used_and_a_wrong_one_is_named(load):

@@ -1,0 +1,85 @@
+"""From the page's state to the arguments of `pestolab.mapping`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pestolab import mapping
+from pestolab.errors import InputError
+from pestolab.io.table import Table
+from pestolab.parameters import Parameter
+from pestolab_dashboard.pages.data import options as o
+from pestolab_dashboard.state import State
+
+_SCALES = {"free": {"floor": False}, "floor": {"floor": True}, "log": {"log": True}}
+_VALIDATED_ROWS = 50_000
+
+
+def _changed(state: State, parameters: Iterable[Parameter]) -> dict[str, Any]:
+    return {one.key: state[one.key] for one in parameters if state[one.key] != one.default}
+
+
+def reading(state: State) -> dict[str, Any]:
+    """For `open_table`."""
+    return _changed(state, o.READING)
+
+
+def fitting(state: State) -> dict[str, Any]:
+    """For `fit_map`."""
+    return _changed(state, o.FIT) | _SCALES.get(state.text(o.SCALE.key), {})
+
+
+def masking(state: State) -> bool | float:
+    """For `predict_grid`."""
+    radius = state[o.RADIUS.key]
+    return state.on(o.MASK.key) and (isinstance(radius, str) or float(radius))
+
+
+def validation(state: State, rows: int) -> str:
+    """A key of `VALIDATION`'s options, but never "auto"."""
+    asked = state.text(o.VALIDATION.key)
+    return asked if asked != o.AUTO else "rows" if rows <= _VALIDATED_ROWS else o.NONE
+
+
+def column_number(table: Table, name: str) -> str:
+    return str(table.columns.index(name) + 1)
+
+
+def columns(state: State, table: Table) -> tuple[mapping.Columns | None, dict[str, str]]:
+    """The columns, guessed where the state is silent, and messages for their controls."""
+    names = {str(number): name for number, name in enumerate(table.columns, 1)}
+    errors: dict[str, str] = {}
+
+    def named(parameter: Parameter) -> list[str]:
+        numbers = [n for n in state.text(parameter.key).split(",") if n not in ("", o.NONE)]
+        if not names.keys() >= set(numbers):
+            errors[parameter.key] = f"The file's columns are numbered from 1 to {len(names)}"
+        return [names[number] for number in numbers if number in names]
+
+    inputs, value, error = named(o.INPUTS), named(o.VALUE), named(o.ERROR)
+    try:
+        chosen = mapping.choose_columns(
+            table,
+            inputs or None,
+            value[0] if value else None,
+            False if state[o.ERROR.key] == o.NONE else error[0] if error else None,
+            state.on(o.GEOGRAPHIC.key) if o.GEOGRAPHIC.key in state.given else None,
+        )
+    except InputError as problem:
+        return None, errors | {o.INPUTS.key: str(problem)}
+    return chosen, errors
+
+
+def slicing(state: State, coverage: mapping.Coverage) -> dict[str, Any]:
+    """For `grid_layout`: the two inputs that vary, and where the others are held."""
+    inputs = coverage.inputs
+    if len(inputs) < 3:
+        return {}
+    across = min(state.whole(o.ACROSS.key), len(inputs)) - 1
+    up = min(state.whole(o.UP.key), len(inputs)) - 1
+    up = int(across == 0) if up == across else up
+    fixed = {
+        name: float(min(max(state.number(held.key), coverage.low[k]), coverage.high[k]))
+        for k, (name, held) in enumerate(zip(inputs, o.HELD, strict=False))
+        if held.key in state.given and k not in (across, up)
+    }
+    return {"axes": [inputs[across], inputs[up]], "fixed": fixed}

@@ -1,0 +1,141 @@
+"""Where everything sits on the Data page."""
+
+from dash import html
+
+from pestolab.io.limits import MAX_BYTES
+from pestolab.parameters import Choice, Parameter
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.pages.data import options as o
+from pestolab_dashboard.state import address
+
+_EXAMPLE = address("/data", {o.FILE.key: o.EXAMPLE})
+
+
+def _chooser(label: str, css: str = "", kind: str = "") -> Native:
+    # Tables go by every suffix there is, so the chooser hides none.
+    return ui.file_button(label, "", css, kind, MAX_BYTES)
+
+
+def _open(parameter: Parameter) -> Native:
+    """A choice that is made from the data unless it is given, with what it came to."""
+    chosen = viewer.text_slot(f"chosen-{parameter.key}", css="note")
+    if isinstance(parameter, Choice):
+        return ui.select(parameter, beside=[chosen])
+    return ui.labelled(parameter, beside=[chosen, ui.text_input(parameter, css="number")])
+
+
+def _box(parameter: Parameter) -> Native:
+    return ui.labelled(parameter, beside=[ui.text_input(parameter, css="number")])
+
+
+def _welcome() -> Native:
+    zone = ui.element(
+        "div",
+        html.H2("Drop your measurements here"),
+        html.P(
+            "A table with a row for each measurement: where it was taken, and its value. "
+            "You get a map, its uncertainty and exports, with nothing to tune."
+        ),
+        viewer.text_slot("gone", "p", "fault"),
+        ui.row(
+            _chooser("Choose a file", "primary"),
+            ui.element("a", "Try the example", href=_EXAMPLE, css="button"),
+        ),
+        html.P(
+            f"CSV, TSV, aligned text or xlsx, up to {MAX_BYTES // 10**6} MB; or a picture, to "
+            "sample and reconstruct. Your file stays on this computer.",
+            className="note",
+        ),
+        css="empty drop-zone",
+    )
+    return viewer.screen([], zone)
+
+
+def _sidebar() -> list[Child]:
+    name = ui.element(
+        "div", viewer.text_slot("name", "strong"), viewer.text_slot("size", css="note"), css="file"
+    )
+    download = ui.element("button", "Save predictions", css="primary", data_download="points")
+    return [
+        ui.group(
+            "Data",
+            ui.row(name, _chooser("Open…")),
+            ui.when("image", ui.slider(o.SAMPLES), ui.slider(o.IMAGE_NOISE)),
+            viewer.part_slot("columns", "stack"),
+        ),
+        ui.when("slices", ui.group("Slice", viewer.part_slot("slices", "stack"))),
+        ui.group(
+            "Fit",
+            ui.labelled(o.METHOD, ui.tabs(o.METHOD, resets=[o.TREND.key, viewer.STEP.key])),
+            *map(_open, (o.KERNEL, o.SHAPE, o.RIDGE, o.NOISE, o.SCALE)),
+        ),
+        ui.fold(
+            "Suggest and predict",
+            ui.slider(o.SUGGEST),
+            ui.labelled(
+                o.POINTS,
+                viewer.text_slot("points", css="note"),
+                ui.when("points", download),
+                beside=[_chooser("Choose…", kind="points")],
+            ),
+        ),
+        ui.fold("Mask and grid", ui.switch(o.MASK), _open(o.RADIUS), _box(o.GRID), _box(o.EPSG)),
+        ui.fold(
+            "Advanced",
+            ui.switch(o.GEOGRAPHIC),
+            ui.switch(o.STRAYS),
+            *map(_open, (o.SCALING, o.TREND, o.MOST, o.SELECTION, o.STOPPING)),
+            ui.select(o.VALIDATION),
+        ),
+        ui.when(
+            "text",
+            ui.fold(
+                "Reading the file",
+                ui.row(ui.select(o.SEPARATOR), ui.select(o.DECIMAL)),
+                ui.select(o.ENCODING),
+                ui.text_box(o.SHEET, "The first with a table"),
+            ),
+        ),
+    ]
+
+
+def _loaded() -> Native:
+    status = ui.element(
+        "div",
+        viewer.headline(),
+        viewer.part_slot("progress"),
+        ui.when("busy", ui.when("!paused", ui.set_button("Cancel", {o.PAUSED.key: "on"}))),
+        ui.when("paused", ui.set_button("Resume", {o.PAUSED.key: None})),
+        css="status",
+    )
+    check = viewer.card(
+        viewer.part_slot("sites", "stack"),
+        html.H3("Data check"),
+        viewer.part_slot("findings", "stack"),
+        css="findings",
+    )
+    another = ui.when("alone", ui.set_button("Show uncertainty", {o.SECOND.key: None}))
+    return viewer.screen(
+        _sidebar(),
+        status,
+        viewer.text_slot("fault", "p", "fault"),
+        viewer.strip(
+            viewer.figure_slot("fit", another, ui.switch(o.NODES)),
+            viewer.figure_slot("second", heading=ui.bare_select(o.SECOND)),
+            grow=15,
+        ),
+        ui.when("fitted", viewer.step_bar({"stop": "Stop", "last": "Last step"})),
+        viewer.strip(
+            viewer.figure_slot("risk"),
+            viewer.figure_slot("validation"),
+            ui.when("checked", check),
+            ui.when("table", viewer.card(viewer.part_slot("preview"), css="preview")),
+            grow=8,
+        ),
+    )
+
+
+def layout() -> Native:
+    return ui.element("div", ui.when("welcome", _welcome()), ui.when("file", _loaded()), css="when")

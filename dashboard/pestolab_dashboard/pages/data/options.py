@@ -1,0 +1,161 @@
+"""The Data page's parameters."""
+
+from dataclasses import replace
+
+from pestolab.experiments.setting import AUTO, PARAMETERS
+from pestolab.frame import TRENDS
+from pestolab.parameters import Choice, Number, Parameter, log_stops
+from pestolab_dashboard.state import toggle
+
+EXAMPLE, NONE = "example", "none"
+_HUGE = 1e100
+_MOST_INPUTS = 50
+
+
+def _or_auto(key: str, label: str, help: str, options: dict[str, str], auto: str) -> Choice:
+    return Choice(key, label, help, AUTO, {AUTO: auto, **options})
+
+
+def _open(key: str, label: str, help: str, low: float, whole: bool = False) -> Number:
+    """A number that is chosen from the data unless it is given."""
+    return Number(key, label, help, AUTO, low, 10**7 if whole else _HUGE, (), whole, (AUTO,))
+
+
+FILE = Parameter("file", "File", "The file in view.", "")
+POINTS = Parameter("points", "Your points", "A table of places at which to predict.", "")
+PAUSED = toggle("paused", "Cancelled", "Whether the fit has been cancelled.")
+
+# Columns go by their number in the table, since a name may hold anything.
+INPUTS = Parameter("inputs", "Inputs", "The coordinates. The first goes across, the second up.", "")
+VALUE = Parameter("value", "Value", "The measured quantity to map.", "")
+ERROR = Parameter("error", "Error", "A column with the sd of each value, if there is one.", "")
+GEOGRAPHIC = toggle("geographic", "Longitude, latitude", "Measure distances on the globe, in km.")
+STRAYS = toggle("strays", "Keep far-off points", "Use points that lie far from all others too.")
+SCALE = _or_auto(
+    "scale",
+    "Values",
+    "Amounts that crowd towards zero are kept from going below it. The logarithm keeps them "
+    "above it, and often suits those that span decades.",
+    {"free": "Any sign", "floor": "Never below zero", "log": "Positive: fit the logarithm"},
+    "Auto",
+)
+
+METHOD = replace(PARAMETERS["method"], default="auto")
+KERNEL = replace(PARAMETERS["kernel"], default=AUTO)
+SHAPE = _open("shape", "Shape r", PARAMETERS["shape"].help + " In 1/input units, or 1/km.", 1e-100)
+RIDGE = _open("regularization", "Ridge λ", PARAMETERS["regularization"].help, 0)
+NOISE = replace(
+    _open("noise", "Noise σ", "The sd of the error in each value, or “poisson” for counts.", 0),
+    words=(AUTO, "poisson"),
+)
+SCALING = _or_auto(
+    "scaling",
+    "Axes",
+    "Whether the surface varies equally fast along every input.",
+    {"equal": "One shape", "range": "One shape, by range", "per-axis": "A shape for each"},
+    "Auto",
+)
+TREND = _or_auto("trend", "Trend", "What the surface tends to far from the data.", TRENDS, "Auto")
+MOST = _open("max_centers", "Most centres", "The selection ends here at the latest.", 1, True)
+SELECTION, STOPPING = PARAMETERS["selection"], PARAMETERS["stopping"]
+#: These go to `fit_map` under their own keys.
+FIT = (METHOD, KERNEL, SHAPE, RIDGE, NOISE, SCALING, TREND, MOST, SELECTION, STOPPING)
+
+SHEET = Parameter("sheet", "Sheet", "The sheet of a workbook, by name.", "")
+SEPARATOR = _or_auto(
+    "separator",
+    "Separator",
+    "What stands between the cells of a row.",
+    {name: name.capitalize() for name in ("comma", "semicolon", "tab", "bar", "spaces")},
+    "Auto",
+)
+DECIMAL = _or_auto(
+    "decimal", "Decimal mark", "1.5 or 1,5.", {"point": "Point", "comma": "Comma"}, "Auto"
+)
+ENCODING = _or_auto(
+    "encoding",
+    "Encoding",
+    "If names look wrong, choose the script in which the file was saved.",
+    {
+        **{"utf-8": "UTF-8", "cp1252": "Western", "cp1250": "Central European"},
+        **{"cp1257": "Baltic", "cp1254": "Turkish", "cp1251": "Cyrillic", "cp1253": "Greek"},
+        **{"gb18030": "Simplified Chinese", "cp950": "Traditional Chinese"},
+        **{"cp932": "Japanese", "cp949": "Korean"},
+    },
+    "Auto",
+)
+SAMPLES = Number(
+    "samples", "Samples", "How many pixels to draw.", 4000, 3, 10**7, log_stops(100, 1e5, 6), True
+)
+IMAGE_NOISE = Number(
+    "image_noise",
+    "Added noise",
+    "The sd of the noise added to the brightness, which runs from 0 to 1.",
+    0.05,
+    0,
+    10,
+    tuple(k / 100 for k in range(51)),
+)
+#: These go to `open_table` under their own keys.
+READING = (SHEET, SEPARATOR, DECIMAL, ENCODING, SAMPLES, IMAGE_NOISE)
+
+ACROSS = Number(
+    "across", "Across", "The input along the map's width.", 1, 1, _MOST_INPUTS, (), True
+)
+UP = Number("up", "Up", "The input along the map's height.", 2, 1, _MOST_INPUTS, (), True)
+HELD = tuple(
+    Number(f"at{k}", f"Input {k}", "Where the slice cuts this input.", 0, -_HUGE, _HUGE)
+    for k in range(1, _MOST_INPUTS + 1)
+)
+MASK = toggle("mask", "Hide cells far from data", "They are left empty in exports too.", True)
+RADIUS = _open("radius", "Mask radius", "How far from the nearest node a cell is hidden.", 1e-100)
+SUGGEST = Number(
+    "suggest",
+    "Measure next",
+    "How many new places to suggest: each is the least known once those before it are measured.",
+    0,
+    0,
+    200,
+    tuple(range(21)),
+    True,
+)
+GRID = Number(
+    "grid", "Grid size", "Cells along an exported grid's longer side.", 200, 2, 5000, (), True
+)
+EPSG = Number(
+    "epsg",
+    "EPSG code",
+    "The projection of the inputs, for GeoTIFF.",
+    NONE,
+    1024,
+    32766,
+    (),
+    True,
+    (NONE,),
+)
+SECOND = Choice(
+    "second",
+    "Right map",
+    "What to show beside the fit.",
+    "std",
+    {
+        "std": "Uncertainty: one sd",
+        "residuals": "Residuals",
+        "data": "Measurements",
+        NONE: "None: larger fit",
+    },
+)
+NODES = toggle("nodes", "Nodes", "Draw the nodes and the centres on the fit.", default=True)
+VALIDATION = _or_auto(
+    "validation",
+    "Cross-validation",
+    "Each of five parts of the data is predicted from the other four. Whole areas are a harder "
+    "test than random rows. Very large tables wait for your choice.",
+    {"rows": "Random rows", "areas": "Whole areas", NONE: "None"},
+    "Auto",
+)
+
+OPTIONS = (
+    *(FILE, POINTS, PAUSED, INPUTS, VALUE, ERROR, GEOGRAPHIC, STRAYS, SCALE, *FIT, *READING),
+    *(ACROSS, UP, *HELD, MASK, RADIUS, SUGGEST, GRID, EPSG, SECOND, NODES, VALIDATION),
+)

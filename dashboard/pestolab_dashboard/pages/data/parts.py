@@ -1,0 +1,139 @@
+"""The parts of the page that depend on the file: its controls, tables and sentences."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from pestolab import mapping
+from pestolab.io.table import Table
+from pestolab.parameters import Value
+from pestolab.stopping import STOPPING_RULES
+from pestolab_dashboard import controls as ui
+from pestolab_dashboard import viewer
+from pestolab_dashboard.pages.data import options as o
+from pestolab_dashboard.pages.data.choices import column_number
+from pestolab_dashboard.viewer import number
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
+_SLIDER_STOPS = 41
+
+
+def _taken(columns: mapping.Columns | None) -> dict[str, str]:
+    """The role of each chosen column."""
+    if columns is None:
+        return {}
+    roles = dict.fromkeys(columns.inputs, "input") | {columns.value: "value"}
+    return roles | ({columns.error: "error"} if columns.error else {})
+
+
+def column_controls(table: Table, columns: mapping.Columns | None) -> list[Component]:
+    """The chips start with the inputs, in their order, which is the order that a tick sends."""
+    numeric = {column_number(table, name): name for name in table.numeric_columns}
+    inputs = {column_number(table, name): name for name in (columns.inputs if columns else ())}
+    order, swap = list(inputs), []
+    if len(order) > 1:
+        swapped = ",".join([order[1], order[0], *order[2:]])
+        swap = [ui.set_button("Swap", {o.INPUTS.key: swapped}, "Exchange across and up")]
+    return [
+        ui.labelled(o.INPUTS, ui.ticks(o.INPUTS.key, inputs | numeric), beside=swap),
+        ui.row(
+            ui.select(o.VALUE, numeric if columns else {"": "Choose", **numeric}),
+            ui.select(o.ERROR, {o.NONE: "None", **numeric}),
+        ),
+    ]
+
+
+def column_values(table: Table, columns: mapping.Columns) -> dict[str, Value]:
+    return {
+        o.INPUTS.key: ",".join(column_number(table, name) for name in columns.inputs),
+        o.VALUE.key: column_number(table, columns.value),
+        o.ERROR.key: column_number(table, columns.error) if columns.error else o.NONE,
+        o.GEOGRAPHIC.key: "on" if columns.geographic else "off",
+    }
+
+
+def preview(table: Table, columns: mapping.Columns | None) -> Component:
+    """The first rows, with the chosen columns in front."""
+    roles = _taken(columns)
+    names = [*roles, *(name for name in table.columns if name not in roles)][:_PREVIEW_COLUMNS]
+    cells = replace(table, frame=table.frame.head(_PREVIEW_ROWS)[names]).preview(_PREVIEW_ROWS)
+    header = [
+        ui.element("span", name, css="chosen" if name in roles else "", title=roles.get(name))
+        for name in names
+    ]
+    return viewer.table(header, [[cell[:_CELL_LETTERS] for cell in row] for row in cells])
+
+
+def slice_controls(
+    data: mapping.Measurements, layout: mapping.GridLayout
+) -> tuple[list[Component], dict[str, Value]]:
+    """Which inputs span the map and a slider for each other one, and the values that they show."""
+    names = {str(k + 1): name for k, name in enumerate(layout.inputs)}
+    controls: list[Component] = [ui.row(ui.select(o.ACROSS, names), ui.select(o.UP, names))]
+    values: dict[str, Value] = {o.ACROSS.key: layout.varied[0] + 1, o.UP.key: layout.varied[1] + 1}
+    for name, value in layout.fixed.items():
+        k = layout.inputs.index(name)
+        stops = np.unique(data.coverage.sites[:, k])
+        if len(stops) > _SLIDER_STOPS:
+            stops = np.linspace(stops[0], stops[-1], _SLIDER_STOPS)
+            stops = stops.round(2 - int(np.floor(np.log10(stops[1] - stops[0]))))
+        controls.append(ui.slider(replace(o.HELD[k], label=name, stops=tuple(stops.tolist()))))
+        values[o.HELD[k].key] = value
+    return controls, values
+
+
+def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list[Component]:
+    """The data check, and what the fit has to add."""
+    check = data.check
+    lines: list[Component] = [html.P(line) for line in check.lines()]
+    if len(check.stray_rows) and not check.strays_kept:
+        lines.append(ui.set_button("Keep far-off points", {o.STRAYS.key: "on"}))
+    if model is None:
+        return lines
+    lines += [html.P(warning) for warning in model.fit.warnings]
+    if model.floor:
+        lines.append(html.P("The fit is kept from going below zero."))
+    if check.log_advised and model.transform.name != "log":
+        lines.append(html.P("The values are skewed: their logarithm may predict them better."))
+        lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log"}))
+    return lines
+
+
+def site_table(sites: pd.DataFrame) -> list[Component]:
+    rows = [[*(f"{x:.7g}" for x in place), number(std)] for *place, _, std in sites.to_numpy(float)]
+    return [html.H3("Measure next"), viewer.table([*sites.columns[:-2], "sd now"], rows)]
+
+
+def chosen_values(model: mapping.MapModel) -> dict[str, str]:
+    """What each open choice came to, to stand beside its control."""
+    fit, coverage = model.fit, model.coverage
+    scale = "never below zero" if model.floor else "any sign"
+    chosen = {
+        o.KERNEL.key: fit.kernel.label,
+        o.SHAPE.key: " × ".join(number(shape, 2) for shape in np.ravel(fit.shape)),
+        o.RIDGE.key: number(fit.regularization, 2),
+        o.NOISE.key: number(fit.summary()["noise"], 2),
+        o.SCALE.key: "logarithm" if model.transform.name == "log" else scale,
+        o.SCALING.key: o.SCALING.options[fit.prior.scaling].lower(),
+        o.TREND.key: fit.prior.trend or "none",
+        o.MOST.key: f"{len(fit.order):,}",
+        o.STOPPING.key: STOPPING_RULES[fit.rules.stopping].label,
+        o.RADIUS.key: f"{number(coverage.radius, 2)} {'km' if coverage.globe else ''}",
+    }
+    return {f"chosen-{key}": text for key, text in chosen.items()}
+
+
+def headline(model: mapping.MapModel, scores: mapping.Validation | None) -> str:
+    rule = STOPPING_RULES[model.fit.rules.stopping].label
+    start = f"{rule} stopped at {model.n_centers:,} of {len(model.fit.data):,} nodes"
+    if scores is None:
+        return f"{start}."
+    share = min(scores.r2, 0.999)
+    explained = "none" if share <= 0 else f"{share:.{1 if share > 0.99 else 0}%}"
+    return (
+        f"{start}: held-out values are missed by about {number(scores.rmse)}, "
+        f"and {explained} of their variance is explained."
+    )

@@ -1,0 +1,179 @@
+"""From the Data page's state to what it shows, which is as much as the jobs have ready."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pestolab import mapping
+from pestolab.errors import InputError
+from pestolab.io.images import is_image
+from pestolab.io.table import Table
+from pestolab.parameters import Value
+from pestolab_dashboard import viewer
+from pestolab_dashboard.figures import map_pictures
+from pestolab_dashboard.figures.specs import Figure
+from pestolab_dashboard.page import Steps, View
+from pestolab_dashboard.pages.data import choices, parts
+from pestolab_dashboard.pages.data import options as o
+from pestolab_dashboard.pages.data.jobs import Job
+from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, Work, look_of, steps_of
+from pestolab_dashboard.state import State
+
+T = TypeVar("T")
+
+_PARTS = ("columns", "slices", "preview", "findings", "sites", "progress")
+_POLL_MS, _REST_MS = 40, 150
+# How long a request waits for the jobs, so that quick ones show no half-finished view.
+_FIRST_WAIT, _LATER_WAIT = 0.25, 0.5
+
+
+@dataclass
+class _Draft:
+    """A view in the making."""
+
+    deadline: float
+    figures: dict[str, Figure] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    parts: dict[str, Any] = field(default_factory=lambda: {name: [] for name in _PARTS})
+    flags: list[str] = field(default_factory=list)
+    values: dict[str, Value] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    steps: Steps | None = None
+    busy: bool = False
+
+    def result(self, job: Job[T], patient: bool = True) -> T | None:
+        """What the job has by the deadline. Its progress or its problem goes into the view."""
+        if patient and not job.wait(self.deadline - time.monotonic()).done and not self.busy:
+            self.busy = True
+            self.parts["progress"] = viewer.progress_bar(job.fraction, job.stage.capitalize())
+        if job.problem:
+            self.texts["fault"] = job.problem
+        return job.result
+
+    def view(self) -> View:
+        flags = [*self.flags, *(["busy"] if self.busy else [])]
+        content = self.figures, self.texts, self.parts, flags, self.values, self.errors
+        return View(*content, self.steps, _POLL_MS if self.busy else None)
+
+
+def view(work: Work, state: State) -> View:
+    draft = _Draft(time.monotonic() + (_FIRST_WAIT if state.quick else _LATER_WAIT))
+    table = _show_file(draft, work, state)
+    fitted = None if table is None else _show_data(draft, work, state, table)
+    if "columns" not in draft.flags:
+        work.jobs.release(state.tab, "fit")
+    if fitted and fitted.model and fitted.final:
+        _show_fit(draft, work, state, fitted, fitted.model)
+    else:
+        work.jobs.release(state.tab, *AFTER_FIT)
+        if fitted:
+            _show_pictures(draft, work, state, fitted)
+    if table is not None and state.on(o.PAUSED.key):
+        draft.flags.append("paused")
+    return draft.view()
+
+
+def frame(work: Work, state: State) -> View:
+    """A sketch of another step. The whole view follows once the slider rests."""
+    try:
+        _, data, model = work.finished(state)
+    except InputError:
+        return View(refresh_ms=_REST_MS)
+    work.jobs.release(state.tab, "pictures")
+    figures = map_pictures.pictures(model, data, look_of(state, data), sketch=True)
+    return View(figures, steps=Steps(model.n_centers, len(model.order)), refresh_ms=_REST_MS)
+
+
+def _show_file(draft: _Draft, work: Work, state: State) -> Table | None:
+    key = state.text(o.FILE.key)
+    try:
+        name = "The terrain example" if key == o.EXAMPLE else key and work.uploads.find(key).name
+    except InputError as error:
+        name, draft.texts["gone"] = "", str(error)
+    if not name:
+        work.jobs.release(state.tab, "table")
+        draft.flags.append("welcome")
+        return None
+    draft.flags += ["file", "image" if is_image(name) else "text"]
+    table = draft.result(work.table(state))
+    draft.texts["name"] = name
+    draft.texts["headline"] = f"Reading {name}…" if draft.busy else f"{name} cannot be read."
+    if table is not None:
+        draft.flags.append("table")
+        draft.texts["size"] = f"{len(table):,} rows, {len(table.columns):,} columns"
+    return table
+
+
+def _show_data(draft: _Draft, work: Work, state: State, table: Table) -> Fitted | None:
+    columns, draft.errors = choices.columns(state, table)
+    draft.parts["columns"] = parts.column_controls(table, columns)
+    draft.parts["preview"] = parts.preview(table, columns)
+    if columns is None:
+        draft.texts["headline"] = "Choose the inputs and the value."
+        draft.values[o.ERROR.key] = state[o.ERROR.key] or o.NONE
+        return None
+    draft.flags.append("columns")
+    draft.values |= parts.column_values(table, columns)
+    job, paused = work.fit(state, table, columns), state.on(o.PAUSED.key)
+    fitted = draft.result(job, patient=not (paused and job.result))
+    draft.texts["headline"] = (
+        "These choices give no fit."
+        if job.problem
+        else "The fit is cancelled."
+        if paused
+        else f"Fitting {columns.value}…"
+    )
+    if fitted is None:
+        return None
+    draft.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
+    draft.parts["findings"] = parts.findings(fitted.data, fitted.model if fitted.final else None)
+    if slicing := choices.slicing(state, fitted.data.coverage):
+        layout = mapping.grid_layout(fitted.data.coverage, 2, **slicing)
+        draft.parts["slices"], held = parts.slice_controls(fitted.data, layout)
+        draft.values |= held
+        draft.flags.append("slices")
+    return fitted
+
+
+def _show_pictures(draft: _Draft, work: Work, state: State, fitted: Fitted) -> None:
+    """The fine pictures if they are ready, and else a sketch."""
+    pictures = None
+    if fitted.final:
+        job = work.pictures(state, fitted, sketch=False)
+        pictures = draft.result(job)
+        if job.problem and pictures:  # only the suggestions are left to fail
+            draft.errors[o.SUGGEST.key] = draft.texts.pop("fault")
+    if pictures is None:
+        pictures = draft.result(work.pictures(state, fitted, sketch=True).wait(10))
+    if pictures:
+        draft.figures |= pictures.figures
+        if pictures.sites is not None:
+            draft.parts["sites"] = parts.site_table(pictures.sites)
+            draft.flags.append("sites")
+
+
+def _show_fit(
+    draft: _Draft, work: Work, state: State, fitted: Fitted, model: mapping.MapModel
+) -> None:
+    _show_pictures(draft, work, state, fitted)
+    draft.figures["risk"] = map_pictures.risk_curve(model)
+    draft.steps = steps_of(state, model)
+    draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
+    draft.texts |= parts.chosen_values(model)
+
+    scores, kind = None, choices.validation(state, len(fitted.data))
+    if kind == o.NONE or state.on(o.PAUSED.key):
+        work.jobs.release(state.tab, "validation")
+    else:
+        scores = draft.result(work.validation(state, model, fitted.data.columns, kind == "areas"))
+    if scores:
+        title = f"Cross-validation: RMSE {viewer.number(scores.rmse)}"
+        draft.figures["validation"] = map_pictures.held_out(scores, title)
+    draft.texts["headline"] = parts.headline(model, scores)
+
+    if key := state.text(o.POINTS.key):
+        try:
+            draft.texts["points"] = work.uploads.find(key).name
+            draft.flags.append("points")
+        except InputError as error:
+            draft.errors[o.POINTS.key] = str(error)
