@@ -175,7 +175,7 @@ def _inked(texts: NDArray[np.str_], shown: ArrayLike, colors: Colors) -> list[li
     return list(np.char.add(np.char.add(opening, texts), "</span>").tolist())
 
 
-def _heatmap(cells: Cells) -> Json:
+def _heatmap(cells: Cells, theme: Theme) -> Json:
     values, known = cells.values, np.isfinite(cells.values)
     shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
     tips = [_tip(tip) for tip in cells.tips]
@@ -185,6 +185,8 @@ def _heatmap(cells: Cells) -> Json:
         "z": np.where(known, shown, None).tolist(),  # type: ignore[call-overload]
         "text": _inked(texts, shown, cells.colors) if values.size <= 200 else None,
         "texttemplate": "%{text}" if values.size <= 200 else "",
+        # Left to itself, Plotly would shrink the type to fit the markup too.
+        "textfont": {"size": theme.scale * min(12, 160 / max(values.shape))},
         "hovertext": np.reshape(tips, values.shape).tolist() if tips else texts.tolist(),
         "hovertemplate": ("" if tips else "%{x}, %{y}: ") + "%{hovertext}<extra></extra>",
         "hoverongaps": False,
@@ -231,7 +233,7 @@ def _chart(chart: Chart, theme: Theme) -> Json:
         ],
     }
     if chart.cells:
-        data.insert(0, _heatmap(chart.cells))
+        data.insert(0, _heatmap(chart.cells, theme))
         layout["coloraxis"] = _color_axis(chart.cells.colors, theme)
         for name in ("xaxis", "yaxis"):
             layout[name] |= {"showgrid": False, "showline": False}
@@ -244,10 +246,16 @@ def _chart(chart: Chart, theme: Theme) -> Json:
     }
 
 
+def _extra_room(span: tuple[float, float]) -> int:
+    """For tick labels of more than three digits, which would otherwise squeeze the map."""
+    return 8 * min(max(len(f"{max(map(abs, span)):.0f}") - 3, 0), 12)
+
+
 def _map(figure: Map, theme: Theme) -> Json:
     left, right, bottom, top = (float(edge) for edge in figure.shown)
+    margins = 42 + _extra_room(figure.extent[2:]), 46 + _extra_room(figure.colors.span), 8, 36
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
-    layout: Json = _layout(theme, (42, 46, 8, 36)) | {
+    layout: Json = _layout(theme, margins) | {
         "xaxis": _axis(Axis(figure.x_label, span=(left, right)), theme) | free,
         "yaxis": _axis(Axis(figure.y_label, span=(bottom, top)), theme) | free,
         "coloraxis": _color_axis(figure.colors, theme),
