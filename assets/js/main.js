@@ -41,7 +41,7 @@ function attached(element) {
   usePage(element.dataset.page);
 }
 
-window.pestolabComponents = {
+window.pestolab_dashboard = {
   Native: ({ tag, attributes, children }) =>
     React.createElement(tag, { ...attributes, ref: (element) => attached(element) }, children),
 };

@@ -116,7 +116,9 @@ class _Selector:
             local = self.V[: first + _LONGEST_BLOCK]
             picks, pivots = self._pick(np.arange(n), local, -math.inf)
         else:
-            inside = self.unexplained >= np.partition(self.unexplained, -width)[-width]
+            # Centres are at −∞, and stay out even when few other nodes are left.
+            least = max(np.partition(self.unexplained, -width)[-width], -1.0)
+            inside = self.unexplained >= least
             pool = np.flatnonzero(inside)
             # At first nearly all nodes tie at Q² = 1; look for a smaller pool again soon.
             longest = _SHORT_BLOCK if len(pool) > 2 * width else _LONGEST_BLOCK

@@ -19,7 +19,8 @@ Child = Component | str | None
 class Native(Component):
     """Any HTML element, with attributes in React's spelling."""
 
-    _namespace = "pestolabComponents"
+    # Dash imports a module of this name for every instance, and finds the class in `main.js`.
+    _namespace = "pestolab_dashboard"
     _type = "Native"
 
     def __init__(self, tag: str, attributes: Mapping[str, Any], children: Any = None) -> None:

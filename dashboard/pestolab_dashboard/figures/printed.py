@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -17,6 +18,8 @@ _MARKERS = {"points": "o", "line+points": "o", "floor": "v"}
 # The text width of a page, and the heights of a row of maps and of charts, in inches.
 _WIDTH, _MAP_ROW, _CHART_ROW = 7.2, 2.3, 2.5
 _TYPE = 7.5
+# Journals refuse Matplotlib's default Type 3 fonts.
+matplotlib.rcParams["pdf.fonttype"] = 42
 
 
 def _plain(text: str) -> str:
@@ -97,7 +100,8 @@ def _map(axes: Axes, figure: Map) -> None:
         axes.scatter(x, y, 45, "none", edgecolors="#ff8a3d", linewidths=1.3)
     left, right, bottom, top = figure.shown
     _axes(axes, Axis(figure.x_label, span=(left, right)), Axis(figure.y_label, span=(bottom, top)))
-    axes.locator_params(nbins=5)
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.set_frame_on(False)
     axes.set_aspect(figure.aspect or "auto")
 
 

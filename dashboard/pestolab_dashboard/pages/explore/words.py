@@ -35,7 +35,8 @@ def rule_label(run: Run) -> str:
 
 
 def stop_sentence(run: Run) -> str:
-    return f"{rule_label(run)} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
+    rule = rule_label(run)
+    return f"{rule if rule.isupper() else f'The {rule} rule'} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
 
 
 def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:

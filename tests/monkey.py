@@ -1,0 +1,140 @@
+"""Seeded random use of the real dashboard, for the browser tests and the soak benchmark."""
+
+import random
+
+# Buttons that leave the page's ordinary state, or that take long by design.
+_BUTTONS = (
+    "button:visible:not([data-download], [data-deck], [data-command], [data-play], :disabled)"
+    ":not([data-action='script'], [data-action*='delete'], dialog *)"
+)
+_TYPED = [
+    "",
+    "0",
+    "-1",
+    "1e-12",
+    "0.5",
+    "3",
+    "25",
+    "200",
+    "1e308",
+    "nan",
+    "auto",
+    "1,2",
+    "<b>x",
+    "٣",
+]
+_MANGLED = [
+    "%",
+    "%00",
+    "&&",
+    "=",
+    "&step=1e9",
+    "&zoom=0,0,0,0",
+    "&n=-1",
+    "&view=%3Cb%3E",
+    "&deck=x",
+]
+_KEYS = ["ArrowRight", "ArrowLeft", "Home", "End", "Shift+ArrowRight", "Tab"]
+
+_SHOWN = """() => JSON.stringify({
+    texts: [...document.querySelectorAll("main [data-text]")].map((text) => text.textContent),
+    figures: [...document.querySelectorAll("[data-figure]")]
+        .filter((card) => card.checkVisibility())
+        .map((card) => [
+            card.ariaLabel,
+            card.querySelector(".plot").data,
+            card.querySelector("canvas").hidden || card.querySelector("canvas").toDataURL(),
+        ]),
+})"""
+_HAS_MESSAGE = (
+    """() => [...document.querySelectorAll(".error, #problem")].some((e) => e.textContent)"""
+)
+
+
+class Monkey:
+    def __init__(self, tabs, seed, addresses):
+        self.tabs, self.rng, self.addresses = tabs, random.Random(seed), addresses
+
+    def act(self):
+        """One action in one tab, without waiting for its result."""
+        page = self.rng.choice(self.tabs).page
+        actions = {
+            self._slide: 5,
+            self._select: 5,
+            self._type: 4,
+            self._click: 5,
+            self._tick: 2,
+            self._key: 2,
+            self._point: 2,
+            self._unfold: 1,
+            self._navigate: 2,
+            self._mangle: 1,
+        }
+        self.rng.choices(list(actions), list(actions.values()))[0](page)
+
+    def is_stale(self, tab, fresh):
+        """Whether `tab` differs from its own address opened anew in `fresh`; None if unknowable."""
+        tab.page.mouse.move(0, 0)
+        tab.page.wait_for_timeout(600)
+        if tab.page.get_attribute("body", "data-status") == "waiting":
+            return None
+        # Beside a bad value stands the last good picture, which the address does not hold.
+        if tab.settle().page.evaluate(_HAS_MESSAGE) or "/scenes" in tab.page.url:
+            return None
+        fresh.open(tab.page.url.removeprefix(tab.url)).page.wait_for_timeout(200)
+        return tab.page.evaluate(_SHOWN) != fresh.page.evaluate(_SHOWN)
+
+    def _on(self, page, selector, script):
+        """Run `script(element, u)` on a random match, with u uniform or an extreme."""
+        u = self.rng.choice([0, 0.999, self.rng.random(), self.rng.random(), self.rng.random()])
+        page.locator(selector).evaluate_all(
+            f"(all, [k, u]) => all.length && ({script})(all[Math.floor(k * all.length)], u)",
+            [self.rng.random(), u],
+        )
+
+    def _enter(self, page, selector, value):
+        events = (
+            "['input', 'change'].forEach((n) => e.dispatchEvent(new Event(n, {bubbles: true})))"
+        )
+        self._on(page, selector, f"(e, u) => {{ e.value = {value}; {events} }}")
+
+    def _slide(self, page):
+        self._enter(page, "[type=range]:visible", "Math.round(u * e.max)")
+
+    def _select(self, page):
+        self._enter(page, "select:visible", "e.options[Math.floor(u * e.length)]?.value")
+
+    def _type(self, page):
+        self._enter(page, "[type=text]:visible", repr(self.rng.choice(_TYPED)))
+
+    def _click(self, page):
+        self._on(page, _BUTTONS, "(e) => e.click()")
+
+    def _tick(self, page):
+        self._on(page, "[type=checkbox]:visible", "(e) => e.click()")
+
+    def _unfold(self, page):
+        self._on(page, "aside summary:visible", "(e) => e.click()")
+
+    def _key(self, page):
+        page.keyboard.press(self.rng.choice(_KEYS))
+
+    def _point(self, page):
+        x, y = self.rng.uniform(300, 1200), self.rng.uniform(130, 690)
+        if page.evaluate(
+            "([x, y]) => !!document.elementFromPoint(x, y)?.closest('.stage')", [x, y]
+        ):
+            page.mouse.move(x, y)
+            page.mouse.down()
+            page.mouse.move(x + self.rng.choice([0, 30]), y + self.rng.choice([0, 20]))
+            page.mouse.up()
+
+    def _navigate(self, page):
+        self._on(page, "nav a", "(e) => e.click()")
+
+    def _mangle(self, page):
+        origin, address = self.tabs[0].url, self.rng.choice(self.addresses)
+        query = address.index("?") + 1
+        cut = self.rng.randrange(query, len(address) + 1)
+        page.goto(origin + address[:cut] + self.rng.choice(_MANGLED) + address[cut:])
+        page.wait_for_selector("[data-page]")
