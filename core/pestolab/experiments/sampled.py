@@ -7,6 +7,7 @@ from pestolab.cache import cached
 from pestolab.nested import NestedFunctions
 from pestolab.parallel import in_parallel
 from pestolab.paths import squared_errors
+from pestolab.progress import report
 
 # Below this share of the terms being summed, the quadratic form has lost too many digits.
 _CANCELLATION = 1e-8
@@ -21,7 +22,9 @@ def sampled(functions: NestedFunctions, points: Floats) -> Floats:
 @cached
 def gram(functions: NestedFunctions, points: Floats) -> Floats:
     """The mean over the points of each product of two functions."""
+    report("computing the true error", 0.0)
     values = sampled(functions, points)
+    report("computing the true error", 0.5)
     parts = in_parallel(
         lambda part: values[:, part] @ values[:, part].T, chunks(len(points), 1, 10_000)
     )
