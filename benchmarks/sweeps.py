@@ -1,5 +1,6 @@
-"""The paper's tables and the sweep engine, against their targets."""
+"""The paper's tables and sweeps, against their targets."""
 
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -8,19 +9,28 @@ from pathlib import Path
 
 import pandas as pd
 
+from page_timing import dashboard
 from pestolab.experiments.reproduce import COLUMNS, published
-from pestolab.experiments.sweeps import make_plan
-from pestolab.experiments.sweeps.store import Store
+from report import at_most, heading, show
 
 FEWEST_AGREEING = {"mse": 44, "ssim": 43, "j": 37}
 SWEEP = (
     "sweep --function franke,product --kernel gaussian,imq --layout halton --n 169,289 "
     "--noise 0.05,0.1 --shape 4:20:5 --method paper --repeats 30 --workers 2"
 )
-
-
-def show(what: str, measured: str, target: str, met: bool) -> None:
-    print(f"{what:<46}{measured:>10}   target {target:<11}{'ok' if met else 'MISSED'}")
+TRIALS = 5
+#: Clicks an element, and gives the milliseconds until another has been painted.
+CLICK_TO_PAINT = """async ([button, awaited]) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const shown = (selector) =>
+        [...document.querySelectorAll(selector)].find((element) => element.checkVisibility());
+    if (shown(awaited)) throw new Error(`${awaited} shows before the click`);
+    const start = performance.now();
+    shown(button).click();
+    while (!shown(awaited) && performance.now() - start < 30000) await frame();
+    await frame();
+    return performance.now() - start;
+}"""
 
 
 def timed_command(arguments: str, output: Path) -> tuple[pd.DataFrame, float]:
@@ -40,7 +50,7 @@ def paper_tables(folder: Path) -> None:
         count = column.agrees(ours[name], paper[name], paper[f"{name}_mad"]).sum()
         fewest = FEWEST_AGREEING[name.split("_")[0]]
         show(f"Agreement, {column.label}", f"{count} of 48", f">= {fewest}", count >= fewest)
-    show("pestolab reproduce", f"{seconds:.1f} s", "<= 15 s", seconds <= 15)
+    at_most("pestolab reproduce", seconds, 15, "s")
 
 
 def command_line_sweep(folder: Path) -> None:
@@ -50,29 +60,27 @@ def command_line_sweep(folder: Path) -> None:
     show(f"pestolab sweep, {scored:,} scored runs", f"{seconds:.1f} s", "<= 15 s", met)
 
 
-def background_sweep(folder: Path) -> None:
-    store = Store(folder, workers=2)
-    for started in store.warm_up():
-        started.result()
-    start = time.perf_counter()
-    id = store.start(make_plan(shape="5:20:16", n=441, repeats=300))
-    while not store.wait(id, 0.005).done:
-        pass
-    store.results(id)
-    first = time.perf_counter() - start
-    show("First results in the background, n = 441", f"{first:.2f} s", "<= 1 s", first <= 1)
-    start = time.perf_counter()
-    store.cancel(id)
-    cancel = 1000 * (time.perf_counter() - start)
-    show("Cancel", f"{cancel:.0f} ms", "<= 200 ms", cancel <= 200)
+def sweep_page() -> None:
+    firsts, cancels = [], []
+    with dashboard("/sweep") as tab:
+        for trial in range(TRIALS):
+            tab.open(f"/sweep?shape=5:20:16&n=441&repeats=300&seed={trial}")
+            # The workers start while the user ticks values.
+            tab.page.wait_for_timeout(500 if trial else 3000)
+            run = ['[data-action="run"]', '[data-figure="chart"] .point']
+            firsts.append(tab.page.evaluate(CLICK_TO_PAINT, run) / 1000)
+            tab.page.wait_for_timeout(1000 + 70 * trial)
+            cancel = ['[data-action="cancel"]', '[data-when="stopped"] button']
+            cancels.append(tab.page.evaluate(CLICK_TO_PAINT, cancel))
+    for name, summary in (("median", statistics.median), ("worst", max)):
+        at_most(f"Run to first points drawn, n = 441, {name} of {TRIALS}", summary(firsts), 1, "s")
+        at_most(f"Cancel to the Resume button, {name} of {TRIALS}", summary(cancels), 200, "ms")
 
 
 def main(data: Path | None = None) -> None:
     """These benchmarks need no data folder."""
+    heading("Sweeps and the paper's tables")
     with tempfile.TemporaryDirectory() as folder:
-        for benchmark in (paper_tables, command_line_sweep, background_sweep):
-            benchmark(Path(folder))
-
-
-if __name__ == "__main__":
-    main()
+        paper_tables(Path(folder))
+        command_line_sweep(Path(folder))
+    sweep_page()

@@ -1,3 +1,4 @@
+import json
 import os
 import time
 
@@ -7,6 +8,7 @@ import pytest
 from pestolab import InputError
 from pestolab.experiments.sweeps import make_plan
 from pestolab.experiments.sweeps.journal import Journal
+from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.store import Store
 
 SHORT = make_plan(n=25, noise="0.1,0.2", repeats=2)
@@ -85,3 +87,27 @@ def test_a_full_disk_stops_the_sweep_and_says_so(store, monkeypatch):
 def test_a_mangled_id_is_refused(store, id):
     with pytest.raises(InputError, match="not the id"):
         store.delete(id)
+
+
+def test_failed_runs_are_done_again_on_resume(store, tmp_path):
+    id = store.start(SHORT)
+    store.wait(id, 120)
+    whole, path = store.results(id), tmp_path / "sweeps" / f"{id}.sweep"
+    header, first, second = path.read_text().splitlines()
+    died = json.loads(first) | {"runs": [{"draw": draw, "error": "killed"} for draw in (0, 1)]}
+    path.write_text("\n".join([header, json.dumps(died), second]))
+    assert (store.status(id).done, store.status(id).failed) == (4, 2)
+
+    status = store.wait(store.resume(id), 120)
+    assert (status.state, status.done, status.failed) == ("finished", 4, 0)
+    assert store.results(id)["mse"].equals(whole["mse"])
+
+
+def test_the_release_changes_with_the_code(tmp_path, monkeypatch):
+    source = tmp_path / "__init__.py"
+    monkeypatch.setattr("pestolab.__file__", str(source))
+    seen = []
+    for code in (b"ridge = 1\n", b"ridge = 1\r\n", b"ridge = 2\n"):
+        source.write_bytes(code)
+        seen.append(release.__wrapped__())
+    assert seen[0] == seen[1] != seen[2]

@@ -11,7 +11,16 @@ from pestolab.experiments.sweeps.export import csv_text, latex_text
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.measure import Outcome
 from pestolab.experiments.sweeps.schedule import Batch
-from pestolab.experiments.sweeps.summaries import failures, heatmap, select, setting_of, summarize
+from pestolab.experiments.sweeps.summaries import (
+    early_and_late,
+    failures,
+    heatmap,
+    quartiles,
+    select,
+    setting_of,
+    summarize,
+    thinned,
+)
 
 PLAN = make_plan(shape="auto,20,5", assumed_noise="1,2", repeats=7)
 
@@ -87,3 +96,18 @@ def test_latex_has_a_row_a_setting(runs):
     assert lines[3] == r"shape & assumed noise & Centres & Runs \\"
     assert lines[5:7] == [r"5 & 1 & 12.0 $\pm$ 0.0 & 7 \\", r"5 & 2 & failed & 0 \\"]
     assert lines[-1] == r"\end{tabular}"
+
+
+def test_quartiles_and_thinning_describe_each_group(runs):
+    runs = select(runs, {"assumed_noise": 1})
+    few = thinned(runs, ["shape"], "mse", most=5)
+    assert len(few) < len(runs) / 2 + 1
+    for row in quartiles(runs, ["shape"]).itertuples():
+        values, drawn = (part.loc[part["shape"] == row.shape, "mse"] for part in (runs, few))
+        assert [row.lower, row.upper] == pytest.approx(np.percentile(values, [25, 75]))
+        assert (drawn.min(), drawn.max()) == (values.min(), values.max())
+
+
+def test_early_and_late_stops_leave_failed_runs_out(runs):
+    runs.loc[:6, "n_centers"] = 3
+    assert early_and_late(runs) == (0.25, 0.75)

@@ -26,8 +26,8 @@ NOISE = Choice(
 )
 _SLOTS = ("upper", "lower")
 _KEY = (
-    "Our median of 30 draws, then the published median ± MAD (arXiv:2611.08555). ✓ lies within "
-    "that MAD, allowing for rounding, and ✗ does not. A click opens the run nearest our median."
+    "Our median of 30 draws, then the published median ± MAD (arXiv:2611.08555). ✗ marks those "
+    "outside that MAD, allowing for rounding. A click opens the run nearest our median."
 )
 _SCRIPT = """from pestolab.experiments.reproduce import published, reproduce
 

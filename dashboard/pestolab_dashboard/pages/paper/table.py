@@ -4,7 +4,6 @@ from itertools import product
 from typing import Any
 
 import pandas as pd
-from dash import html
 
 from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, agreement
 from pestolab.experiments.sweeps.summaries import setting_of
@@ -22,9 +21,15 @@ def _name(key: str, value: Any) -> str:
     return "IMQ" if value == "imq" else value_name(key, value)
 
 
-def _cell(entry: dict[str, Any], runs: pd.DataFrame) -> Native:
+def _published(entry: dict[str, Any]) -> str:
     column = COLUMNS[entry["column"]]
-    theirs = html.Small(f"{column.text(entry['published'])}±{column.text(entry['published_mad'])}")
+    return f"{column.text(entry['published'])}±{column.text(entry['published_mad'])}"
+
+
+def _cell(entry: dict[str, Any], width: int, runs: pd.DataFrame) -> Native:
+    """The published figure takes `width` characters, so that our medians line up."""
+    column = COLUMNS[entry["column"]]
+    theirs = element("small", _published(entry), style={"minWidth": f"{width - 1}ch"})
     if pd.isna(entry["ours"]):
         return element("span", "…", theirs)
     nearest, ours = setting_of(runs, entry["run"]), column.text(entry["ours"])
@@ -47,8 +52,11 @@ def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFra
         named = f"{value_name('function', function)}: " if len(table.functions) > 1 else ""
         header.append(named + COLUMNS[name].label)
         part = comparison[(comparison["function"] == function) & (comparison["column"] == name)]
-        for entry in part.to_dict("records"):
-            rows.setdefault(tuple(entry[key] for key in _ROW_KEYS), []).append(_cell(entry, runs))
+        entries = part.to_dict("records")
+        width = max(len(_published(entry)) for entry in entries)
+        for entry in entries:
+            row = rows.setdefault(tuple(entry[key] for key in _ROW_KEYS), [])
+            row.append(_cell(entry, width, runs))
     return viewer.table(header, [[*map(_name, _ROW_KEYS, key), *rows[key]] for key in rows])
 
 

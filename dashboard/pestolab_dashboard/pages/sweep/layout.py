@@ -70,7 +70,7 @@ def layout() -> Native:
     return viewer.screen(
         _sidebar(),
         viewer.headline(),
-        run_bar(ui.when("stored", ui.tabs(VIEW, resets=[PAGE.key]))),
+        ui.when("valid", run_bar(ui.when("stored", ui.tabs(VIEW, resets=[PAGE.key])))),
         viewer.part_slot("warnings", "warnings"),
         viewer.part_slot("choices", "choices"),
         _start(),

@@ -15,10 +15,12 @@ _RANGES = " Type a list, or a range: 5:20:4 is 4 values from 5 to 20; add :log f
 
 @dataclass(frozen=True)
 class _Values(Parameter):
-    """Several values of a run's parameter, with commas between them. None is the default."""
+    """Several values of a run's parameter, with commas between them. Empty is the default."""
 
     def parse(self, given: Value) -> str:
-        return values_text(parse_values(PARAMETERS[self.key], given)) if given else ""
+        values = parse_values(PARAMETERS[self.key], given) if given else ()
+        # A range stays as typed, to be edited. Other values are spelt as their chips are.
+        return str(given) if ":" in str(given) else values_text(values)
 
 
 LISTS = {

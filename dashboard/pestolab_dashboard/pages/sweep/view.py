@@ -156,8 +156,8 @@ def view(store: Store, state: State) -> View:
     try:
         plan = plan_of(state)
     except InputError as error:
-        texts = {"headline": "This sweep cannot run.", "status": "Change the values to go on"}
-        refusal = View(texts=texts, parts={"warnings": [html.P(str(error).capitalize() + ".")]})
+        warning = html.P(f"Nothing can run: {error}.")
+        refusal = View(texts={"headline": _INVITATION}, parts={"warnings": [warning]})
         return _joined(_joined(_form(state), refusal), _start(store, state))
     texts = {"headline": f"{plan.title}.", "command": plan.command}
     if status := store.find(plan, state.text(SAVED.key)):

@@ -42,7 +42,7 @@ def note(view: str, subject: Subject, cut: Cut) -> str:
     notes = [_CLICKS[view]]
     if view in ("lines", "heatmap") and cut.pooled:
         labels = " and ".join(PARAMETERS[key].label for key in cut.pooled)
-        notes.append(f"Each median pools every {labels}.")
+        notes.append(f"Each median pools all values of {labels}.")
     if view in ("distributions", "steps") and subject.runs["mse"].count() > MOST_POINTS:
         notes.append("Only some of the runs are drawn, evenly spaced in rank.")
     if view != "heatmap" and cut.by and (count := len(subject.axes[cut.by])) > len(SERIES):
