@@ -52,7 +52,7 @@ def sample_image(
     return Table.from_frame(pd.DataFrame({"x": x, "y": y, "brightness": brightness}), name)
 
 
-def example_table(count: int = 600, noise: float = 0.03, seed: int = 0) -> Table:
+def example_table(count: int = 1_500, noise: float = 0.03, seed: int = 0) -> Table:
     """Scattered, noisy samples of the terrain on the unit square."""
     from pestolab.problems import FUNCTIONS
 
@@ -60,7 +60,7 @@ def example_table(count: int = 600, noise: float = 0.03, seed: int = 0) -> Table
     points = random.random((count, 2))
     height = FUNCTIONS["terrain"](points) + random.normal(0, noise, count)
     frame = pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "height": height})
-    return Table.from_frame(frame, "terrain example")
+    return Table.from_frame(frame.round(4), "terrain example")
 
 
 def _generator(count: int, noise: float, seed: int) -> np.random.Generator:

@@ -28,7 +28,7 @@ from pestolab_dashboard.figures.specs import (
 
 _SIDE, _CURVE_POINTS = 240, 600
 # More would hide the map under them.
-_MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 300, 2500
+_MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 2500
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _layout(data: Measurements, look: Look, side: float = 2) -> GridLayout:
 def _side(cost: float, sketch: bool, least: int) -> float:
     """Nodes along a map's side, for a sketch or at rest, if each takes `cost` kernel values."""
     return float(
-        np.clip(np.sqrt((2e6 if sketch else 1e8) / cost), least * (1 if sketch else 3), _SIDE)
+        np.clip(np.sqrt((2e6 if sketch else 3e8) / cost), least * (1 if sketch else 3), _SIDE)
     )
 
 
@@ -151,7 +151,8 @@ def _surface(title: str, model: MapModel, data: Measurements, look: Look, sketch
     nodes = nodes[_some(len(nodes), _MOST_NODES_ON_A_FIELD)]
     # Centres are numbered by their place in the list, which a slice would upset.
     whole = not layout.fixed and len(model.fit.data) == len(data)
-    shown = model.n_centers if model.n_centers <= _MOST_CENTERS_DRAWN else 0
+    crowd = model.n_centers > _MOST_CENTERS_DRAWN or model.n_centers == len(data) > 100
+    shown = 0 if crowd else model.n_centers
     centers = data.points[model.order[:shown]][:, layout.varied] if whole else None
     return replace(figure, field=field, nodes=nodes, centers=centers)
 

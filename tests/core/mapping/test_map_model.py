@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,6 +179,12 @@ def test_errors_that_hide_real_peaks_are_set_aside():
     frame = pd.DataFrame({"t": x, "v": peak + rng.normal(0, 0.3, 300), "sd": 0.001 + 0.2 * peak})
     stated, plain = (mapping.fit_map(mapping.check_data(f)) for f in (frame, frame[["t", "v"]]))
     assert mapping.cross_validate(stated).rmse <= mapping.cross_validate(plain).rmse
+
+
+def test_a_model_file_of_version_1_still_opens():
+    saved = pestolab.load(Path(__file__).parents[2] / "fixtures" / "map-v1.pesto")
+    assert saved.columns.geographic
+    assert saved.predict([174, 5])[0] == pytest.approx(6.27799280588, rel=1e-9)
 
 
 def test_a_damaged_model_gets_a_clear_error(model, tmp_path):

@@ -5,6 +5,7 @@ from typing import Any
 
 from pestolab import mapping
 from pestolab.errors import InputError
+from pestolab.experiments.setting import AUTO
 from pestolab.io.table import Table
 from pestolab.parameters import Parameter
 from pestolab_dashboard.pages.data import options as o
@@ -37,7 +38,7 @@ def masking(state: State) -> bool | float:
 def validation(state: State, rows: int) -> str:
     """A key of `VALIDATION`'s options, but never "auto"."""
     asked = state.text(o.VALIDATION.key)
-    return asked if asked != o.AUTO else "rows" if rows <= _VALIDATED_ROWS else o.NONE
+    return asked if asked != AUTO else "rows" if rows <= _VALIDATED_ROWS else o.NONE
 
 
 def column_number(table: Table, name: str) -> str:

@@ -18,12 +18,12 @@ def _chooser(label: str, css: str = "", kind: str = "") -> Native:
     return ui.file_button(label, "", css, kind, MAX_BYTES)
 
 
-def _open(parameter: Parameter) -> Native:
+def _open(parameter: Parameter, *below: Child) -> Native:
     """A choice that is made from the data unless it is given, with what it came to."""
     chosen = viewer.text_slot(f"chosen-{parameter.key}", css="note")
     if isinstance(parameter, Choice):
         return ui.select(parameter, beside=[chosen])
-    return ui.labelled(parameter, beside=[chosen, ui.text_input(parameter, css="number")])
+    return ui.labelled(parameter, *below, beside=[chosen, ui.text_input(parameter, css="number")])
 
 
 def _box(parameter: Parameter) -> Native:
@@ -33,6 +33,7 @@ def _box(parameter: Parameter) -> Native:
 def _welcome() -> Native:
     zone = ui.element(
         "div",
+        html.Img(src="/assets/icon.svg", alt=""),
         html.H2("Drop your measurements here"),
         html.P(
             "A table with a row for each measurement: where it was taken, and its value. "
@@ -69,7 +70,9 @@ def _sidebar() -> list[Child]:
         ui.group(
             "Fit",
             ui.labelled(o.METHOD, ui.tabs(o.METHOD, resets=[o.TREND.key, viewer.STEP.key])),
-            *map(_open, (o.KERNEL, o.SHAPE, o.RIDGE, o.NOISE, o.SCALE)),
+            _open(o.KERNEL),
+            _open(o.SHAPE, viewer.text_slot("chosen-shapes", css="note")),
+            *map(_open, (o.RIDGE, o.NOISE, o.SCALE)),
         ),
         ui.fold(
             "Suggest and predict",

@@ -37,12 +37,13 @@ def column_controls(table: Table, columns: mapping.Columns | None) -> list[Compo
     if len(order) > 1:
         swapped = ",".join([order[1], order[0], *order[2:]])
         swap = [ui.set_button("Swap", {o.INPUTS.key: swapped}, "Exchange across and up")]
+    roles = [
+        ui.select(o.VALUE, numeric if columns else {"": "Choose", **numeric}),
+        ui.select(o.ERROR, {o.NONE: "None", **numeric}),
+    ]
     return [
         ui.labelled(o.INPUTS, ui.ticks(o.INPUTS.key, inputs | numeric), beside=swap),
-        ui.row(
-            ui.select(o.VALUE, numeric if columns else {"": "Choose", **numeric}),
-            ui.select(o.ERROR, {o.NONE: "None", **numeric}),
-        ),
+        *([ui.row(*roles)] if max(map(len, numeric.values()), default=0) < 11 else roles),
     ]
 
 
@@ -111,24 +112,29 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
     """What each open choice came to, to stand beside its control."""
     fit, coverage = model.fit, model.coverage
     scale = "never below zero" if model.floor else "any sign"
+    shapes = [number(shape) for shape in np.ravel(fit.shape)]
     chosen = {
         o.KERNEL.key: fit.kernel.label,
-        o.SHAPE.key: " × ".join(number(shape, 2) for shape in np.ravel(fit.shape)),
-        o.RIDGE.key: number(fit.regularization, 2),
-        o.NOISE.key: number(fit.summary()["noise"], 2),
+        o.SHAPE.key: shapes[0] if len(set(shapes)) == 1 else "",
+        "shapes": "" if len(set(shapes)) == 1 else "By axis: " + ", ".join(shapes),
+        o.RIDGE.key: number(fit.regularization),
+        o.NOISE.key: number(fit.summary()["noise"]),
         o.SCALE.key: "logarithm" if model.transform.name == "log" else scale,
         o.SCALING.key: o.SCALING.options[fit.prior.scaling].lower(),
         o.TREND.key: fit.prior.trend or "none",
         o.MOST.key: f"{len(fit.order):,}",
         o.STOPPING.key: STOPPING_RULES[fit.rules.stopping].label,
-        o.RADIUS.key: f"{number(coverage.radius, 2)} {'km' if coverage.globe else ''}",
+        o.RADIUS.key: f"{number(coverage.radius)} {'km' if coverage.globe else ''}",
     }
     return {f"chosen-{key}": text for key, text in chosen.items()}
 
 
 def headline(model: mapping.MapModel, scores: mapping.Validation | None) -> str:
     rule = STOPPING_RULES[model.fit.rules.stopping].label
-    start = f"{rule} stopped at {model.n_centers:,} of {len(model.fit.data):,} nodes"
+    nodes = len(model.fit.data)
+    start = f"{rule} stopped at {model.n_centers:,} of {nodes:,} nodes"
+    if model.n_centers == nodes:
+        start = f"The fit uses all {nodes:,} nodes"
     if scores is None:
         return f"{start}."
     share = min(scores.r2, 0.999)

@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from live import running_server
+
+NAME = "<img src=x onerror=alert(1)> $v$"
+
+
+@pytest.fixture
+def survey(tmp_path):
+    x, y = np.random.default_rng(0).random((2, 90))
+    path = tmp_path / "a & b.csv"
+    frame = pd.DataFrame({"y": y, "x": x, "other": x * y, NAME: 1e10 + 2 * x + y})
+    frame.to_csv(path, index=False)
+    return path
+
+
+def test_from_a_drop_to_a_map_and_predictions(tab, survey, tmp_path):
+    tab.open("/data")
+    dropped = tab.page.evaluate_handle(
+        """([name, text]) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([text], name));
+            return transfer;
+        }""",
+        [survey.name, survey.read_text()],
+    )
+    tab.page.dispatch_event(".drop-zone", "drop", {"dataTransfer": dropped})
+    tab.page.wait_for_selector('[data-figure="validation"]')
+    assert tab.settle().text("name") == survey.name
+    assert tab.page.locator('[data-figure="fit"] .title').text_content().startswith(NAME)
+    assert tab.page.evaluate("document.documentElement.scrollHeight") == 720
+
+    tab.page.mouse.move(*tab.position("fit", 0.7, 0.4))
+    probe = tab.page.get_attribute('[data-figure="fit"] .probe', "data-value")
+    assert float(probe.split()[0]) - 1e10 == pytest.approx(1.8, abs=0.03)
+
+    (tmp_path / "wells.csv").write_text("x,y\n0.25,0.5\n")
+    tab.page.click("text=Suggest and predict")
+    tab.page.set_input_files('[data-upload="points"]', tmp_path / "wells.csv")
+    tab.page.wait_for_selector("text=Save predictions")
+    predicted = pd.read_csv(tab.download("points", tmp_path)).prediction[0]
+    assert predicted - 1e10 == pytest.approx(1, abs=0.01)
+
+    before = tab.choose("value", "3").pixels("fit")
+    assert tab.click("Swap").pixels("fit") != before
+    tab.page.locator("[data-step]").fill("3")
+    assert tab.settle().page.text_content('[data-figure="fit"] .title').endswith("with 3 centres")
+
+
+def test_a_link_to_a_lost_file_says_so(tab):
+    assert "is gone" in tab.open("/data?file=0123456789abcdef").text("gone")
+
+
+def test_the_command_opens_a_file_and_leaves_no_copy(new_tab, survey, tmp_path):
+    with running_server(tmp_path / "home", survey) as server:
+        tab = new_tab(server.url).open(server.start.removeprefix(server.url) + "&paused=on")
+        assert tab.text("headline") == "The fit is cancelled."
+        assert "held-out" in tab.click("Resume").text("headline")
+        assert list(tmp_path.glob("home/uploads/*/*"))
+    assert not list(tmp_path.glob("home/uploads/*/*")) and not server.log.read_text()

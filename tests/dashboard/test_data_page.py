@@ -1,0 +1,234 @@
+import base64
+import io
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+from PIL import Image
+
+import pestolab
+from pestolab import mapping
+from pestolab.errors import InputError
+from pestolab.progress import report
+from pestolab_dashboard.figures.browser import to_json
+from pestolab_dashboard.figures.specs import Chart
+from pestolab_dashboard.page import Workspace
+from pestolab_dashboard.pages import make_pages
+from pestolab_dashboard.pages.data import jobs, uploads
+from pestolab_dashboard.state import read_state
+from pestolab_dashboard.theme import COLORS, Theme
+
+
+def survey(count=80):
+    rng = np.random.default_rng(0)
+    east, north = rng.uniform([5, 50], [9, 52], (count, 2)).T
+    value = np.sin(east) + north / 2 + rng.normal(0, 0.02, count)
+    return pd.DataFrame({"id": range(count), "lat": north, "lon": east, "v": value})
+
+
+class Session:
+    def __init__(self, page):
+        self.page, self.query = page, {}
+
+    def drop(self, content, name="survey.csv"):
+        content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+        self.query = {"file": self.page.upload(io.BytesIO(content), name).go_to.split("=")[1]}
+        return self
+
+    def state(self, **changes):
+        self.query |= {key: str(value) for key, value in changes.items()}
+        return read_state(self.page.parameters, self.query)[0]
+
+    def view(self, **changes):
+        state = self.state(**changes)
+        while (view := self.page.view(state)).refresh_ms is not None:
+            pass
+        return view
+
+    def save(self, kind, folder):
+        download = self.page.downloads[kind]
+        download.write(self.state(), folder / download.file_name)
+        return folder / download.file_name
+
+
+@pytest.fixture
+def session(tmp_path):
+    with ExitStack() as on_exit:
+        yield Session(make_pages(Workspace(tmp_path, on_exit))["data"])
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_a_dropped_file_becomes_a_true_map_with_no_further_choice(session):
+    view = session.drop(survey()).view()
+    fit = view.figures["fit"]
+    assert set(view.figures) == {"fit", "second", "risk", "validation"}
+    assert (fit.x_label, fit.y_label) == ("lon", "lat")
+    assert fit.aspect == pytest.approx(1 / np.cos(np.radians(51)), rel=0.01)
+    east = np.linspace(*fit.extent[:2], fit.field.shape[1])
+    north = np.linspace(*fit.extent[2:], fit.field.shape[0])
+    assert np.nanmean(np.abs(fit.field - np.sin(east) - north[:, None] / 2)) < 0.02
+
+
+def test_the_script_and_the_exports_give_the_numbers_on_screen(session, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    survey().to_csv("survey.csv", index=False)
+    view = session.drop(survey()).view(scale="log", kernel="matern52", step=9, suggest=2, grid=240)
+    names = {}
+    exec(session.page.script(session.state()), names)
+    field, model = view.figures["fit"].field, names["model"]
+    assert model.n_centers == 9 and model.transform.name == "log"
+    np.testing.assert_allclose(names["grid"].prediction, field)
+    with rasterio.open(session.save("tif", tmp_path)) as image:
+        np.testing.assert_allclose(image.read(1)[::-1], field)
+    np.testing.assert_allclose(pd.read_csv(session.save("csv", tmp_path)).prediction, field.ravel())
+    sites = pd.read_csv(session.save("sites", tmp_path))
+    np.testing.assert_allclose(sites[["lon", "lat"]], view.figures["fit"].next_picks)
+    centers = pd.read_csv(session.save("centers", tmp_path))
+    np.testing.assert_allclose(centers[["lon", "lat"]], view.figures["fit"].centers)
+    expected = model.predict(survey())
+    np.testing.assert_allclose(pd.read_csv(session.save("rows", tmp_path)).prediction, expected)
+    saved = pestolab.load(session.save("model", tmp_path))
+    np.testing.assert_allclose(saved.predict(survey()), expected)
+
+    wells = io.BytesIO(b"name;LAT;Lon\n=A1;51,5;7,25\n")
+    session.view(**session.page.attachments["points"](wells, "wells.csv").changes)
+    predicted = pd.read_csv(session.save("points", tmp_path))
+    assert predicted.name[0] == "'=A1"
+    assert predicted.prediction[0] == pytest.approx(model.predict([7.25, 51.5])[0])
+
+
+def test_one_input_gives_a_curve_with_a_band(session):
+    x = np.linspace(0, 6, 50)
+    noisy = np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 50)
+    view = session.drop(pd.DataFrame({"t": x, "v": noisy})).view(suggest=2, second="residuals")
+    chart = view.figures["fit"]
+    assert isinstance(chart, Chart) and len(chart.marks) == 2 and "surface" not in view.flags
+    curve = next(series for series in chart.series if series.band)
+    bare = pestolab.fit(x, noisy)
+    np.testing.assert_allclose(curve.y, np.sin(curve.x), atol=0.2)
+    np.testing.assert_allclose(curve.band[1] - curve.y, 1.96 * bare.predict_std(curve.x), rtol=1e-3)
+
+
+def test_three_inputs_give_slices(session):
+    points = np.random.default_rng(0).random((120, 3))
+    session.drop(pd.DataFrame(points, columns=["a", "b", "c"]).assign(v=points @ [1, 2, 3]))
+    low, high = (session.view(across=3, up=1, at2=b, mask="off").figures["fit"] for b in (0.2, 0.7))
+    assert (low.x_label, low.y_label) == ("c", "a")
+    np.testing.assert_allclose(high.field - low.field, 1, atol=0.02)
+    assert len(low.nodes) == np.sum(np.abs(points[:, 1] - 0.2) <= np.ptp(points[:, 1]) / 20)
+
+
+def test_a_picture_is_sampled_and_reconstructed(session):
+    file = io.BytesIO()
+    Image.linear_gradient("L").save(file, "png")
+    view = session.drop(file.getvalue(), "fade.png").view(samples=100)
+    field = view.figures["fit"].field
+    assert "100 rows" in view.texts["size"]
+    assert np.nanmean(field[:20]) > 0.85 and np.nanmean(field[-20:]) < 0.15
+
+
+def test_the_papers_method_and_the_step_slider(session):
+    stopped = session.drop(survey()).view(method="paper")
+    frame = session.page.frame(session.state(step=5))
+    assert stopped.steps.count == frame.steps.count == 80
+    assert len(frame.figures["fit"].centers) == 5 and frame.refresh_ms
+
+
+@pytest.mark.parametrize(
+    ("content", "changes", "message"),
+    [
+        (b"x,y,v\n1,2,3\n2,3,4\n3,1,<0.5\n5,5,6\n7,2,1\n", {}, "row 4, column 'v'"),
+        (b"x,y,v\n1,2,3\n2,3,4\n3,1,-5\n5,5,6\n", {"scale": "log"}, "needs positive values"),
+        (b"x,y,v\n1,2,3\n2,3,4\n3,1,5\n", {"inputs": "1,2", "value": "2"}, "chosen twice"),
+        (b"x,y,v\n1,2,3\n2,3,4\n3,1,5\n", {"value": "9"}, "numbered from 1 to 3"),
+        (b"", {}, "survey.csv"),
+        (b"x,y,v\n", {"file": "0123"}, "is gone"),
+    ],
+)
+def test_bad_input_is_named_and_exports_nothing(session, tmp_path, content, changes, message):
+    view = session.drop(content).view(**changes)
+    assert message in " ".join([*view.texts.values(), *view.errors.values()])
+    if "fitted" not in view.flags:
+        with pytest.raises(InputError):
+            session.save("csv", tmp_path)
+
+
+def test_a_huge_offset_keeps_its_digits_on_the_way_to_the_browser(session):
+    figure = session.drop(survey().assign(v=survey().v + 1e10)).view().figures["fit"]
+    sent = to_json(figure, Theme(COLORS["light"]))["field"]
+    received = np.frombuffer(base64.b64decode(sent["bdata"]), sent["dtype"])
+    np.testing.assert_allclose(received, figure.field.ravel(), rtol=0, atol=1e-4)
+
+
+def test_a_rough_map_comes_first_and_only_the_last_tab_to_cancel_stops_the_fit(
+    session, monkeypatch
+):
+    stopped = Event()
+
+    def endless(data, **options):
+        try:
+            while True:
+                report("solving", 0.5)
+                time.sleep(0.005)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(mapping, "fit_map", endless)
+    running, paused = session.drop(survey(1100)).state(), session.state(paused="on")
+
+    def title(state, tab):
+        return getattr(session.page.view(replace(state, tab=tab)).figures.get("fit"), "title", "")
+
+    until(lambda: "rough" in title(running, "a") and "rough" in title(running, "b"))
+    assert "rough" in title(paused, "a") and not stopped.wait(0.1)
+    assert "rough" in title(paused, "b") and stopped.wait(30)
+
+
+def test_a_changed_choice_or_a_silent_tab_cancels_its_job(monkeypatch):
+    def endless():
+        while True:
+            yield time.sleep(0.005)
+
+    pool = jobs.Jobs()
+    first, second = (pool.ask("a", "fit", key, endless) for key in (1, 2))
+    assert first.wait(30).done and not second.wait(0.05).done
+    monkeypatch.setattr(jobs, "SILENCE_SECONDS", 0.01)
+    assert second.wait(30).done
+    assert pool.ask("a", "fit", 1, lambda: iter(["again"])).wait(30).result == "again"
+
+
+def test_results_are_bounded_in_bytes(monkeypatch):
+    monkeypatch.setattr(jobs, "KEPT_BYTES", 30e6)
+    pool = jobs.Jobs()
+    for key in range(10):
+        pool.ask("a", "fit", key, lambda: iter([np.zeros(10**6)])).wait(30)
+    assert [key for key in range(10) if pool.peek("fit", key)] == [6, 7, 8, 9]
+
+
+def test_uploads_are_limited_bounded_and_cleaned_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_BYTES", 10)
+    monkeypatch.setattr(uploads, "KEPT_BYTES", 20)
+    (tmp_path / "killed").mkdir()
+    (tmp_path / "killed" / "left.data").touch()
+    (tmp_path / "killed.lock").touch()
+    with ExitStack() as on_exit:
+        store = uploads.Uploads(tmp_path, on_exit)
+        keys = [store.add(io.BytesIO(bytes([k] * 8)), "../a.csv") for k in range(3)]
+        with pytest.raises(InputError, match="the limit is 10"):
+            store.add(io.BytesIO(bytes(11)), "large.csv")
+        uploads.Uploads(tmp_path, on_exit)  # another server starts
+        assert sorted(tmp_path.glob("*/*")) == sorted(store.find(key).path for key in keys[1:])
+        with pytest.raises(InputError, match="is gone"):
+            store.find(keys[0])
+    assert list(tmp_path.iterdir()) == []
