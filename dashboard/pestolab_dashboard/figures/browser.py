@@ -47,6 +47,17 @@ def _palette(meaning: str) -> NDArray[np.uint8]:
     return np.asarray(colormaps[COLOR_MAPS[meaning]](np.arange(256), bytes=True))
 
 
+def _shared_digits(span: tuple[float, float]) -> int:
+    """How many leading digits the values of a span far from zero have in common."""
+    low, high = span
+    return int(np.log10(max(abs(low) / (high - low), 1))) if high > low else 0
+
+
+def _plain_ticks(span: tuple[float, float]) -> Json:
+    """978,500 reads better than 0.9785×10⁶."""
+    return {"exponentformat": "none"} if _shared_digits(span) and 1 < abs(span[0]) < 1e15 else {}
+
+
 def _color_axis(colors: Colors, theme: Theme) -> Json:
     low, high = np.log10(colors.span) if colors.log else colors.span
     palette = _palette(colors.meaning)
@@ -62,6 +73,8 @@ def _color_axis(colors: Colors, theme: Theme) -> Json:
     }
     if colors.log:
         bar |= _log_ticks(low, high)
+    else:
+        bar |= _plain_ticks(colors.span)
     return {
         "cmin": float(low),
         "cmax": float(high),
@@ -93,10 +106,8 @@ def _axis(axis: Axis, theme: Theme) -> Json:
         "hoverformat": ".4~g",
         "fixedrange": True,
     }
-    if axis.span and not axis.log and axis.span[1] > axis.span[0]:
-        offset = max(map(abs, axis.span)) / (axis.span[1] - axis.span[0])
-        if offset > 10:  # values far from zero need more digits, and room for them
-            drawn |= {"hoverformat": f".{4 + int(np.log10(offset))}~g", "automargin": True}
+    if axis.span and not axis.log and (digits := _shared_digits(axis.span)):
+        drawn |= _plain_ticks(axis.span) | {"hoverformat": f".{4 + digits}~g", "automargin": True}
     if axis.log:
         # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
         decimal = axis.span is not None and axis.span[0] > 5e-5 and axis.span[1] < 1e5

@@ -10,7 +10,6 @@ from pestolab import mapping
 from pestolab.arrays import Floats, Indices
 from pestolab.mapping import GridLayout, MapModel, Measurements
 from pestolab.mapping.grid import true_aspect
-from pestolab.stopping import STOPPING_RULES
 from pestolab_dashboard.figures import risk
 from pestolab_dashboard.figures.specs import (
     MOST_NODES_DRAWN,
@@ -184,8 +183,7 @@ def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) 
 
 
 def risk_curve(model: MapModel) -> Chart:
-    rule = STOPPING_RULES[model.fit.rules.stopping].label
-    stop = Mark(f"{rule} {model.n_centers:,}", model.n_centers, "blue")
+    stop = Mark(f"Stop {model.n_centers:,}", model.n_centers, "blue")
     label = "MSE of the logarithm" if model.transform.name == "log" else "Mean squared error"
     curve = risk.by_step("SURE", model.sure, "blue")
     return risk.step_chart("Estimated error at each step", [curve], [stop], label)
@@ -194,9 +192,20 @@ def risk_curve(model: MapModel) -> Chart:
 def held_out(scores: mapping.Validation, title: str) -> Chart:
     rows = _some(len(scores.observed), 1500)
     observed, predicted = scores.observed[rows], scores.predicted[rows]
+    # Long labels would leave no room in so small a chart.
+    low, high = span_of(observed)
+    unit = 10 ** np.ceil(np.log10(high - low))
+    base = unit * np.floor(low / unit) if abs(low) > 100 * (high - low) else 0.0
+    observed, predicted = observed - base, predicted - base
+    less = f" {'−' if base > 0 else '+'} {abs(base):,.15g}" if base else ""
     span = _padded(np.concatenate([observed, predicted]))
     series = [
         Series("", span, span, "muted", "faint"),
         Series("Held-out node", observed, predicted, "blue", "points"),
     ]
-    return Chart(title, Axis("Measured", span=span), Axis("Predicted", span=span), series)
+    return Chart(
+        title,
+        Axis("Measured" + less, span=span),
+        Axis("Predicted, likewise" if base else "Predicted", span=span),
+        series,
+    )
