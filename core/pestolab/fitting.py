@@ -173,19 +173,21 @@ def _stopping_rule(name: str | None, method: str, selection: str, tolerance: flo
 
 
 def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
-    if rules.method == "auto" and data.noise_model == "poisson":
-        data = data.weighted_by(_expected_counts(data, wishes, rules))
-    stands_for = originals(data) if rules.method == "auto" else np.arange(len(data))
-    rows = np.flatnonzero(stands_for == np.arange(len(data)))
+    stands_for = rows = np.arange(len(data))
     if rules.method == "auto":
+        if data.noise_model == "poisson":
+            data = data.weighted_by(_expected_counts(data, wishes, rules))
+        stands_for = originals(data)
+        rows = np.flatnonzero(stands_for == rows)
         tuned = _tuned_for_auto(data.take(rows), wishes)
         prior, structured = tuned.prior, tuned.structured
+        if data.noise_model == "estimated":
+            data = replace(data, variance=tuned.variance)
     else:
         prior, structured = _untuned_prior(data.X, wishes), True
-    if data.noise_model == "estimated":
-        if rules.method != "auto":
-            tuned = tune(data.take(np.unique(originals(data))), Wishes())
-        data = replace(data, variance=tuned.variance)
+        if data.noise_model == "estimated":
+            distinct = data.take(np.unique(originals(data)))
+            data = replace(data, variance=tune(distinct, Wishes()).variance)
 
     sample = data if len(rows) == len(data) else data.take(rows)
     solution = solve(sample, prior, rules, reuse)

@@ -97,7 +97,7 @@ def load(path: AnyPath) -> Fit:
                 return _fit(header, {n.removesuffix(".npy"): _read(archive, n) for n in names})
     except (
         *(zipfile.BadZipFile, zlib.error, OSError, EOFError, MemoryError),
-        *(KeyError, TypeError, ValueError, RuntimeError),
+        *(KeyError, TypeError, ValueError, OverflowError, RuntimeError),
     ) as error:
         cause = " ".join(str(error).split())[:120]
         raise InputError(f"{path} is damaged or is not a pestolab model ({cause})") from error
