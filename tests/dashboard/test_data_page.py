@@ -101,8 +101,11 @@ def test_the_script_and_the_exports_give_the_numbers_on_screen(session, tmp_path
     saved = pestolab.load(session.save("model", tmp_path))
     np.testing.assert_allclose(saved.predict(survey()), expected)
 
-    wells = io.BytesIO(b"name;LAT;Lon\n=A1;51,5;7,25\n")
-    session.view(**session.page.attachments["points"](wells, "wells.csv").changes)
+    def attach(text):
+        return session.view(**session.page.attachments["points"](io.BytesIO(text), "w.csv").changes)
+
+    assert "no column 'lon'" in attach(b"a,b\n1,2\n").errors["points"]
+    assert "extrapolation: 1" in attach(b"name;LAT;Lon\n=A1;51,5;7,25\nB;0;0\n").texts["points"]
     predicted = pd.read_csv(session.save("points", tmp_path))
     assert predicted.name[0] == "'=A1"
     assert predicted.prediction[0] == pytest.approx(model.predict([7.25, 51.5])[0])

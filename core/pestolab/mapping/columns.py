@@ -113,7 +113,7 @@ def find_inputs(table: Table, names: Sequence[str], geographic: bool) -> tuple[s
     except InputError as error:
         if geographic and len(names) == 2 and (pair := _map_axes(table.columns, _AXES[:1])):
             return pair
-        raise InputError(f"{error}; choose the columns for {', '.join(names)}") from None
+        raise InputError(f"{error}; the model's inputs are {', '.join(names)}") from None
 
 
 def _words(name: str) -> list[str]:

@@ -113,7 +113,10 @@ def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) 
     if len(layout.axes) == 1:
         line = Series("One sd", layout.axes[0], std, "orange")
         return _chart(title, data, Axis(data.columns.value, span=(0, _padded(std)[1])), line)
-    return replace(_blank(title, data, layout, Colors("magnitude", span_of(std))), field=std)
+    # The sd soars at the rim, which would leave the rest of the map black.
+    known = np.sort(std[np.isfinite(std)])
+    colors = Colors("magnitude", span_of(known[: 1 + int(0.95 * len(known))]))
+    return replace(_blank(title, data, layout, colors), field=std)
 
 
 def _curve(title: str, model: MapModel, data: Measurements, look: Look) -> Chart:
@@ -163,7 +166,7 @@ def pictures(
     count = f"{model.n_centers:,} centre{'s' if model.n_centers > 1 else ''}"
     title = f"{data.columns.value}: {'a first rough fit' if rough else f'fit with {count}'}"
     figures: dict[str, Figure] = {
-        "fit": _surface(title, model, data, look, sketch)
+        "fit": _surface(title, model, data, look, sketch and not rough)
         if len(data.columns.inputs) > 1
         else _curve(title, model, data, look)
     }
@@ -184,7 +187,7 @@ def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) 
 
 def risk_curve(model: MapModel) -> Chart:
     stop = Mark(f"Stop {model.n_centers:,}", model.n_centers, "blue")
-    label = "MSE of the logarithm" if model.transform.name == "log" else "Mean squared error"
+    label = "MSE of log" if model.transform.name == "log" else "MSE"
     curve = risk.by_step("SURE", model.sure, "blue")
     return risk.step_chart("Estimated error at each step", [curve], [stop], label)
 

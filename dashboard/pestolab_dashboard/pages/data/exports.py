@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pestolab import mapping
-from pestolab.io.read import read_table
+from pestolab.errors import InputError
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.export import check_grid_file
 from pestolab_dashboard.pages.data import choices
@@ -28,10 +28,10 @@ def rows(work: Work, state: State, path: Path) -> None:
 
 
 def points(work: Work, state: State, path: Path) -> None:
-    _, _, model = work.finished(state)
-    file = work.uploads.find(state.text(o.POINTS.key))
-    table = read_table(file.path, name=file.name, decimal=choices.reading(state).get("decimal"))
-    write_csv(mapping.predict_table(model, table).frame, path)
+    job = work.points(state, work.finished(state)[2]).wait(10)
+    if job.result is None:
+        raise InputError(job.problem or "The predictions are not finished yet.")
+    write_csv(job.result.frame, path)
 
 
 def centers(work: Work, state: State, path: Path) -> None:

@@ -58,11 +58,12 @@ def _sidebar() -> list[Child]:
     name = ui.element(
         "div", viewer.text_slot("name", "strong"), viewer.text_slot("size", css="note"), css="file"
     )
+    close = ui.element("a", "×", href="/data", css="button", title="Close", aria_label="Close")
     download = ui.element("button", "Save predictions", css="primary", data_download="points")
     return [
         ui.group(
             "Data",
-            ui.row(name, _chooser("Open…")),
+            ui.row(name, _chooser("Open…"), close),
             ui.when("image", ui.slider(o.SAMPLES), ui.slider(o.IMAGE_NOISE)),
             viewer.part_slot("columns", "stack"),
         ),

@@ -41,12 +41,14 @@ class _Draft:
     steps: Steps | None = None
     busy: bool = False
 
-    def result(self, job: Job[T], patient: bool = True) -> T | None:
+    def result(self, job: Job[T], patient: bool = True, beside: str = "") -> T | None:
         """What the job has by the deadline. Its progress or its problem goes into the view."""
         if patient and not job.wait(self.deadline - time.monotonic()).done and not self.busy:
             self.busy = True
             self.parts["progress"] = viewer.progress_bar(job.fraction, job.stage.capitalize())
-        if job.problem:
+        if job.problem and beside:
+            self.errors[beside] = job.problem
+        elif job.problem:
             self.texts["fault"] = job.problem
         return job.result
 
@@ -171,9 +173,16 @@ def _show_fit(
         draft.figures["validation"] = map_pictures.held_out(scores, title)
     draft.texts["headline"] = parts.headline(model, scores)
 
-    if key := state.text(o.POINTS.key):
-        try:
-            draft.texts["points"] = work.uploads.find(key).name
-            draft.flags.append("points")
-        except InputError as error:
-            draft.errors[o.POINTS.key] = str(error)
+    if state[o.POINTS.key]:
+        _show_points(draft, work, state, model)
+
+
+def _show_points(draft: _Draft, work: Work, state: State, model: mapping.MapModel) -> None:
+    try:
+        name = work.uploads.find(state.text(o.POINTS.key)).name
+    except InputError as error:
+        draft.errors[o.POINTS.key] = str(error)
+        return
+    if found := draft.result(work.points(state, model), beside=o.POINTS.key):
+        draft.texts["points"] = " ".join([f"{name}: {len(found.frame):,} rows.", *found.lines()])
+        draft.flags.append("points")

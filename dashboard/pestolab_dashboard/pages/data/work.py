@@ -9,6 +9,7 @@ import pandas as pd
 
 from pestolab import mapping
 from pestolab.errors import InputError
+from pestolab.io.read import read_table
 from pestolab.io.table import Table
 from pestolab.mapping.fitting import ROUGH_ROWS
 from pestolab.progress import report
@@ -23,7 +24,7 @@ from pestolab_dashboard.pages.data.uploads import Uploads
 from pestolab_dashboard.state import State
 
 #: The kinds of job that depend on a fit.
-AFTER_FIT = ("pictures", "validation")
+AFTER_FIT = ("pictures", "validation", "points")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +124,19 @@ class Work:
 
         key = self._fit_key(state, columns), areas
         return self.jobs.ask(state.tab, "validation", key, validate)
+
+    def points(self, state: State, model: mapping.MapModel) -> Job[mapping.PointPredictions]:
+        """Predictions at the attached table's rows, at the current step."""
+        file = self.uploads.find(state.text(o.POINTS.key))
+        step = steps_of(state, model).current
+
+        def predict() -> Iterator[mapping.PointPredictions]:
+            decimal = choices.reading(state).get("decimal")
+            table = read_table(file.path, name=file.name, decimal=decimal)
+            yield mapping.predict_table(model.at(step), table)
+
+        key = self._fit_key(state, model.columns), file, step
+        return self.jobs.ask(state.tab, "points", key, predict)
 
     def finished(self, state: State) -> tuple[Table, mapping.Measurements, mapping.MapModel]:
         """What is on screen, at the current step, if the fit is ready."""
