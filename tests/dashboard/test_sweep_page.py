@@ -213,6 +213,10 @@ def test_the_paper_page_marks_agreement_and_never_shows_another_release(workspac
     assert "grids" not in view.texts["headline"]
     steps = [query_of(link)["step"] for link in attributes(view.parts["table"], "href")]
     assert steps == ["stop", "last", "best"] * 2
+    names = {}
+    exec(page.script(state(page, {})), names)
+    printed = names["ours"].dropna()[list(reproduce.COLUMNS)].to_numpy()[0]
+    assert printed == pytest.approx(comparison["ours"].to_numpy())
 
     later_release(monkeypatch)
     paper.page(workspace).view(state(page, {}))

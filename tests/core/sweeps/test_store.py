@@ -1,6 +1,5 @@
 import json
 import os
-import time
 
 import psutil
 import pytest
@@ -20,13 +19,6 @@ def store(tmp_path):
     store = Store(tmp_path / "sweeps", workers=1)
     yield store
     store.close()
-
-
-def first_results(store, id):
-    deadline = time.monotonic() + 120
-    while not store.status(id).done:
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 def test_a_sweep_reopens_after_a_restart_and_can_be_deleted(store, tmp_path):
@@ -49,7 +41,7 @@ def test_a_sweep_reopens_after_a_restart_and_can_be_deleted(store, tmp_path):
 
 def test_cancel_keeps_finished_runs_and_resume_adds_the_rest(store):
     id = store.start(LONG)
-    first_results(store, id)
+    assert store.wait_for_first(id, 120).done
     assert store.status(id).seconds_left > 0
     store.cancel(id)
     status, kept = store.status(id), store.results(id)
@@ -63,7 +55,7 @@ def test_cancel_keeps_finished_runs_and_resume_adds_the_rest(store):
 def test_a_killed_worker_loses_nothing(store):
     worker = psutil.Process(store._workers[0]._submit(os.getpid).result(120))
     id = store.start(LONG)
-    first_results(store, id)
+    assert store.wait_for_first(id, 120).done
     worker.kill()
     status = store.wait(id, 120)
     assert (status.state, status.failed) == ("finished", 0)

@@ -128,6 +128,14 @@ class Store:
             job.ended.wait(timeout)
         return self.status(id)
 
+    def wait_for_first(self, id: str, timeout: float) -> Status:
+        """The status once a run is done or the sweep has ended, or after `timeout` seconds."""
+        deadline, job = time.monotonic() + timeout, self._jobs.get(id)
+        while job and not len(job.journal) and time.monotonic() < deadline:
+            if job.ended.wait(0.01):
+                break
+        return self.status(id)
+
     def status(self, id: str) -> Status:
         with self._lock:
             if job := self._jobs.get(id):

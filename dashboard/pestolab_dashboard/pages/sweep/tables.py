@@ -73,7 +73,8 @@ def run_table(runs: pd.DataFrame, varied: Sequence[str], state: State) -> tuple[
 def _tools(status: Status, state: State) -> Native:
     if state[DELETING.key] == status.id:
         confirm = ui.action_button("Delete for good", "delete", status.id, css="danger")
-        return ui.row(confirm, ui.set_button("Keep", {DELETING.key: None}))
+        # Keep takes the place of Delete, so that a double click deletes nothing.
+        return ui.row(confirm, html.Span(ui.set_button("Keep", {DELETING.key: None})))
     label, action = ("Cancel", "cancel") if status.state == "running" else ("Resume", "resume")
     unfinished = stage(status) in ("running", "stopped")
     return ui.row(

@@ -100,6 +100,9 @@ def _start(store: Store, state: State) -> View:
 
 
 def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
+    if not state.quick:
+        # Asking again and again would take a core from the workers.
+        status = store.wait_for_first(status.id, timeout=1)
     runs = store.results(status.id)
     warnings = [] if status.is_current else [words.outdated(status)]
     reasons = list(failures(runs).items())
@@ -113,7 +116,7 @@ def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
     )
     if status.state == "running":
         # A larger table takes longer to draw, and other pages need their share of the server.
-        frame = replace(frame, refresh_ms=300 + status.done // 10 if len(runs) else 50)
+        frame = replace(frame, refresh_ms=300 + status.done // 30 if len(runs) else 1)
     if state[VIEW.key] == START:
         return _joined(frame, _start(store, state))
     return _joined(frame, _results(state, plan, status, runs))
