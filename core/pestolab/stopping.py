@@ -55,7 +55,8 @@ def _plateau(evidence: Evidence) -> int:
     unsettled = np.flatnonzero(np.abs(sure - sure[-1]) > 0.003 * error)
     step = int(unsettled[-1]) + 2 if len(unsettled) else 1
     # With too small a λ it turns up instead, by more than its own noise.
-    if sure[-1] - sure.min() > error / 2 + 36 * evidence.variance / evidence.points:
+    unshrunk = evidence.path.dof[-1] > 0.995 * len(sure)
+    if unshrunk or sure[-1] - sure.min() > error / 2 + 36 * evidence.variance / evidence.points:
         step = _least(sure)
     # Leaving out the last few points would save nothing.
     return len(sure) if step > 0.9 * evidence.points or len(sure) <= 5 else step
