@@ -75,7 +75,8 @@ def _noise_to_assume(
     Instruments often report their precision only, and a fit that believes them chases noise.
     """
     # The noise level comes from the tuning, which needs no path.
-    seen = float(pestolab.fit(points, values, **options | {"max_centers": 1}).noise) ** 2
+    tuning_only: dict[str, Any] = options | {"max_centers": 1}
+    seen = float(pestolab.fit(points, values, **tuning_only).noise) ** 2
     stated = float(np.mean(errors**2))
     by_chance = float(np.sqrt(2 * np.sum((errors**2 / stated) ** 2))) / len(errors)
     if seen <= stated * max(2, 1 + 4 * by_chance):
