@@ -1,5 +1,6 @@
 """The Sweep page: many runs, chosen by ticking values."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -106,6 +107,9 @@ def page(workspace: Workspace) -> Page:
     warm_up = ttl_cache(ttl=_WARM_SECONDS)(store.warm_up)
 
     def visit(state: State) -> View:
+        if state.quick and not warm_up.cache_info().currsize:
+            # The page shows first; the request that follows starts the workers.
+            return replace(view(store, state), refresh_ms=1)
         warm_up()
         return view(store, state)
 
