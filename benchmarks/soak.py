@@ -17,7 +17,7 @@ ADDRESSES = [
     "/?function=terrain&method=auto&step=20",
     "/kernels?view=mercer&kernel=matern32",
     "/sweep?shape=5,10&n=49,169&repeats=3",
-    "/data?source=example",
+    "/data?file=example",
 ]
 LONG_SWEEP = "/sweep?shape=2:30:100&n=289,441&repeats=400"
 

@@ -1,6 +1,6 @@
 // The page's state lives in its address. This module reads and writes it.
 
-const WRITE_EVERY_MS = 120; // Browsers refuse history updates at the rate of a drag.
+const WRITE_EVERY_MS = 200; // Browsers refuse history updates at the rate of a drag.
 const listeners = [];
 let written = 0;
 let timer = null;

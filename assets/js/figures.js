@@ -101,8 +101,7 @@ async function draw(slot) {
 }
 
 function placeCursor({ cursor, figure, plot }) {
-  cursor.hidden = !figure?.byStep || !step || !plot._fullLayout;
-  if (cursor.hidden) return;
+  if (cursor.toggleAttribute("hidden", !figure?.byStep || !step || !plot._fullLayout)) return;
   const { xaxis, yaxis } = plot._fullLayout;
   cursor.style.height = `${yaxis._length}px`;
   cursor.style.transform = `translate(${xaxis._offset + xaxis.d2p(step)}px, ${yaxis._offset}px)`;
@@ -110,8 +109,7 @@ function placeCursor({ cursor, figure, plot }) {
 
 function caption(slot, figure) {
   const title = slot.card.querySelector(".title");
-  if (title.textContent !== figure.title) title.textContent = figure.title;
-  slot.card.setAttribute("aria-label", figure.title);
+  if (title.textContent !== figure.title) title.textContent = slot.card.ariaLabel = figure.title;
   slot.card.classList.toggle("clickable", Boolean(figure.byStep || figure.onClick));
   if (JSON.stringify(figure.legend) === JSON.stringify(slot.figure?.legend)) return;
   slot.legend.replaceChildren();
@@ -141,7 +139,7 @@ export async function drawFigures(figures, whole, more) {
 export function showStep({ current, count }, latest) {
   step = current;
   for (const slider of all("[data-step]")) {
-    slider.max = count;
+    if (slider.max !== String(count)) slider.max = count;
     if (latest) slider.value = current;
   }
   for (const output of all("[data-step-count]")) output.textContent = `${current} / ${count}`;

@@ -120,8 +120,7 @@ function paintRings(context, figure, at, side) {
 
 export function paintMap(slot) {
   const { canvas, figure, plot } = slot;
-  canvas.hidden = !figure.palette;
-  if (canvas.hidden) return;
+  if (canvas.toggleAttribute("hidden", !figure.palette)) return;
   const layout = plot._fullLayout;
   const { xaxis, yaxis } = layout;
   const [width, height] = [layout.width, layout.height].map((size) => Math.round(size * devicePixelRatio));

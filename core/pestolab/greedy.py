@@ -25,9 +25,9 @@ from pestolab.selection import SELECTIONS, Selection
 RANK_TOLERANCE = 1e-13
 # Scores this close count as tied, so that rounding does not choose between symmetric nodes.
 _TIE_TOLERANCE = 2e-15
-_SMALLEST_POOL = 400
-_NODES_PER_CANDIDATE = 25
-_SHORT_BLOCK = 8
+# A wider pool makes each step slower but each block longer. Measured best: this many times √n.
+_POOL_FACTOR = 5
+_SHORT_BLOCK = 12
 _LONGEST_BLOCK = 96
 
 
@@ -65,9 +65,7 @@ def build_basis(
 ) -> Basis:
     """Pick up to `steps` centres among the rows of X, going on from `start` if it is given."""
     state = _Selector(X, kernel, regularization, min(steps, len(X)), rule, values, start)
-    width = usual = (
-        len(X) if rule.uses_values else max(_SMALLEST_POOL, len(X) // _NODES_PER_CANDIDATE)
-    )
+    width = usual = len(X) if rule.uses_values else _POOL_FACTOR * math.isqrt(len(X))
     with single_threaded_blas():
         while state.count < len(state.order) and not state.exhausted:
             report("selecting centres", state.count / len(state.order))
@@ -141,31 +139,32 @@ class _Selector:
         unexplained, residual = self.unexplained[pool], self.residual[pool]
         lebesgue = None
         if rule.subtracts_lebesgue and lam > 0:
-            lebesgue = _Lebesgue(self.inverse[:first, :first], V[:first], len(V) - first)
+            lebesgue = _Lebesgue(self.inverse[:first, :first], V[:first], len(V) - first, lam)
         picks: list[int] = []
         pivots: list[float] = []
         for j in range(first, len(V)):
-            power = unexplained - lam * lebesgue.squares if lebesgue else unexplained
+            power = unexplained - lebesgue.ridged if lebesgue else unexplained
             score = rule.score(power, residual)
             if rule.uses_values:
                 score[unexplained + lam < RANK_TOLERANCE] = -math.inf
-            best = float(score[score.argmax()])
+            best = score.item(score.argmax())
             tied = best - _TIE_TOLERANCE * (abs(best) if rule.uses_values else 1 - best)
             if tied <= bound and bound > -math.inf:
                 break
             z = int((score >= tied).argmax())
-            if not (best > -math.inf and unexplained[z] + lam >= RANK_TOLERANCE):
+            squared_pivot = unexplained.item(z) + lam
+            if not (best > -math.inf and squared_pivot >= RANK_TOLERANCE):
                 self.exhausted = True
                 break
             if j % 8 == 7:
                 stop_if_cancelled()
 
-            pivot = math.sqrt(unexplained[z] + lam)
+            pivot = math.sqrt(squared_pivot)
             row = row_at(z)
-            row -= V[:j, z].copy() @ V[:j]
+            row -= V[:j, z].dot(V[:j])
             row = np.divide(row, pivot, out=V[j])
             if lebesgue:
-                lebesgue.add(z, row / pivot)
+                lebesgue.add(z, row, pivot)
             if rule.uses_values:
                 residual -= residual[z] / pivot * row
             unexplained -= row * row
@@ -211,7 +210,7 @@ class _Lebesgue:
     that matrix, so any one of its rows is a product with C and the t and g so far.
     """
 
-    def __init__(self, inverse: Floats, V: Floats, steps: int) -> None:
+    def __init__(self, inverse: Floats, V: Floats, steps: int, lam: float) -> None:
         j = self._used = len(V)
         self._rows = np.empty((j + 2 * steps, V.shape[1]))
         #: Pairs each row of C with itself, and each t with its g.
@@ -225,14 +224,18 @@ class _Lebesgue:
 
         half = (V.shape[1] + 1) // 2 if j > 128 else V.shape[1]
         in_parallel(fill, chunks(V.shape[1], 1, min(half, 2500)))
-        self.squares: Floats = np.einsum("ij,ij->j", self._rows[:j], self._rows[:j])
+        self._lam = lam
+        #: λΛ².
+        self.ridged: Floats = lam * np.einsum("ij,ij->j", self._rows[:j], self._rows[:j])
 
-    def add(self, z: int, t: Floats) -> None:
-        """Node z becomes a centre, with cardinal function t."""
+    def add(self, z: int, row: Floats, pivot: float) -> None:
+        """Node z becomes a centre, with this row of V; its cardinal function t is row / pivot."""
         k, rows = self._used, self._rows
-        g = (0.5 + 0.5 * self.squares[z]) * t
-        g -= rows[self._partner[:k], z] @ rows[:k]
-        rows[k], rows[k + 1] = t, g
-        g *= t
-        self.squares += 2 * g
+        t = np.divide(row, pivot, out=rows[k])
+        weights = rows[self._partner[: k + 1], z]
+        weights[k] = -0.5 - 0.5 * self.ridged.item(z) / self._lam
+        g = np.negative(weights).dot(rows[: k + 1], out=rows[k + 1])
+        change = g * t
+        change *= 2 * self._lam
+        self.ridged += change
         self._used += 2

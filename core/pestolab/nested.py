@@ -86,7 +86,8 @@ class NestedFunctions(ABC):
                 features = np.vstack([self.frame.trend(Z[part]), features])
             values[:, part] = self._nest(features)
 
-        in_parallel(fill, chunks(len(Z), 1, 1024))
+        # Narrow chunks stay in the processor's cache, and the allocator reuses their memory.
+        in_parallel(fill, chunks(len(Z), 1, max(256, 2**16 // len(values))))
         return values
 
     def surface(self, weights: Floats, Z: Floats) -> Floats:

@@ -16,6 +16,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, request, send_file
 
 from pestolab.errors import Cancelled, InputError
+from pestolab.parallel import single_threaded_blas
 from pestolab.parameters import Value, as_text
 from pestolab.progress import watch
 from pestolab_dashboard.figures.browser import Json, to_json
@@ -45,7 +46,8 @@ def _while_wanted() -> Iterator[None]:
 
     gone = request.environ.get("waitress.client_disconnected", lambda: False)
     try:
-        with watch(note, _Disconnected(gone)):
+        # Idle BLAS threads spin, on cores that the browser needs.
+        with watch(note, _Disconnected(gone)), single_threaded_blas():
             yield
     finally:
         _doing.pop(ticket, None)

@@ -43,7 +43,7 @@ def _tables(functions: NestedFunctions, steps: int) -> _Tables:
         power = 1 - np.cumsum(V * V, axis=0) - functions.ridge * lebesgue
         tables.power[:, part], tables.lebesgue[:, part] = power, lebesgue
 
-    in_parallel(fill, chunks(len(points), 1, 512))
+    in_parallel(fill, chunks(len(points), 1, 256))
     return tables
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from pestolab.arrays import Floats
 from pestolab.cache import cached, is_cached
 from pestolab.experiments.problem import GRID, GRID_SIDE, Problem, make_problem
-from pestolab.experiments.sampled import errors_by_step, gram, sampled
+from pestolab.experiments.sampled import errors_by_step, gram, partial_sum, sampled
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
 from pestolab.fitting import METHODS, fit
 from pestolab.model import Fit
@@ -69,8 +69,7 @@ class Run:
         """The fit with `step` centres on the fine grid, with y along the rows."""
         functions = self.fit.functions
         if self.grid_is_ready:
-            terms = functions.terms(step)
-            values = self.fit.path.coefficients[:terms] @ sampled(functions, GRID)[:terms]
+            values = partial_sum(functions, self.fit.path.coefficients, GRID, functions.terms(step))
         else:
             values = self.fit.at(step).predict(GRID)
         return values.reshape(GRID_SIDE, GRID_SIDE)

@@ -11,6 +11,7 @@ from pestolab.progress import report
 
 # Below this share of the terms being summed, the quadratic form has lost too many digits.
 _CANCELLATION = 1e-8
+_STRIDE = 32
 
 
 @cached
@@ -34,6 +35,22 @@ def gram(functions: NestedFunctions, points: Floats) -> Floats:
 @cached
 def _overlap(functions: NestedFunctions, points: Floats, target: Floats) -> Floats:
     return sampled(functions, points) @ target / len(points)
+
+
+def partial_sum(
+    functions: NestedFunctions, coefficients: Floats, points: Floats, terms: int
+) -> Floats:
+    """The sum of the first `terms` functions, taken from the nearest kept one to be quick."""
+    kept = terms // _STRIDE * _STRIDE
+    rest = coefficients[kept:terms] @ sampled(functions, points)[kept:terms]
+    return rest + _kept_sum(functions, coefficients, points, kept) if kept else rest
+
+
+@cached
+def _kept_sum(
+    functions: NestedFunctions, coefficients: Floats, points: Floats, terms: int
+) -> Floats:
+    return coefficients[:terms] @ sampled(functions, points)[:terms]
 
 
 def by_step(functions: NestedFunctions, by_term: Floats) -> Floats:

@@ -41,6 +41,10 @@ def write_gif(page: Page, state: State, path: Path) -> None:
                 axes.set_position(place)
         pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
         places = places or [axes.get_position(original=True) for axes in paper.axes]
-        frames.append(Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE))
+        frames.append(
+            Image.frombytes("RGBA", size, pixels)
+            .convert("RGB")
+            .quantize(method=Image.Quantize.FASTOCTREE)
+        )
     pauses = [_PAUSE_MS if step in (steps.current, steps.count) else _FRAME_MS for step in shown]
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=pauses, loop=0)

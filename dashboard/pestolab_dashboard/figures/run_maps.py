@@ -102,12 +102,14 @@ class Panel:
     draw: Callable[[Run, int], Map]
     shows_nodes: bool = False
     changes_with_step: bool = True
+    #: Whether drawing the last step prepares all the others.
+    tabulated: bool = False
 
 
 PANELS = {
     "error": Panel("Error: fit − truth", _error),
-    "power": Panel("Power function P", _power, shows_nodes=True),
-    "lebesgue": Panel("ℓ2-Lebesgue function Λ", _lebesgue_l2),
+    "power": Panel("Power function P", _power, shows_nodes=True, tabulated=True),
+    "lebesgue": Panel("ℓ2-Lebesgue function Λ", _lebesgue_l2, tabulated=True),
     "lebesgue1": Panel("Lebesgue function", _lebesgue_l1),
     "std": Panel("Uncertainty: one sd", _uncertainty),
     "truth": Panel("Truth", lambda run, step: truth(run), changes_with_step=False),

@@ -98,8 +98,9 @@ def _single(state: State, current: Run) -> View:
     moving, curves = frame(state), _curves(state, current, complete)
     first = run_maps.truth if state[FIRST.key] == "truth" else run_maps.measurements
     figures = {"first": first(current), **moving.figures}
-    if not run_maps.PANELS[third := state.text(THIRD.key)].changes_with_step:
-        figures["third"] = run_maps.third_map(third, current, current.steps, False)
+    panel = run_maps.PANELS[state.text(THIRD.key)]
+    if not panel.changes_with_step or (panel.tabulated and not state.quick):
+        figures.setdefault("third", panel.draw(current, current.steps))
     chosen, best, last = current.score(), None, None
     headline = words.stop_sentence(current) + "."
     if complete:
@@ -116,7 +117,7 @@ def _single(state: State, current: Run) -> View:
         {"scores": _score_table(scores)},
         ["single", *(["maps-only"] if state[FOCUS.key] != "all" else [])],
         steps=moving.steps,
-        refresh_ms=None if complete else 0,
+        refresh_ms=0 if not complete or (panel.tabulated and state.quick) else None,
     )
 
 
