@@ -67,9 +67,8 @@ def drag(tab: Tab, selector: str, start: float, end: float) -> tuple[float, floa
     tab.page.mouse.move(box["x"] + start * box["width"], y)
     tab.page.mouse.down()
     recorded(tab)
-    began = time.perf_counter()
-    while (share := (time.perf_counter() - began) / 2) < 1:
-        tab.page.mouse.move(box["x"] + (start + share * (end - start)) * box["width"], y)
+    # The browser takes one move a frame.
+    tab.page.mouse.move(box["x"] + end * box["width"], y, steps=120)
     tab.page.mouse.up()
     inputs, paints = recorded(tab.settle())
     during = [inputs[0], *(paint for paint in paints if paint <= inputs[-1])]

@@ -1,6 +1,6 @@
 // Paints a map's field and points on the canvas beneath its Plotly axes, and reads values off it.
 
-const TYPES = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
+const TYPES = { f8: Float64Array, u1: Uint8Array, u2: Uint16Array };
 const NUMBERED = 12; // In a crowd, only this many of the earliest centres carry their number.
 const CROWD = 36;
 const tile = document.createElement("canvas");
@@ -9,22 +9,25 @@ function decode(array) {
   if (!array) return [];
   if (!array.values) {
     const bytes = Uint8Array.fromBase64?.(array.bdata) ?? Uint8Array.from(atob(array.bdata), (c) => c.charCodeAt(0));
-    const stored = new TYPES[array.dtype](bytes.buffer);
-    // An exported page stores each value as an index into a list of levels.
-    array.values = array.levels ? Float64Array.from(stored, (index) => array.levels[index] ?? NaN) : stored;
+    array.values = new TYPES[array.dtype](bytes.buffer);
   }
   return array.values;
 }
 
-/** From a value to its colour, packed as RGBA; NaN is transparent. */
+/** From a field's code to its value, or to the value's logarithm on a log scale. */
+function levelOf({ low, step, gap }, code) {
+  return code === gap ? NaN : low + step * code;
+}
+
+/** From a level to its colour, packed as RGBA; NaN is transparent. */
 function colorScale({ palette, span, log }) {
   const colors = new Uint32Array(decode(palette).buffer);
   const [low, high] = log ? span.map(Math.log) : span;
   const gain = 256 / (high - low);
-  return (value) => {
-    if (value !== value) return 0;
-    const level = ((log ? Math.log(Math.max(value, span[0])) : value) - low) * gain;
-    return colors[level < 0 ? 0 : level > 255 ? 255 : level | 0];
+  return (level) => {
+    if (level !== level) return 0;
+    const index = (level - low) * gain;
+    return colors[index < 0 ? 0 : index > 255 ? 255 : index | 0];
   };
 }
 
@@ -38,17 +41,19 @@ function pixelsOf({ xaxis, yaxis }) {
 }
 
 function paintField(context, figure, at) {
-  const values = decode(figure.field);
-  const { columns } = figure.field;
-  const rows = values.length / columns;
+  const { field } = figure;
+  const [codes, { columns }] = [decode(field), field];
+  const rows = codes.length / columns;
   const image = new ImageData(columns, rows);
   const pixels = new Uint32Array(image.data.buffer);
   const color = colorScale(figure);
   for (let row = 0; row < rows; row++) {
     const [from, to] = [row * columns, (rows - 1 - row) * columns];
-    for (let column = 0; column < columns; column++) pixels[to + column] = color(values[from + column]);
+    for (let column = 0; column < columns; column++) {
+      pixels[to + column] = color(levelOf(field, codes[from + column]));
+    }
   }
-  Object.assign(tile, { width: columns, height: rows });
+  if (tile.width !== columns || tile.height !== rows) Object.assign(tile, { width: columns, height: rows });
   tile.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   const [left, right, bottom, top] = figure.extent;
   const [x, y] = [at.x(left), at.y(top)];
@@ -84,7 +89,7 @@ function paintNodes(context, figure, at, side) {
   const [values, color] = [decode(figure.nodeValues), colorScale(figure)];
   const radius = Math.min(Math.max(spacing / (figure.field ? 3.6 : 2.5), 1.3), side / 45);
   for (const [x, y, index] of nodes) {
-    const packed = color(values[index]);
+    const packed = color(figure.log ? Math.log(Math.max(values[index], 0)) : values[index]);
     if (radius > 2.2) disc(context, x, y, radius + 0.6, "rgba(10, 14, 22, 0.55)");
     disc(context, x, y, radius, `rgb(${packed & 255},${(packed >> 8) & 255},${(packed >> 16) & 255})`);
   }
@@ -150,17 +155,18 @@ function pointNear(points, at, x, y) {
 
 function valueAt(figure, at, x, y) {
   if (!figure.field) return decode(figure.nodeValues)[pointNear(figure.nodes, at, x, y)];
-  const [values, { columns }] = [decode(figure.field), figure.field];
+  const [codes, { columns }] = [decode(figure.field), figure.field];
   const [left, right, bottom, top] = figure.extent;
   const column = Math.round(((x - left) / (right - left)) * (columns - 1));
-  const row = Math.round(((y - bottom) / (top - bottom)) * (values.length / columns - 1));
-  return column >= 0 && column < columns ? values[row * columns + column] : NaN;
+  const row = Math.round(((y - bottom) / (top - bottom)) * (codes.length / columns - 1));
+  const level = column >= 0 && column < columns ? levelOf(figure.field, codes[row * columns + column]) : NaN;
+  return figure.log ? Math.exp(level) : level;
 }
 
 /** Enough digits to tell apart a thousandth of the span. */
 function rounded(value, [low, high]) {
-  const digits = 3 + Math.max(0, Math.ceil(Math.log10(Math.abs(value) / (high - low))));
-  return Number(value.toPrecision(Math.min(digits, 15)));
+  const unit = 10 ** Math.floor(Math.log10((high - low) / 1000));
+  return Number((Math.round(value / unit) * unit).toPrecision(14));
 }
 
 function showProbe({ figure, plot, probe, probed }) {
@@ -171,7 +177,7 @@ function showProbe({ figure, plot, probe, probed }) {
   const at = pixelsOf(layout);
   const [value, center] = [valueAt(figure, at, x, y), pointNear(figure.centers, at, x, y)];
   const parts = [
-    Number.isFinite(value) ? rounded(value, figure.span) : "no value",
+    Number.isFinite(value) ? rounded(value, figure.log ? [0, 10 * value] : figure.span) : "no value",
     center >= 0 && `centre ${center + 1}`,
     own && `at ${rounded(x, layout.xaxis.range)}, ${rounded(y, layout.yaxis.range)}`,
   ];

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from pestolab.arrays import Floats, Indices, chunks
 from pestolab.greedy import Basis
 from pestolab.nested import NestedFunctions
+from pestolab.parallel import single_threaded_blas
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +74,10 @@ def squared_errors(coefficients: Floats, functions: Floats, target: Floats) -> F
     """The mean squared gap to `target` of each partial sum of coefficients × functions."""
     gap = target.copy()
     sums = np.empty(len(coefficients))
-    for k, coefficient in enumerate(coefficients):
-        gap -= coefficient * functions[k]
-        sums[k] = gap @ gap
+    with single_threaded_blas():
+        for k, coefficient in enumerate(coefficients.tolist()):
+            gap = daxpy(functions[k], gap, a=-coefficient)
+            sums[k] = gap.dot(gap)
     return sums / len(target)
 
 

@@ -1,5 +1,6 @@
 """Serving the app on this machine only, and opening a browser on it."""
 
+import gc
 import logging
 import os
 import signal
@@ -56,5 +57,7 @@ def serve(port: int | None, file: Path | None, announce: Callable[[str], None]) 
             max_request_body_size=_LARGEST_REQUEST_BYTES,
             outbuf_overflow=2**24,
         )
+        # Collecting garbage among the libraries' objects would stall a frame now and then.
+        gc.freeze()
         announce(f"http://{HOST}:{listener.getsockname()[1]}{start}")
         server.run()

@@ -10,6 +10,7 @@ from pestolab.experiments.bounds import bounds
 from pestolab.experiments.draws import draws
 from pestolab.experiments.problem import GRID, make_problem
 from pestolab.experiments.runs import PATIENCE, run, solve
+from pestolab.experiments.sampled import errors_by_step
 from pestolab.experiments.setting import setting
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS, unit_grid
 
@@ -57,7 +58,9 @@ def test_errors_near_zero_keep_their_digits():
     result = run(setting(n=169, noise=0, function="product", shape=2, regularization=1e-11))
     direct = np.mean((result.fit.at(169).predict(result.problem.X) - result.problem.y) ** 2)
     assert direct < 1e-13
-    assert result.node_errors[-1] == pytest.approx(direct, rel=0.01, abs=0)
+    fit, X, y = result.fit, result.problem.X, result.problem.y
+    errors = errors_by_step(fit.functions, fit.path.coefficients, X, y, one_of_many=True)
+    assert errors[-1] == pytest.approx(direct, rel=0.01, abs=0)
 
 
 @pytest.mark.parametrize(("lam", "step"), [(1e-6, 20), (0.1, 150)])
@@ -100,7 +103,9 @@ def test_the_bounds_hold(function, kernel, lam):
 
 def test_draws_are_the_runs_of_the_following_seeds():
     many = draws(setting(n=49, seed=5), 3)
-    assert many.sure[2] == pytest.approx(run(setting(n=49, seed=7)).fit.sure)
+    alone = run(setting(n=49, seed=7))
+    assert many.sure[2] == pytest.approx(alone.fit.sure)
+    assert many.grid_errors[2] == pytest.approx(alone.grid_errors)
 
 
 def test_a_large_run_ends_by_patience_on_the_start_of_the_full_path():

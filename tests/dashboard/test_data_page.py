@@ -170,7 +170,8 @@ def test_bad_input_is_named_and_exports_nothing(session, tmp_path, content, chan
 def test_a_huge_offset_keeps_its_digits_on_the_way_to_the_browser(session):
     figure = session.drop(survey().assign(v=survey().v + 1e10)).view().figures["fit"]
     sent = to_json(figure, Theme(COLORS["light"]))["field"]
-    received = np.frombuffer(base64.b64decode(sent["bdata"]), sent["dtype"])
+    codes = np.frombuffer(base64.b64decode(sent["bdata"]), sent["dtype"])
+    received = np.where(codes == sent["gap"], np.nan, sent["low"] + sent["step"] * codes)
     np.testing.assert_allclose(received, figure.field.ravel(), rtol=0, atol=1e-4)
 
 

@@ -1,13 +1,12 @@
 """The curves of one setting over many draws of the noise."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from pestolab.arrays import Floats
 from pestolab.cache import cached
-from pestolab.experiments.problem import make_problem
-from pestolab.experiments.runs import run, solve
+from pestolab.experiments.runs import run, solve_draw
 from pestolab.experiments.setting import Setting
 from pestolab.progress import report
 
@@ -30,8 +29,7 @@ def draws(setting: Setting, count: int = PAPER_DRAWS) -> Draws:
     curves = np.empty((3, count, steps))
     for draw in range(count):
         report("drawing noise", draw / count)
-        other = replace(setting, seed=setting.seed + draw)
-        result = solve(other, make_problem(other), steps)
+        result = solve_draw(setting, draw, steps)
         for row, curve in zip(
             curves[:, draw], (result.fit.sure, result.node_errors, result.grid_errors), strict=True
         ):

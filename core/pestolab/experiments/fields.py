@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pestolab.arrays import Floats, chunks, frozen
-from pestolab.cache import cached
+from pestolab.cache import cached, is_cached
 from pestolab.experiments.problem import GRID
 from pestolab.model import Fit
 from pestolab.nested import NestedFunctions, lower_product
@@ -49,7 +49,8 @@ def _tables(functions: NestedFunctions, steps: int) -> _Tables:
 
 def _tables_through(functions: NestedFunctions, step: int) -> _Tables:
     steps = len(functions.centers)
-    return _tables(functions, min(steps, _FIRST_STEPS) if step <= _FIRST_STEPS else steps)
+    early = step <= _FIRST_STEPS < steps and not is_cached(_tables, functions, steps)
+    return _tables(functions, _FIRST_STEPS if early else steps)
 
 
 def _square(values: NDArray[np.floating]) -> Floats:

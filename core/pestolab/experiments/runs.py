@@ -10,7 +10,7 @@ import numpy as np
 from pestolab.arrays import Floats
 from pestolab.cache import cached, is_cached
 from pestolab.experiments.problem import GRID, GRID_SIDE, Problem, make_problem
-from pestolab.experiments.sampled import errors_by_step, gram, partial_sum, sampled
+from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
 from pestolab.fitting import METHODS, fit
 from pestolab.model import Fit
@@ -36,6 +36,8 @@ class Run:
     setting: Setting
     problem: Problem
     fit: Fit
+    #: Whether runs with other noise will be scored on the same functions.
+    one_of_many: bool = False
 
     @property
     def steps(self) -> int:
@@ -44,13 +46,13 @@ class Run:
     @property
     def grid_is_ready(self) -> bool:
         """Whether the costly part of `grid_errors` has been computed already."""
-        return is_cached(gram, self.fit.functions, GRID)
+        return is_cached(sampled, self.fit.functions, GRID)
 
     @cached_property
     def grid_errors(self) -> Floats:
         """The MSE on the fine grid; entry j − 1 belongs to j centres."""
         fit, truth = self.fit, self.problem.truth_on_grid
-        return errors_by_step(fit.functions, fit.path.coefficients, GRID, truth)
+        return errors_by_step(fit.functions, fit.path.coefficients, GRID, truth, self.one_of_many)
 
     @cached_property
     def node_errors(self) -> Floats:
@@ -136,6 +138,12 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
         reuse=True,
     )
     return Run(setting, problem, result)
+
+
+def solve_draw(setting: Setting, draw: int, steps: int | None = None) -> Run:
+    """One of a series of runs that differ only in their noise, which has seed + `draw`."""
+    drawn = replace(setting, seed=setting.seed + draw)
+    return replace(solve(drawn, make_problem(drawn), steps), one_of_many=setting.shares_basis)
 
 
 @cached

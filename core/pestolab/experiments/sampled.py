@@ -1,5 +1,7 @@
 """Nested functions sampled at fixed points, which gives the error of every step at once."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from pestolab.arrays import Floats, chunks
@@ -17,15 +19,14 @@ _STRIDE = 32
 @cached
 def sampled(functions: NestedFunctions, points: Floats) -> Floats:
     """Every function at the points, one row a function."""
+    report("computing the true error", 0.0)
     return functions.evaluate(points, len(functions.centers))
 
 
 @cached
 def gram(functions: NestedFunctions, points: Floats) -> Floats:
     """The mean over the points of each product of two functions."""
-    report("computing the true error", 0.0)
     values = sampled(functions, points)
-    report("computing the true error", 0.5)
     parts = in_parallel(
         lambda part: values[:, part] @ values[:, part].T, chunks(len(points), 1, 10_000)
     )
@@ -40,22 +41,13 @@ def _overlap(functions: NestedFunctions, points: Floats, target: Floats) -> Floa
 def partial_sum(
     functions: NestedFunctions, coefficients: Floats, points: Floats, terms: int
 ) -> Floats:
-    """The sum of the first `terms` functions, taken from the nearest kept one to be quick."""
-    kept = terms // _STRIDE * _STRIDE
+    """The sum of the first `terms` functions. Every `_STRIDE`th sum is kept, to start from."""
+    kept = (terms - 1) // _STRIDE * _STRIDE
     rest = coefficients[kept:terms] @ sampled(functions, points)[kept:terms]
     return rest + _kept_sum(functions, coefficients, points, kept) if kept else rest
 
 
-@cached
-def _kept_sum(
-    functions: NestedFunctions, coefficients: Floats, points: Floats, terms: int
-) -> Floats:
-    return coefficients[:terms] @ sampled(functions, points)[:terms]
-
-
-def by_step(functions: NestedFunctions, by_term: Floats) -> Floats:
-    """Drop the entries of the leading trend terms, so that entry j − 1 belongs to j centres."""
-    return by_term[functions.terms(1) - 1 :]
+_kept_sum: Callable[[NestedFunctions, Floats, Floats, int], Floats] = cached(partial_sum)
 
 
 def leading_sums(symmetric: Floats) -> Floats:
@@ -64,12 +56,21 @@ def leading_sums(symmetric: Floats) -> Floats:
 
 
 def errors_by_step(
-    functions: NestedFunctions, coefficients: Floats, points: Floats, target: Floats
+    functions: NestedFunctions,
+    coefficients: Floats,
+    points: Floats,
+    target: Floats,
+    one_of_many: bool = False,
 ) -> Floats:
-    """The mean squared gap between `target` and the fit at the points, for every step."""
-    squares = leading_sums(gram(functions, points) * np.outer(coefficients, coefficients))
-    cross = np.cumsum(coefficients * _overlap(functions, points, target))
-    errors = squares - 2 * cross + np.mean(target**2)
-    if errors.min() < _CANCELLATION * squares.max():
-        errors = squared_errors(coefficients, sampled(functions, points), target)
-    return by_step(functions, errors)
+    """The mean squared gap between `target` and the fit at the points; entry j − 1 has j centres.
+
+    When many fits share the functions, their Gram matrix gives each one's errors far sooner.
+    """
+    first = functions.terms(1) - 1
+    if one_of_many:
+        squares = leading_sums(gram(functions, points) * np.outer(coefficients, coefficients))
+        cross = np.cumsum(coefficients * _overlap(functions, points, target))
+        errors: Floats = squares - 2 * cross + np.mean(target**2)
+        if errors.min() >= _CANCELLATION * squares.max():
+            return errors[first:]
+    return squared_errors(coefficients, sampled(functions, points), target)[first:]

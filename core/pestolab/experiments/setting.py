@@ -153,6 +153,15 @@ class Setting:
     assumed_noise: float | str
     trace: str
 
+    @property
+    def is_tuned(self) -> bool:
+        return any(getattr(self, key) == AUTO for key in ("method", *TUNABLE))
+
+    @property
+    def shares_basis(self) -> bool:
+        """Whether other values at the same nodes would get the same centres and kernel."""
+        return not self.is_tuned and not SELECTIONS[self.selection].uses_values
+
 
 def setting(**given: Any) -> Setting:
     """A checked setting from values or their text. What is left out takes its default."""

@@ -11,12 +11,11 @@ from string import Template
 
 import numpy as np
 
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
 from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
 from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
-from pestolab_dashboard.figures.browser import Json, to_json, typed
-from pestolab_dashboard.figures.specs import Figure, Map, span_of
+from pestolab_dashboard.figures.browser import Json, coded, to_json
+from pestolab_dashboard.figures.specs import Figure, Map
 from pestolab_dashboard.page import Page
 from pestolab_dashboard.state import State
 from pestolab_dashboard.theme import COLORS, Theme, css_variables
@@ -42,16 +41,6 @@ def _module(path: Path) -> str:
     return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
 
 
-def _in_levels(field: Floats, log: bool) -> Json:
-    """A byte a sample: an index into 255 levels over the field's range, or 255 for a gap."""
-    low, high = span_of(field[field > 0] if log else field)
-    levels = np.geomspace(max(low, 1e-300), high, 255) if log else np.linspace(low, high, 255)
-    index = np.where(np.isnan(field), 255, np.searchsorted((levels[1:] + levels[:-1]) / 2, field))
-    digits = 3 + int(np.log10(max(abs(low), abs(high)) / (high - low)) + 1)
-    rounded = [float(f"{level:.{digits}g}") for level in levels]
-    return typed(index, "u1") | {"columns": field.shape[1], "levels": rounded}
-
-
 def _light(figure: Figure) -> Json:
     if not isinstance(figure, Map) or figure.field is None:
         return to_json(figure, _THEME)
@@ -59,7 +48,7 @@ def _light(figure: Figure) -> Json:
 
     thinned = zoom(figure.field, min(1, _FRAME_SIDE / np.sqrt(figure.field.size)), order=1)
     drawn = to_json(replace(figure, field=None), _THEME)
-    return drawn | {"field": _in_levels(thinned, figure.colors.log)}
+    return drawn | {"field": coded(thinned, figure.colors, "u1")}
 
 
 def write_html(page: Page, state: State, path: Path) -> None:

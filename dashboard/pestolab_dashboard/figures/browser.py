@@ -12,7 +12,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pestolab_dashboard.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Mark, Series
+from pestolab.arrays import Floats
+from pestolab_dashboard.figures.specs import (
+    Axis,
+    Cells,
+    Chart,
+    Colors,
+    Figure,
+    Map,
+    Mark,
+    Series,
+    span_of,
+)
 from pestolab_dashboard.theme import COLOR_MAPS, Theme
 
 Json = dict[str, Any]
@@ -29,6 +40,25 @@ def typed(values: ArrayLike, dtype: str = "f8") -> Json:
     """An array in Plotly's binary form."""
     array = np.ascontiguousarray(values, dtype="<" + dtype)
     return {"dtype": dtype, "bdata": base64.b64encode(array.data).decode()}
+
+
+def coded(field: Floats, colors: Colors, dtype: str = "u2") -> Json:
+    """A field as whole numbers of steps above its least value, which is a quarter of the bytes.
+
+    The last code marks a gap. A field that runs far off its colour scale is sent as it is.
+    """
+    least, most = colors.span
+    if colors.log:
+        field = np.log(np.maximum(field, least / 100))
+        least, most = np.log(colors.span)
+    low, high = span_of(field)
+    shape = {"columns": field.shape[1]}
+    if high - low > 10 * (most - least):
+        return typed(field) | shape | {"low": 0, "step": 1}
+    gap = np.iinfo(dtype).max
+    step = (high - low) / (gap - 1)
+    codes = np.where(np.isfinite(field), (field - low) / step + 0.5, gap)
+    return typed(codes, dtype) | shape | {"low": low, "step": step, "gap": gap}
 
 
 def _text(plain: str) -> str:
@@ -285,10 +315,6 @@ def _map(figure: Map, theme: Theme) -> Json:
         "centers": figure.centers,
         "nextPicks": figure.next_picks,
     }
-    field = figure.field
-    low, high = figure.colors.span
-    # Half the bytes will do, unless the values vary little for their size or leave its range.
-    width = "f4" if 1e-30 < max(abs(low), abs(high)) < min(100 * (high - low), 1e30) else "f8"
     return {
         "title": figure.title,
         "plot": {"data": [hanger | {"mode": "markers"}], "layout": layout},
@@ -296,6 +322,6 @@ def _map(figure: Map, theme: Theme) -> Json:
         "palette": typed(_palette(figure.colors.meaning), "u1"),
         "span": [float(end) for end in figure.colors.span],
         "log": figure.colors.log,
-        "field": None if field is None else typed(field, width) | {"columns": field.shape[1]},
+        "field": None if figure.field is None else coded(figure.field, figure.colors),
         **{name: None if values is None else typed(values) for name, values in points.items()},
     }

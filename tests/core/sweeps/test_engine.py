@@ -109,12 +109,12 @@ def test_a_useless_scheduler_is_refused(monkeypatch):
 
 
 def test_a_failed_run_gives_its_reason_and_spares_the_others(monkeypatch):
-    def solve(setting, problem, real=measure.solve):
-        if setting.seed == 1:
+    def solve_draw(setting, draw, real=measure.solve_draw):
+        if draw == 1:
             raise MemoryError("no\nroom")
-        return real(setting, problem)
+        return real(setting, draw)
 
-    monkeypatch.setattr(measure, "solve", solve)
+    monkeypatch.setattr(measure, "solve_draw", solve_draw)
     runs = finish(make_plan(n=36, noise="0,0.1", noise_model="poisson", repeats=3))
     assert runs["error"].tolist()[3:] == ["", "MemoryError: no room", ""]
     assert runs["error"][:3].str.startswith("Poisson counts need").all()

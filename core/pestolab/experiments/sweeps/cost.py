@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from pestolab.experiments.runs import LONGEST_PATH
-from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
+from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, Setting
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.selection import SELECTIONS
 
@@ -17,17 +17,9 @@ _AFTER_THE_BASIS: dict[str, Any] = {
 _TYPICAL_STEPS = 140
 
 
-def _is_tuned(setting: Setting) -> bool:
-    return any(getattr(setting, key) == AUTO for key in ("method", *TUNABLE))
-
-
-def _shares_basis(setting: Setting) -> bool:
-    return not _is_tuned(setting) and not SELECTIONS[setting.selection].uses_values
-
-
 def basis_key(setting: Setting) -> Setting | None:
     """The plainest setting with the same basis; None if the basis depends on the values."""
-    return replace(setting, **_AFTER_THE_BASIS) if _shares_basis(setting) else None
+    return replace(setting, **_AFTER_THE_BASIS) if setting.shares_basis else None
 
 
 def _ends_early(setting: Setting) -> bool:
@@ -48,18 +40,18 @@ def _grid_seconds(setting: Setting) -> float:
 
 def basis_seconds(setting: Setting) -> float:
     """The work on one core that is done once for all the runs with this basis."""
-    return _greedy_seconds(setting) + _grid_seconds(setting) if _shares_basis(setting) else 0.0
+    return _greedy_seconds(setting) + _grid_seconds(setting) if setting.shares_basis else 0.0
 
 
 def run_seconds(setting: Setting) -> float:
     """The work on one core for each run."""
     seconds = 2e-3 + 1e-8 * setting.n * _steps(setting)
-    if not _shares_basis(setting):
+    if not setting.shares_basis:
         seconds += _greedy_seconds(setting)
     # A path that ends at another step for each draw has its own functions on the grid.
-    if not _shares_basis(setting) or _ends_early(setting):
+    if not setting.shares_basis or _ends_early(setting):
         seconds += _grid_seconds(setting)
-    if _is_tuned(setting) or setting.assumed_noise == ESTIMATED:
+    if setting.is_tuned or setting.assumed_noise == ESTIMATED:
         seconds += min(1e-4 * setting.n, 0.4)
     if setting.stopping == "cv" or SELECTIONS[setting.selection].uses_values:
         seconds += 3 * _greedy_seconds(setting)

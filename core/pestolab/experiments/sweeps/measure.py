@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pestolab import cache
 from pestolab.errors import Cancelled, InputError
 from pestolab.experiments.problem import make_problem
-from pestolab.experiments.runs import Run, scores, solve
+from pestolab.experiments.runs import Run, scores, solve_draw
 from pestolab.experiments.setting import Setting
 from pestolab.experiments.sweeps.cost import basis_key
 from pestolab.experiments.sweeps.schedule import Batch
@@ -64,11 +64,11 @@ def release() -> None:
     _basis_seconds.clear()
 
 
-def _timed(setting: Setting) -> tuple[Run, float]:
+def _timed(setting: Setting, draw: int = 0) -> tuple[Run, float]:
     stop_if_cancelled()
-    problem = make_problem(setting)
+    make_problem(setting)  # so that the nodes and the truth are not timed
     start = time.perf_counter()
-    return solve(setting, problem), time.perf_counter() - start
+    return solve_draw(setting, draw), time.perf_counter() - start
 
 
 def _seconds_for_basis(setting: Setting) -> float:
@@ -88,7 +88,7 @@ def _seconds_for_basis(setting: Setting) -> float:
 def _measure(batch: Batch) -> list[Outcome]:
     first = batch.setting
     shared = _seconds_for_basis(first)
-    timed = [_timed(replace(first, seed=first.seed + draw)) for draw in batch.draws]
+    timed = [_timed(first, draw) for draw in batch.draws]
     runs = [run for run, _ in timed]
     chosen = scores(runs, [run.fit.n_centers for run in runs])
     outcomes = []
