@@ -89,7 +89,7 @@ def uses(folder: Path) -> None:
 
 
 def scipy_rbf(case: Problem) -> np.ndarray:
-    """A thin-plate spline. SciPy tunes nothing, so five smoothings are tried on a held-out fifth."""
+    """A thin-plate spline. SciPy tunes nothing, so five smoothings are tried on held-out rows."""
     from scipy.interpolate import RBFInterpolator
 
     held = np.arange(len(case.y)) % 5 == 0

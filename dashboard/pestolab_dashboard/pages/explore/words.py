@@ -36,7 +36,8 @@ def rule_label(run: Run) -> str:
 
 def stop_sentence(run: Run) -> str:
     rule = rule_label(run)
-    return f"{rule if rule.isupper() else f'The {rule} rule'} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
+    subject = rule if rule.isupper() else f"The {rule} rule"
+    return f"{subject} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
 
 
 def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
