@@ -20,6 +20,7 @@ from pestolab.paths import Path
 from pestolab.recipe import Prior, Rules
 from pestolab.sample import Sample
 from pestolab.stopping import STOPPING_RULES, Evidence
+from pestolab.tuning.choose import FLAT_RIDGE, chance_deviance
 from pestolab.uncertainty import error_variance, greedy_picks, posterior_covariance
 from pestolab.validation import CrossValidation, assign_folds, held_out_curve, held_out_predictions
 
@@ -131,13 +132,17 @@ class Fit:
             variance = error_variance(
                 self.functions, self.n_centers, prior.amplitude, noise, points
             )
+        n, estimated = len(self._sample), self.data.noise_model == "estimated"
+        if self.regularization == FLAT_RIDGE and not (measurement and estimated):
+            # Structure this faint goes unseen. An estimated noise level has it already.
+            variance += noise * 2 * chance_deviance(n) / n
         if measurement and self.data.noise_model == "poisson":
             variance += np.maximum(self.predict(points), 0.01 * noise)
         elif measurement:
             variance += noise
-        if self.data.noise_model == "estimated":
+        if estimated:
             # Few points also leave the noise level and the kernel's parameters in doubt.
-            variance *= 1 + 8 / len(self._sample)
+            variance *= 1 + 8 / n
         return np.sqrt(variance)
 
     def cross_validate(self, folds: int = 5, blocks: bool = False) -> CrossValidation:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pestolab.arrays import Floats, Indices, chunks
+from pestolab.greedy import RANK_TOLERANCE
 from pestolab.nested import MatrixFunctions, NestedFunctions, lower_product
 from pestolab.parallel import in_parallel
 from pestolab.progress import report
@@ -13,11 +14,13 @@ def error_variance(
 ) -> Floats:
     """At the points Z: what the basis misses, plus what the noise leaves open of the rest."""
     variance = np.empty(len(Z))
+    # The kernel matrix resolves nothing finer, so exact data too carry that much noise.
+    noise = max(noise, RANK_TOLERANCE * amplitude)
     refit = functions.refit_inverse if isinstance(functions, MatrixFunctions) else None
 
     def fill(part: slice) -> None:
         newton = functions.newton(Z[part], step)
-        variance[part] = amplitude * np.maximum(1 - _squares(newton), 0)
+        variance[part] = amplitude * np.maximum(1 - _squares(newton), RANK_TOLERANCE)
         if refit is not None:
             features = np.vstack([functions.frame.trend(Z[part]), newton])
             variance[part] += noise * _squares(lower_product(refit, features))
@@ -51,7 +54,7 @@ def greedy_picks(covariance: Floats, ridge: float, count: int) -> Indices:
     picks = np.empty(count, dtype=np.intp)
     for k in range(count):
         picks[k] = pick = left.argmax()
-        pivot = max(left[pick], 0) + max(ridge, 1e-13)
+        pivot = max(left[pick], 0) + max(ridge, RANK_TOLERANCE)
         rows[k] = (covariance[pick] - rows[:k, pick] @ rows[:k]) / np.sqrt(pivot)
         left -= np.square(rows[k])
         left[pick] = -np.inf

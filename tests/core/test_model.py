@@ -35,6 +35,16 @@ def test_intervals_cover_new_measurements(method):
     assert 0.92 < np.mean(covered) < 0.98
 
 
+@pytest.mark.parametrize(("n", "sd"), [(150, 0), (12, 0.3)])
+def test_the_sd_covers_rounding_and_structure_too_faint_to_see(n, sd):
+    covered = []
+    for seed in range(8):
+        X, y, Z = noisy(n, sd, seed)
+        fit = pestolab.fit(X, y)
+        covered.append(abs(fit.predict(Z) - wave(Z)) < 1.96 * fit.predict_std(Z))
+    assert np.mean(covered) > 0.92
+
+
 @pytest.mark.parametrize("method", pestolab.METHODS)
 def test_the_sd_grows_away_from_the_data_and_with_fewer_centres(method):
     X, y, Z = noisy()

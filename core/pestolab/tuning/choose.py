@@ -24,6 +24,7 @@ FLAT_RIDGE = 1e12
 _MOST_COMPRESSED = 800
 _FIRST_ROWS = 30_000
 _MISSED_DETAIL = 100
+_FAINT_RIDGE = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,11 @@ def tune(sample: Sample, wishes: Wishes, refine: bool = True) -> Tuned:
         )
     with single_threaded_blas():
         return _Tuner(sample, wishes).run(refine)
+
+
+def chance_deviance(n: int) -> float:
+    """How much of the deviance a tuned kernel may explain in n values of pure noise."""
+    return min(2 * math.log(n), n / 3, 15)
 
 
 class _Tuner:
@@ -112,7 +118,8 @@ class _Tuner:
         """Blocks see a part of the data. Go on with all of it, where few centres can hold it."""
         n, start = len(self.sample), pilot.candidate
         if blocks.free_ridge and not self._is_structured(blocks, pilot):
-            start = self._start()
+            # What the blocks cannot see is faint, and faint structure needs few centres.
+            start = self._start().with_ridge(_FAINT_RIDGE)
         # A part of a huge sample finds the kernel, which often needs far fewer centres.
         if n > 2 * _FIRST_ROWS:
             rows = np.sort(np.random.default_rng(0).choice(n, _FIRST_ROWS, replace=False))
@@ -170,8 +177,8 @@ class _Tuner:
 
     def _is_structured(self, search: Search, best: Scored) -> bool:
         """Whether the kernel explains more than it would find in noise."""
-        n, flat = len(self.sample), self._without_structure(search, best.candidate)
-        return flat.score.deviance - best.score.deviance > min(2 * math.log(n), n / 3, 15)
+        flat = self._without_structure(search, best.candidate)
+        return flat.score.deviance - best.score.deviance > chance_deviance(len(self.sample))
 
     def _start(self) -> Candidate:
         wishes, scale = self.wishes, self.scale[self.axes]
