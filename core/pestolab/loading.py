@@ -1,6 +1,6 @@
 """Opening a model file as what was saved in it."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pestolab.io import model_file
 from pestolab.io.atomic import AnyPath
@@ -13,10 +13,16 @@ if TYPE_CHECKING:
 MAP_KEY = "map"
 
 
+def map_record(fit: Fit) -> dict[str, Any] | None:
+    """What a map model added to the fit. The user's own metadata may have an entry of that name."""
+    record = fit.metadata.get(MAP_KEY)
+    return record if isinstance(record, dict) and "version" in record else None
+
+
 def load(path: AnyPath) -> "Fit | MapModel":
     """The `Fit` or the map model that was saved. Either predicts in the units of its data."""
     fit = model_file.load(path)
-    if MAP_KEY not in fit.metadata:
+    if map_record(fit) is None:
         return fit
     from pestolab.mapping import MapModel  # which imports pandas
 

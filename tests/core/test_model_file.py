@@ -28,6 +28,11 @@ def test_a_loaded_fit_answers_as_the_saved_one(tmp_path, method, noise):
     assert (loaded.summary(), loaded.metadata) == (fit.summary(), {"unit": "°C"})
 
 
+def test_metadata_of_any_name_comes_back(tmp_path):
+    replace(pestolab.load(FIXTURE), metadata={"map": "sheet 12"}).save(tmp_path / "model")
+    assert pestolab.load(tmp_path / "model").metadata == {"map": "sheet 12"}
+
+
 def test_a_fit_on_all_points_is_saved_without_its_matrix(tmp_path):
     X, y, Z = noisy(1100, 0.02, truth=rough)
     fit = pestolab.fit(X, y, kernel="matern12")

@@ -13,7 +13,7 @@ from pestolab.errors import InputError
 from pestolab.io import model_file
 from pestolab.io.atomic import AnyPath, check_target
 from pestolab.io.table import Table, distinct_names
-from pestolab.loading import MAP_KEY
+from pestolab.loading import MAP_KEY, map_record
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coordinates import Globe
 from pestolab.mapping.coverage import Coverage
@@ -23,7 +23,7 @@ from pestolab.model import Fit
 _VERSION = 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MapModel:
     """Takes points and gives values in the user's units. `fit` works in its own."""
 
@@ -52,6 +52,10 @@ class MapModel:
         """The noise sd; under a log transform, that of the logarithm: a relative error."""
         return self.fit.noise
 
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return self.fit.metadata
+
     def at(self, step: int) -> "MapModel":
         """The same model, stopped at `step` centres."""
         return replace(self, fit=self.fit.at(step))
@@ -69,9 +73,9 @@ class MapModel:
         """The surface at rows of inputs, or at a DataFrame's columns of those names."""
         return self.restore(self._fitted(points, with_std=False)[0])
 
-    def predict_std(self, points: ArrayLike) -> Floats:
-        """The uncertainty of the surface, as a standard deviation."""
-        return self.predict_with_std(points)[1]
+    def predict_std(self, points: ArrayLike, measurement: bool = False) -> Floats:
+        """The sd of the surface's error, or of a new measurement's."""
+        return self.transform.backward_std(*self._fitted(points, True, measurement))
 
     def predict_with_std(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """The surface and its uncertainty."""
@@ -105,14 +109,17 @@ class MapModel:
         }
         replace(self.fit, metadata={**self.fit.metadata, MAP_KEY: record}).save(path)
 
+    def __repr__(self) -> str:
+        return f"<MapModel of {self.columns.value} over {', '.join(self.columns.inputs)}>"
+
     @classmethod
     def from_fit(cls, fit: Fit) -> "MapModel":
         """The model that a loaded fit was saved from. Unnamed inputs go by position."""
-        if MAP_KEY not in fit.metadata:
+        record = map_record(fit)
+        if record is None:
             names = tuple(distinct_names(fit.data.names or [""] * fit.data.X.shape[1]))
             coverage = Coverage.of(names, fit.data.X, None)
             return cls(fit, Columns(names, "value"), coverage, TRANSFORMS["none"])
-        record = fit.metadata[MAP_KEY]
         try:
             if record["version"] > _VERSION:
                 raise InputError("the model was saved by a newer pestolab; upgrade to open it")
@@ -128,7 +135,9 @@ class MapModel:
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the model's description of its map is damaged: {error}") from None
 
-    def _fitted(self, given: ArrayLike, with_std: bool) -> tuple[Floats, Floats]:
+    def _fitted(
+        self, given: ArrayLike, with_std: bool, measurement: bool = False
+    ) -> tuple[Floats, Floats]:
         """The fit's own prediction and sd; NaN where a point has a gap."""
         points = self._as_points(given)
         complete = np.isfinite(points).all(axis=1)
@@ -137,7 +146,7 @@ class MapModel:
             embedded = self.embed(points[complete])
             fitted[complete] = self.fit.predict(embedded)
             if with_std:
-                std[complete] = self.fit.predict_std(embedded)
+                std[complete] = self.fit.predict_std(embedded, measurement)
         return fitted, std
 
     def _as_points(self, given: ArrayLike) -> Floats:
@@ -146,9 +155,12 @@ class MapModel:
             table = Table.from_frame(given)
             names = find_inputs(table, inputs, self.columns.geographic)
             given = np.column_stack([table.numbers(name) for name in names])
-        points = np.asarray(given, float)
-        if points.ndim < 2:
-            points = points.reshape(-1, 1) if len(inputs) == 1 else points.reshape(1, -1)
+        try:
+            points = np.asarray(given, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"points must be an array of real numbers: {error}") from error
+        if points.ndim < 2 and (len(inputs) == 1 or points.size in (0, len(inputs))):
+            points = points.reshape(-1, len(inputs))
         if points.shape[1:] != (len(inputs),):
             raise InputError(f"each point needs {', '.join(inputs)}; got shape {points.shape}")
         if self.columns.geographic and np.any(np.abs(points[:, 1]) > 90):
