@@ -80,6 +80,7 @@ def test_predict_opens_a_model_saved_from_python(survey):
         ("fit survey.csv -o a.csv --grid a.png", "suffix"),
         ("fit survey.csv -o a.csv --grid a.nc --grid-size 9999", "the limit"),
         ("fit survey.csv -o a.csv --kernel cubic", "kernel must be one of"),
+        ("fit survey.csv -o a.csv --suggest 1001", "1 to 1,000"),
         ("fit survey.csv --at wells.csv", "needs --output"),
         ("predict wells.csv wells.csv", "model"),
     ],
@@ -90,6 +91,43 @@ def test_a_mistake_gives_one_line_and_touches_no_file(tmp_path, command, message
     assert result.exit_code == 1
     assert message in result.stderr and result.stderr.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_bad_option_gives_one_line_too():
+    result = run("fit absent.csv")
+    assert result.exit_code == 2
+    assert "absent.csv" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_saved_model_opens_in_python_and_answers_as_a_fit(survey):
+    run("fit survey.csv --save-model model.pesto")
+    X = survey[["x", "y"]].to_numpy()
+    model, fit = pestolab.load("model.pesto"), pestolab.fit(X, survey.zinc)
+    np.testing.assert_allclose(model.predict(X), fit.predict(X), rtol=1e-6)
+    for new in (False, True):
+        np.testing.assert_allclose(model.predict_std(X, new), fit.predict_std(X, new), rtol=1e-4)
+    assert model.predict([]).shape == (0,)
+
+
+STALLED_WRITE = """
+import os, time
+from pestolab_dashboard.cli import main
+os.fsync = lambda _: print(flush=True) or [time.sleep(0.1) for _ in range(600)]
+main("fit survey.csv -o wells.csv".split())
+"""
+
+
+@pytest.mark.parametrize("stop", ["kill", "terminate"])
+def test_a_job_stopped_while_writing_leaves_the_old_file(tmp_path, stop):
+    before = Path("wells.csv").read_bytes()
+    with subprocess.Popen([sys.executable, "-c", STALLED_WRITE], stdout=subprocess.PIPE) as job:
+        job.stdout.readline()
+        assert len(list(tmp_path.iterdir())) == 3
+        getattr(job, stop)()
+        assert job.wait(30) != 0
+    assert Path("wells.csv").read_bytes() == before
+    if stop == "terminate" and sys.platform != "win32":
+        assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_the_commands_import_nothing_heavy_until_they_run():

@@ -1,16 +1,20 @@
+import json
 import shlex
 import subprocess
 import sys
 import time
+from urllib.request import Request, urlopen
 
 import pandas as pd
 import psutil
 import pytest
 from click.testing import CliRunner
 
+from live import running_server
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps import make_plan, run_plan
 from pestolab.experiments.sweeps.journal import Journal
+from pestolab.experiments.sweeps.store import Store
 from pestolab_dashboard.cli import main
 
 
@@ -101,3 +105,23 @@ def test_a_killed_sweep_leaves_no_process_and_resumes(tmp_path):
     assert written["seed"].tolist() == list(range(400))
     assert written["seconds"][: len(kept)].tolist() == pytest.approx(kept["seconds"].tolist())
     assert not list(tmp_path.glob("*.sweep"))
+
+
+def test_a_killed_server_leaves_no_process_and_keeps_its_finished_runs(tmp_path):
+    def journals():
+        return [*filter(None, map(Journal.read, tmp_path.glob("sweeps/*.sweep")))]
+
+    body = json.dumps({"query": {"n": "25", "repeats": "1000"}}).encode()
+    with running_server(tmp_path) as server:
+        address = f"{server.url}/api/sweep/action/run"
+        urlopen(Request(address, body, {"Content-Type": "application/json"})).close()
+        wait_until(journals)
+        finished = journals()[0].runs()
+        children = psutil.Process(server.process.pid).children(recursive=True)
+        server.process.kill()
+    assert children
+    wait_until(lambda: all(map(has_ended, children)))
+    store = Store(tmp_path / "sweeps")
+    status = store.find(journals()[0].plan)
+    assert status.state == "stopped"
+    assert set(finished["mse"]) <= set(store.results(status.id)["mse"])

@@ -43,6 +43,7 @@ class Validation:
 
     observed: Floats
     predicted: Floats
+    folds: int  # fewer than asked for, if there are not as many points
 
     @property
     def rmse(self) -> float:
@@ -99,7 +100,8 @@ def cross_validate(model: MapModel, folds: int = 5, blocks: bool = False) -> Val
     """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
     folds = min(folds, len(np.unique(model.fit.originals)))
     result = model.fit.cross_validate(folds=folds, blocks=blocks)
-    return Validation(model.transform.backward(result.observed), model.restore(result.predicted))
+    observed = model.transform.backward(result.observed)
+    return Validation(observed, model.restore(result.predicted), folds)
 
 
 def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
@@ -115,10 +117,15 @@ def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
     return _frame(own | {data.columns.value: data.values[picked]}, added)
 
 
-def suggest_sites(model: MapModel, count: int, layout: GridLayout | None = None) -> pd.DataFrame:
-    """The next places to measure: the greedy selection, continued over the unmasked map."""
+def check_suggestions(count: int) -> None:
+    """Refuse a number of places past the limit. Call it before a long fit."""
     if not 1 <= count <= MAX_SUGGESTIONS:
         raise InputError(f"the number of suggestions must be 1 to {MAX_SUGGESTIONS:,}; got {count}")
+
+
+def suggest_sites(model: MapModel, count: int, layout: GridLayout | None = None) -> pd.DataFrame:
+    """The next places to measure: the greedy selection, continued over the unmasked map."""
+    check_suggestions(count)
     layout = layout or grid_layout(model.coverage)
     nodes = round(_CANDIDATES_PER_AXIS ** (2 / len(layout.axes)))
     axes = tuple(axis[:: max(1, len(axis) // nodes)] for axis in layout.axes)

@@ -1,5 +1,6 @@
 """The `pestolab` command. Commands import NumPy and Dash only when run, so that help is instant."""
 
+import signal
 from typing import Any
 
 import click
@@ -19,14 +20,21 @@ class _Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A plain kill then cleans up as Ctrl-C does.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            error.ctx = None  # which leaves out the lines on usage
+            raise
         except (ValueError, OSError) as error:
             from pestolab.errors import InputError
 
             if isinstance(error, InputError | OSError) and not isinstance(error, BrokenPipeError):
                 raise click.ClickException(str(error)) from error
             raise
+        finally:
+            signal.signal(signal.SIGTERM, before)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

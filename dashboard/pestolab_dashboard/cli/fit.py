@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pestolab_dashboard.cli.map_options import (
+from pestolab_dashboard.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
     GridRequest,
@@ -19,6 +19,7 @@ from pestolab_dashboard.cli.map_options import (
 from pestolab_dashboard.cli.progress import progress_bar
 
 _ONLY_IN_JSON = ("rows", "points", "copies", "dimension")  # other lines say as much
+_SCORES = ("folds", "rmse", "r2")
 _LABELS = {"n_centers": "centres", "dof": "degrees of freedom", "sure": "SURE"}
 
 
@@ -60,10 +61,12 @@ def _noise(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
 @click.option("--regularization", type=float, help="Lambda.")
 @click.option("--noise", metavar="SD", callback=_noise, help="The noise sd, or poisson.")
 @click.option("--max-centers", type=int, help="Stop the selection here.")
-@click.option("--scaling", metavar="NAME", help="Length scales: equal or per-axis.")
+@click.option("--scaling", metavar="NAME", help="Length scales: equal, range or per-axis.")
 @click.option("--trend", metavar="NAME", help="constant or linear.")
 @click.option("--selection", metavar="NAME", help="The greedy rule: p, q, f, fp or f/p.")
-@click.option("--stopping", metavar="NAME", help="The rule that picks the number of centres.")
+@click.option(
+    "--stopping", metavar="RULE", help="sure, plateau, gcv, discrepancy, cv or tolerance."
+)
 @click.option("--tolerance", type=float, help="Stop once the residual is this small.")
 @click.option("--patience", type=int, help="Stop after so many steps without gain.")
 @click.option("--step", type=int, help="Use exactly so many centres of the path.")
@@ -107,13 +110,15 @@ def fit(
     from pestolab.errors import InputError
     from pestolab.io.read import read_table
     from pestolab.io.write_csv import write_csv
-    from pestolab.mapping.results import table_points
+    from pestolab.mapping.results import check_suggestions, table_points
 
     reading, request = take_reading(options), GridRequest.take(options)
     options = {key: given for key, given in options.items() if given is not None}
     sampling = {key: options.pop(key) for key in {"samples", "image_noise", "seed"} & {*options}}
     if at and not output:
         raise InputError("--at needs --output, the file for the predictions")
+    if suggest:
+        check_suggestions(suggest)
     outputs = [output, save_model, centers, *request.grid_files]
     written = check_outputs(outputs, [file, at], tables=[output, centers])
 
@@ -149,7 +154,7 @@ def fit(
             report["slice"] = layout.fixed
         if validate or blocks:
             scores = mapping.cross_validate(model, folds, blocks)
-            report["cross_validation"] = {"folds": folds, "rmse": scores.rmse, "r2": scores.r2}
+            report["cross_validation"] = {key: getattr(scores, key) for key in _SCORES}
         if suggest:
             sites = mapping.suggest_sites(model, suggest, layout)
             report["measure_next"] = sites.to_dict("records")

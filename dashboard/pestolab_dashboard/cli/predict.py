@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pestolab_dashboard.cli.map_options import (
+from pestolab_dashboard.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
     GridRequest,

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pestolab_dashboard.cli.options import OUTPUT_FILE, check_outputs
 from pestolab_dashboard.cli.progress import progress_bar
-from pestolab_dashboard.cli.sweep import FILE, report_failures, worker_options
+from pestolab_dashboard.cli.sweep import report_failures, worker_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,7 @@ _LEGEND = (
 
 
 @click.command()
-@click.option("--output", type=FILE, help="Write our medians and MADs, as CSV.")
+@click.option("--output", type=OUTPUT_FILE, help="Write our medians and MADs, as CSV.")
 @worker_options
 def reproduce(output: Path | None, workers: int | None, scheduler: str | None) -> None:
     """Compute the paper's Tables 1-3, beside the published figures."""
@@ -34,11 +35,9 @@ def reproduce(output: Path | None, workers: int | None, scheduler: str | None) -
     )
     from pestolab.experiments.sweeps import run_plan
     from pestolab.experiments.sweeps.export import plain_text
-    from pestolab.io.atomic import check_target
     from pestolab.io.write_csv import write_csv
 
-    if output:
-        check_target(output)
+    check_outputs([output], tables=[output])
     with progress_bar():
         runs = run_plan(PAPER_PLAN, workers=workers, scheduler=scheduler)
     report_failures(runs)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from pestolab_dashboard.cli.options import INPUT_FILE
+
 
 @click.command("open")
-@click.argument(
-    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("file", required=False, type=INPUT_FILE)
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8050, or any free port.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--window", is_flag=True, help="Open a desktop window, with Chrome or Edge.")

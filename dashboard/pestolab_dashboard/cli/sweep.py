@@ -1,12 +1,12 @@
 """`pestolab sweep`: many runs, from lists of values."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pestolab_dashboard.cli.options import OUTPUT_FILE, Command, check_outputs
 from pestolab_dashboard.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -14,13 +14,10 @@ if TYPE_CHECKING:
 
     from pestolab.experiments.sweeps import Plan
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-FILE = click.Path(dir_okay=False, path_type=Path)
 _ROWS_BESIDE_A_FILE = 40
 
 
-def worker_options(command: Function) -> Function:
+def worker_options(command: Command) -> Command:
     """The options that say where runs are done."""
     workers = click.option("--workers", type=int, help="Local processes. Default: one a core.")
     scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -57,8 +54,8 @@ class _SweepCommand(click.Command):
 
 @click.command(cls=_SweepCommand)
 @click.option("--baselines", is_flag=True, help="Also score the best and the last step in full.")
-@click.option("--output", type=FILE, help="Write one row a run, as CSV.")
-@click.option("--latex", type=FILE, help="Write the medians as a LaTeX table.")
+@click.option("--output", type=OUTPUT_FILE, help="Write one row a run, as CSV.")
+@click.option("--latex", type=OUTPUT_FILE, help="Write the medians as a LaTeX table.")
 @click.option("--dry-run", is_flag=True, help="Only print the run count and the time estimate.")
 @worker_options
 def sweep(
@@ -83,14 +80,10 @@ def sweep(
     from pestolab.experiments.sweeps.cost import duration_text, estimate_seconds
     from pestolab.experiments.sweeps.presets import PRESETS
     from pestolab.experiments.sweeps.workers import worker_count
-    from pestolab.io.atomic import check_target
 
     base: dict[str, Any] = PRESETS[preset].plan.texts if preset else {}
     plan = make_plan(**(base | {key: v for key, v in given.items() if v not in (None, ())}))
-    for target in filter(None, (output, latex)):
-        check_target(target)
-    if output and latex and output.resolve() == latex.resolve():
-        raise click.UsageError("--output and --latex name the same file")
+    check_outputs([output, latex], tables=[output])
     seconds = duration_text(estimate_seconds(plan, 1 if scheduler else worker_count(workers)))
     where = " of one core" if scheduler else ""
     click.echo(f"{plan.title}: {plan.count:,} runs, about {seconds}{where}", err=not dry_run)

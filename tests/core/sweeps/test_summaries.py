@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +5,7 @@ from scipy.stats import median_abs_deviation
 
 from pestolab import InputError
 from pestolab.experiments.sweeps import make_plan
-from pestolab.experiments.sweeps.export import csv_text, latex_text
+from pestolab.experiments.sweeps.export import latex_text
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.measure import Outcome
 from pestolab.experiments.sweeps.schedule import Batch
@@ -21,6 +19,7 @@ from pestolab.experiments.sweeps.summaries import (
     summarize,
     thinned,
 )
+from pestolab.io.write_csv import write_csv
 
 PLAN = make_plan(shape="auto,20,5", assumed_noise="1,2", repeats=7)
 
@@ -83,8 +82,9 @@ def test_unknown_names_are_refused(runs):
             call()
 
 
-def test_csv_keeps_every_digit_and_setting(runs):
-    back = pd.read_csv(io.StringIO(csv_text(runs)))
+def test_csv_keeps_every_digit_and_setting(runs, tmp_path):
+    write_csv(runs, tmp_path / "runs.csv")
+    back = pd.read_csv(tmp_path / "runs.csv")
     np.testing.assert_allclose(back["mse"], runs["mse"], rtol=1e-13)
     np.testing.assert_array_equal(back["n_centers"], runs["n_centers"].astype(float))
     assert [setting_of(back, k) for k in back.index] == [setting_of(runs, k) for k in runs.index]

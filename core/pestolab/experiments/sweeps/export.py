@@ -1,6 +1,5 @@
-"""Runs as CSV, and their medians as a table in plain text or LaTeX."""
+"""The medians of runs as a table in plain text or LaTeX."""
 
-import io
 import math
 from collections.abc import Sequence
 
@@ -9,7 +8,6 @@ import pandas as pd
 from pestolab.errors import look_up
 from pestolab.experiments.sweeps.summaries import METRICS, summarize
 from pestolab.io.atomic import AnyPath, atomic_path
-from pestolab.io.write_csv import print_csv
 from pestolab.parameters import as_text
 
 TABLE_METRICS = ("mse", "ssim", "n_centers", "mse_ratio")
@@ -18,13 +16,6 @@ _LATEX_ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"±": r"$\pm$"}
 )
-
-
-def csv_text(table: pd.DataFrame) -> str:
-    """What `pestolab.io.write_csv.write_csv` puts in a file, for a download."""
-    text = io.StringIO()
-    print_csv([table], text)
-    return text.getvalue()
 
 
 def median_table(

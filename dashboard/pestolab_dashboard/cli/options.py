@@ -1,4 +1,4 @@
-"""The options that `fit` and `predict` share: how to read a table and how to write a grid."""
+"""The options that commands share: files, how to read a table and how to write a grid."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
@@ -141,7 +141,10 @@ class GridRequest:
 
 
 def check_outputs(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | None], tables: Iterable[Path | None]
+    outputs: Iterable[Path | None],
+    inputs: Iterable[Path | None] = (),
+    *,
+    tables: Iterable[Path | None],
 ) -> list[Path]:
     """The files to write. Refuses, before any work, one that is an input or is named twice."""
     from pestolab.errors import InputError
@@ -152,8 +155,9 @@ def check_outputs(
     for path in paths:
         check_target(path, inputs=sources)
         if resolved.count(path.resolve()) > 1:
-            raise InputError(f"two outputs would both be written to {path}")
+            raise InputError(f"two outputs name the same file, {path}")
     for table in filter(None, tables):
         if table.suffix.lower() in (".xlsx", ".xls", ".nc", ".tif", ".tiff", ".tsv", ".json"):
-            raise InputError(f"cannot write {table}: tables are CSV, and maps go to --grid")
+            maps = ", and maps go to --grid" if sources else ""
+            raise InputError(f"cannot write {table}: tables are CSV{maps}")
     return paths
