@@ -62,6 +62,12 @@ export function listenToActions() {
     if (button?.dataset.download) download(button.dataset.download);
     else if (button) act(button.dataset.action, { argument: button.dataset.argument });
   });
+  document.addEventListener("keydown", ({ key }) => {
+    const menu = key === "Escape" && document.querySelector(".menu[open]");
+    if (!menu) return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
   document.addEventListener("change", ({ target }) => {
     const { action, argument } = target.dataset;
     if (action) act(action, { argument, value: target.value });

@@ -46,6 +46,13 @@ export function showValues(answered, asked) {
   values = Object.fromEntries(fresh);
 }
 
+/** Presses the button of a named step. Frames bring no values, and most need nothing done. */
+export function showJump() {
+  const [before, step] = [values.step, address.query.step ?? "stop"];
+  values.step = step;
+  if (isNaN(before) || isNaN(step)) all(".step-bar [data-set]").forEach(sync);
+}
+
 export function showErrors(messages) {
   errors = messages;
   const homeless = new Set(Object.keys(errors));
@@ -89,6 +96,9 @@ function commit(element) {
 }
 
 export function listenToControls() {
+  const { classList } = document.documentElement;
+  document.addEventListener("pointerdown", () => classList.toggle("pointing", true));
+  document.addEventListener("keydown", ({ key }) => key === "Tab" && classList.toggle("pointing", false));
   document.addEventListener("input", ({ target }) => {
     if (!target.dataset.key) return;
     clearTimeout(typing);

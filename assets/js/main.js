@@ -2,7 +2,7 @@
 
 import { listenToActions } from "./actions.js";
 import * as address from "./address.js";
-import { listenToControls, showErrors, showValues, sync } from "./controls.js";
+import { listenToControls, showErrors, showJump, showValues, sync } from "./controls.js";
 import { forgetView, showIfFlagged } from "./paint.js";
 import { listenToPlayer, pause } from "./player.js";
 import { isWaiting, request, usePage } from "./server.js";
@@ -47,7 +47,10 @@ window.pestolab_dashboard = {
 };
 
 address.onChange((keys) => {
-  if (keys?.every((key) => key === "step")) return request("frame");
+  if (keys?.every((key) => key === "step")) {
+    showJump();
+    return request("frame");
+  }
   if (!keys) pause();
   showTheme();
   showTalk();

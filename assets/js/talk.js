@@ -84,6 +84,10 @@ export function listenToTalk() {
     fullScreen();
     whileBusy(load(name).then(() => openScene(1)));
   });
+  // A control used with the mouse would otherwise keep the speaker's keys: C would pick "Cliff".
+  const handBackKeys = (control) => presenting() && control?.closest(".pointing") && control.blur();
+  document.addEventListener("change", ({ target }) => handBackKeys(target));
+  document.addEventListener("click", ({ target }) => handBackKeys(target.closest("button")));
   document.addEventListener("fullscreenchange", () => document.fullscreenElement || commands.exit());
   document.addEventListener("keydown", (event) => {
     if (isForControl(event)) return;
@@ -97,7 +101,8 @@ export function listenToTalk() {
       c: commands.controls,
       Escape: commands.exit,
     };
-    const command = (presenting() ? inTalk : { p: commands.present })[event.key];
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const command = (presenting() ? inTalk : { p: commands.present })[key];
     if (!command) return;
     event.preventDefault();
     command();

@@ -40,6 +40,8 @@ def create_app(pages: dict[str, Page], workspace: Workspace) -> Dash:
     @app.callback(Output("page", "children"), Input("page-path", "data"), prevent_initial_call=True)
     def mount(path: str) -> Component:
         by_path = {page.path: page for page in pages.values()}
-        return shell.framed(by_path.get(path, by_path["/"]), pages.values(), path)
+        page = by_path.get(path.rstrip("/") or "/")
+        notice = "" if page else "There is no page at this address, so here is Explore."
+        return shell.framed(page or by_path["/"], pages.values(), path, notice)
 
     return app

@@ -137,7 +137,7 @@ def tabs(parameter: Parameter, resets: Sequence[str] = ()) -> Native:
 
 def switch(parameter: Choice) -> Native:
     """A tick box for a `state.toggle`."""
-    box = element("input", type="checkbox", data_key=parameter.key, data_switch="")
+    box = element("input", type="checkbox", data_key=parameter.key)
     return element("label", box, parameter.label, css="switch", title=parameter.help)
 
 

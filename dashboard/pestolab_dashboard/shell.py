@@ -96,13 +96,14 @@ def _talk_bar() -> Native:
     )
 
 
-def framed(page: Page, pages: Iterable[Page], path: str) -> Component:
+def framed(page: Page, pages: Iterable[Page], path: str, notice: str) -> Component:
     """The page inside its bars, for the address `path`. The id makes React build it afresh."""
     root = element(
         "div",
         _top_bar(page, pages),
         _talk_bar(),
         element("p", id="problem", role="alert", hidden=True),
+        element("p", notice, css="notice", role="status") if notice else None,
         page.layout(),
         css=f"page {page.name}",
         data_page=page.name,

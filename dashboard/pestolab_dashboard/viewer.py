@@ -113,6 +113,6 @@ def step_bar(jumps: Mapping[str, Child], *extra: Child) -> Native:
 
 def number(value: float, digits: int = 3) -> str:
     """A figure for a table or a sentence."""
-    if 1000 <= abs(value) < 1e7:
+    if value == 0 or 1000 <= abs(value) < 1e7:
         return f"{value:,.0f}"
     return f"{value:#.{digits}g}".replace("e-0", "e-").replace("-", "−").rstrip(".")

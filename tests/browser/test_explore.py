@@ -57,7 +57,8 @@ def test_a_bad_value_gets_a_message_and_keeps_the_picture(tab):
 
 
 def test_a_mangled_link_still_shows_a_result(tab):
-    tab.open("/?n=169&noise=%3Cb%3Eloud&stopping=never&zoom=1,2&step=-4")
+    tab.open("/nowhere?n=169&noise=%3Cb%3Eloud&stopping=never&zoom=1,2&step=-4")
+    assert "no page at this address" in tab.page.inner_text(".notice")
     assert "got '<b>loud'" in tab.page.inner_text("#error-noise")
     assert "must be one of" in tab.page.inner_text("#error-stopping")
     assert "Zoom must be" in tab.page.inner_text("#problem")
@@ -70,8 +71,11 @@ def test_stepping_by_keys_buttons_curve_and_play(tab):
     at_stop = tab.pixels("fit")
     assert step_of(tab.press("ArrowRight")) == result.fit.n_centers + 1
     assert tab.pixels("fit") != at_stop
+    pressed = tab.page.locator('.step-bar [aria-pressed="true"]')
+    assert pressed.count() == 0
     assert tab.press("ArrowLeft").pixels("fit") == at_stop
     assert step_of(tab.click("Best step")) == result.best_step
+    assert pressed.all_inner_texts() == ["Best step"]
     assert step_of(tab.click("All nodes")) == 169
 
     tab.page.mouse.click(*tab.position("curves", 150, 0.02))

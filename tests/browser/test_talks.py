@@ -25,6 +25,9 @@ def test_the_tour_runs_by_keyboard(tab):
     tab.press("c").choose("function", "peaks")
     assert tab.pixels("fit") != picture
     assert tab.page.inner_text("#caption") == TOUR[1].caption
+    assert tab.page.eval_on_selector("aside", "e => e.scrollWidth <= e.clientWidth")
+    tab.page.click('aside [type="range"][data-key="noise"]')
+    assert tab.settle().press("ArrowLeft").page.inner_text("#caption") == TOUR[0].caption
     tab.page.focus('[data-command="exit"]')
     assert "present" not in tab.press("Escape").query
 

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 
 from pestolab import InputError
+from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
 from pestolab.parameters import Choice, Number, as_text
 from pestolab_dashboard.figures.browser import to_json
 from pestolab_dashboard.figures.printed import sheet
+from pestolab_dashboard.figures.run_curves import over_draws
 from pestolab_dashboard.figures.specs import Axis, Chart, Series
 from pestolab_dashboard.pages import explore
 from pestolab_dashboard.pages.links import essentials
@@ -71,3 +73,12 @@ def test_labels_stay_text(tmp_path):
     drawn = to_json(chart, THEME)["plot"]
     assert "<b>" not in json.dumps(drawn) and "%{" not in json.dumps(drawn)
     sheet([chart]).savefig(tmp_path / "chart.svg")
+
+
+def test_a_printed_legend_lies_clear_of_its_chart():
+    paper = sheet([over_draws(run(setting(n=25)))] * 2)
+    paper.draw_without_rendering()
+    for axes in paper.axes:
+        legend = axes.get_legend().get_window_extent()
+        assert legend.y1 < axes.xaxis.label.get_window_extent().y0
+        assert all(paper.bbox.contains(*corner) for corner in legend.corners())

@@ -140,11 +140,11 @@ def _axis(axis: Axis, theme: Theme) -> Json:
         drawn |= _plain_ticks(axis.span) | {"hoverformat": f".{4 + digits}~g", "automargin": True}
     if axis.log:
         # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
-        decimal = axis.span is not None and axis.span[0] > 5e-5 and axis.span[1] < 1e5
-        drawn |= {"tickformat": "~g"} if decimal else {"minorloglabels": "complete"}
+        drawn |= {"tickformat": "~g"} if axis.decimal else {"minorloglabels": "complete"}
     if axis.span:
         drawn["range"] = [float(end) for end in (np.log10(axis.span) if axis.log else axis.span)]
-        if axis.log and axis.span[1] > 100 * axis.span[0]:
+        # Labels with exponents are taller, so they thin out sooner.
+        if axis.log and axis.span[1] > (100 if axis.decimal else 20) * axis.span[0]:
             drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
         elif axis.log and axis.span[1] > 8 * axis.span[0]:
             drawn["dtick"] = "D2"  # 1, 2, 5: every digit would crowd the labels
@@ -263,15 +263,14 @@ def _mark(mark: Mark, row: int, axis: Axis, theme: Theme) -> Json:
 def _chart(chart: Chart, theme: Theme) -> Json:
     data = [trace for series in chart.series for trace in _traces(series, theme)]
     linked = chart.cells is not None or any(series.links for series in chart.series)
+    marks = sorted(chart.marks, key=lambda mark: mark.x)
     layout: Json = _layout(theme, (58, 14, 6, 38)) | {
         "xaxis": _axis(chart.x, theme),
         "yaxis": _axis(chart.y, theme),
         "hovermode": "x unified" if chart.by_step and not linked else "closest",
         "dragmode": False,
-        "shapes": [
-            _mark(mark, row, chart.x, theme)
-            for row, mark in enumerate(sorted(chart.marks, key=lambda mark: mark.x))
-        ],
+        # From right to left, so that each label lies over the lines that cross it.
+        "shapes": [_mark(mark, row, chart.x, theme) for row, mark in enumerate(marks)][::-1],
     }
     if chart.cells:
         data.insert(0, _heatmap(chart.cells, theme))

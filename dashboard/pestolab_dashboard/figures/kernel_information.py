@@ -41,7 +41,7 @@ def rates(curves: InformationCurves) -> Chart:
     series = [
         Series("Greedy", counts, curves.greedy, "orange"),
         Series("Exponential decay: (log T)²", counts, curves.exponential_rate, "blue", "dash"),
-        Series(f"Polynomial decay: T^({power})", counts, curves.polynomial_rate, "red", "dot"),
+        Series(f"Polynomial decay: T to the {power}", counts, curves.polynomial_rate, "red", "dot"),
     ]
     across = Axis("Evaluations T; rates scaled to meet", True, (1, int(counts[-1])))
     return Chart("Growth rates", across, Axis(_GAIN), series)

@@ -56,7 +56,7 @@ def risks(found: Explanation, stop: Mark) -> Chart:
         by_step("Risk R, j directions", found.resolution.risk, TRUE_ERROR),
     ]
     across, marks = Axis("j", True, _span(found, stop)), [stop, _best(found)]
-    return log_chart("Centres against directions", across, "Mean squared error", curves, marks, 12)
+    return log_chart("Centres against directions", across, "MSE", curves, marks, 12)
 
 
 def power_decay(found: Explanation, stop: Mark) -> Chart:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import XAxis, YAxis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure as Sheet
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from pestolab_dashboard.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Series
 from pestolab_dashboard.theme import COLOR_MAPS, COLORS
@@ -15,8 +17,9 @@ from pestolab_dashboard.theme import COLOR_MAPS, COLORS
 _ROLES = COLORS["light"]
 _LINES = {"dash": "--", "dot": ":", "points": "", "floor": ""}
 _MARKERS = {"points": "o", "line+points": "o", "floor": "v"}
-# The text width of a page, and the heights of a row of maps and of charts, in inches.
-_WIDTH, _MAP_ROW, _CHART_ROW = 7.2, 2.3, 2.5
+# The text width of a page, and the heights of a row of maps, charts and legend, in inches.
+_WIDTH, _MAP_ROW, _CHART_ROW, _LEGEND_ROW = 7.2, 2.3, 2.4, 0.14
+_LEGEND_LETTERS = 138  # across the page
 _TYPE = 7.5
 # Journals refuse Matplotlib's default Type 3 fonts.
 matplotlib.rcParams["pdf.fonttype"] = 42
@@ -35,10 +38,7 @@ def sheet(figures: Sequence[Figure]) -> Sheet:
     for group in (maps, charts):
         across = 3 if len(group) % 3 == 0 else 2
         rows += [group[start : start + across] for start in range(0, len(group), across)]
-    heights = [
-        _MAP_ROW * (3 / max(len(row), 1.6)) if isinstance(row[0], Map) else _CHART_ROW
-        for row in rows
-    ]
+    heights = [_height(row) for row in rows]
     paper = Sheet((_WIDTH, sum(heights)), layout="constrained")
     strips = paper.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
     for strip, row in zip(strips, rows, strict=True):
@@ -50,8 +50,13 @@ def sheet(figures: Sequence[Figure]) -> Sheet:
             if isinstance(figure, Map):
                 _map(axes, figure)
             else:
-                _chart(axes, figure)
+                _chart(axes, figure, len(row))
     return paper
+
+
+def _height(row: Sequence[Figure]) -> float:
+    legends = [_legend_shape(figure, len(row))[0] for figure in row if isinstance(figure, Chart)]
+    return _CHART_ROW + _LEGEND_ROW * max(legends) if legends else _MAP_ROW * 3 / max(len(row), 1.6)
 
 
 def _color_bar(axes: Axes, colors: Colors) -> ScalarMappable:
@@ -65,6 +70,14 @@ def _color_bar(axes: Axes, colors: Colors) -> ScalarMappable:
     return scale
 
 
+def _decimal_ticks(drawn: XAxis | YAxis, ratio: float) -> None:
+    """As on screen: 50, 100, 200 on a log axis whose ends are in this ratio."""
+    if ratio <= 100:
+        drawn.set_major_locator(LogLocator(subs=(1, 2, 5)) if ratio > 8 else MaxNLocator(5))
+    drawn.set_major_formatter("{x:g}")
+    drawn.set_minor_formatter(NullFormatter())
+
+
 def _axes(axes: Axes, x: Axis, y: Axis) -> None:
     for name, axis, drawn in (("x", x, axes.xaxis), ("y", y, axes.yaxis)):
         axes.set(**{f"{name}scale": "log" if axis.log else "linear"})
@@ -72,6 +85,8 @@ def _axes(axes: Axes, x: Axis, y: Axis) -> None:
         drawn.get_offset_text().set_fontsize(_TYPE - 0.5)
         if axis.span:
             axes.set(**{f"{name}lim": axis.span})
+        if axis.log and axis.span and axis.decimal:
+            _decimal_ticks(drawn, axis.span[1] / axis.span[0])
         if axis.names:
             drawn.set_ticks(range(len(axis.names)), [_plain(label) for label in axis.names])
 
@@ -131,7 +146,23 @@ def _cells(axes: Axes, cells: Cells) -> None:
         axes.text(column, row, f"{value:.3g}", color=ink, size=_TYPE - 1, ha="center", va="center")
 
 
-def _chart(axes: Axes, chart: Chart) -> None:
+def _legend_labels(chart: Chart) -> list[str]:
+    return [s.label for s in chart.series if s.label] + [m.label for m in chart.marks if m.label]
+
+
+def _legend_shape(chart: Chart, across: int) -> tuple[int, int]:
+    """The rows and columns of a legend, for one of `across` charts in a row."""
+    labels = _legend_labels(chart)
+    room = _LEGEND_LETTERS // across - 10
+    for rows in range(1, len(labels) + 1):
+        columns = [labels[start : start + rows] for start in range(0, len(labels), rows)]
+        # The line before a label is as wide as seven letters.
+        if sum(7 + max(map(len, column)) for column in columns) <= room:
+            return rows, len(columns)
+    return len(labels), 1
+
+
+def _chart(axes: Axes, chart: Chart, across: int) -> None:
     if chart.cells:
         _cells(axes, chart.cells)
     else:
@@ -142,5 +173,13 @@ def _chart(axes: Axes, chart: Chart) -> None:
     for mark in chart.marks:
         axes.axvline(mark.x, color=_ROLES[mark.color], ls="--", lw=0.7, label=_plain(mark.label))
     _axes(axes, chart.x, chart.y)
-    if any(axes.get_legend_handles_labels()):
-        axes.legend(fontsize=_TYPE - 1, framealpha=0.85, edgecolor="none")
+    if _legend_labels(chart):
+        axes.legend(
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=4.2,  # beneath the axis label, where it can cover no curve
+            ncols=_legend_shape(chart, across)[1],
+            columnspacing=1.2,
+            fontsize=_TYPE - 1,
+            frameon=False,
+        )

@@ -25,7 +25,7 @@ def least(label: str, curve: Series) -> Mark:
 
 
 def step_chart(
-    title: str, curves: Sequence[Series], marks: Sequence[Mark], label: str = "Mean squared error"
+    title: str, curves: Sequence[Series], marks: Sequence[Mark], label: str = "MSE"
 ) -> Chart:
     """A log axis cannot hold values ≤ 0, so those are drawn as triangles along its floor."""
     values = np.concatenate([np.asarray(curve.y, dtype=float) for curve in curves])

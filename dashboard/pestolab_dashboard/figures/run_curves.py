@@ -52,10 +52,10 @@ def sure_terms(run: Run) -> Chart:
 def bound_terms(run: Run) -> Chart:
     """The left panel of the paper's Figure 1."""
     bound = bounds(run)
-    total = by_step("E", bound.paper, BOUND)
+    total = by_step("Bound E", bound.paper, BOUND)
     terms = [
-        by_step("E_P", bound.power_term, "pink", "dash"),
-        by_step("E_Λ", bound.lebesgue_term, "red", "dash"),
+        by_step("Power term", bound.power_term, "pink", "dash"),
+        by_step("Lebesgue term", bound.lebesgue_term, "red", "dash"),
     ]
     title = f"The bound E, with ‖f‖² estimated at {bound.squared_norm:.3g}"
     return _near(total, step_chart(title, [total, *terms], [least("E", total)]))
@@ -93,7 +93,7 @@ def over_draws(run: Run) -> Chart:
         bound = bounds(run)
         curves += [
             by_step("Bound E", bound.paper, BOUND),
-            by_step("Sharp", bound.sharp, BOUND, "dot"),
+            by_step("Sharp bound", bound.sharp, BOUND, "dot"),
         ]
         marks.append(least("E", curves[3]))
     return step_chart(f"Means over {PAPER_DRAWS} draws of the noise", curves, marks)

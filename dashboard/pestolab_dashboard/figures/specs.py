@@ -24,6 +24,11 @@ class Axis:
     #: Names for the positions 0, 1, 2, ...
     names: Sequence[str] = ()
 
+    @property
+    def decimal(self) -> bool:
+        """Whether the ticks of a log axis are short enough to write as 0.02, not 2×10⁻²."""
+        return self.span is not None and self.span[0] > 5e-5 and self.span[1] < 1e5
+
 
 @dataclass(frozen=True)
 class Colors:

@@ -34,8 +34,8 @@ TOUR = (
         "Fitting all the data on the greedy centres does better still, and tuning better again.",
     ),
     Scene(
-        "/?function=terrain&n=1024&noise=0.03&method=auto&nodes=off&third=std",
-        "On real terrain the same fit tunes itself, and says where it is unsure.",
+        "/?function=terrain&layout=hole&n=1024&noise=0.03&method=auto&nodes=off&third=std",
+        "On real terrain the fit tunes itself, and says where a gap leaves it unsure.",
     ),
     Scene(
         "/kernels?view=mercer&kernel=gaussian&overlay=matern12,matern52&circle=off",

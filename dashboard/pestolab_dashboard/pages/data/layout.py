@@ -130,7 +130,9 @@ def _loaded() -> Native:
             viewer.figure_slot("second", heading=ui.bare_select(o.SECOND)),
             grow=15,
         ),
-        ui.when("fitted", viewer.step_bar({"stop": "Stop", "last": "Last step"})),
+        ui.when(
+            "fitted", viewer.step_bar({name: viewer.text_slot(name) for name in ("stop", "last")})
+        ),
         viewer.strip(
             viewer.figure_slot("risk"),
             viewer.figure_slot("validation"),

@@ -15,6 +15,7 @@ from pestolab_dashboard import controls as ui
 from pestolab_dashboard import viewer
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.choices import column_number
+from pestolab_dashboard.pages.stops import stop_sentence
 from pestolab_dashboard.viewer import number
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
@@ -130,9 +131,8 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
 
 
 def headline(model: mapping.MapModel, scores: mapping.Validation | None) -> str:
-    rule = STOPPING_RULES[model.fit.rules.stopping].label
     nodes = len(model.fit.data)
-    start = f"{rule} stopped at {model.n_centers:,} of {nodes:,} nodes"
+    start = stop_sentence(model.fit.rules.stopping, model.n_centers, nodes)
     if model.n_centers == nodes:
         start = f"The fit uses all {nodes:,} nodes"
     if scores is None:

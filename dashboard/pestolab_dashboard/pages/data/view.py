@@ -17,6 +17,7 @@ from pestolab_dashboard.pages.data import choices, parts
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.jobs import Job
 from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, Work, look_of, steps_of
+from pestolab_dashboard.pages.stops import jump_labels
 from pestolab_dashboard.state import State
 
 T = TypeVar("T")
@@ -162,6 +163,7 @@ def _show_fit(
     draft.steps = steps_of(state, model)
     draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
     draft.texts |= parts.chosen_values(model)
+    draft.texts |= jump_labels(model.fit.rules.stopping, len(model.order), len(model.fit.data))
 
     scores, kind = None, choices.validation(state, len(fitted.data))
     if kind == o.NONE or state.on(o.PAUSED.key):

@@ -88,7 +88,7 @@ def _summary() -> Native:
     return viewer.card(
         viewer.part_slot("scores"),
         viewer.text_slot("note", "p", "note"),
-        ui.when("single", ui.element("div", *key, css="key")),
+        ui.when("nodes", ui.element("div", *key, css="key")),
         css="summary",
     )
 

@@ -25,6 +25,7 @@ from pestolab_dashboard.pages.explore.options import (
     THIRD,
 )
 from pestolab_dashboard.pages.links import setting_of
+from pestolab_dashboard.pages.stops import jump_labels
 from pestolab_dashboard.state import State
 
 
@@ -109,13 +110,14 @@ def _single(state: State, current: Run) -> View:
     note = words.note(current)
     if state[CURVES.key] == "split" and current.fit.method != "paper":
         note += " The exact split is for the paper's method; these are SURE's terms."
-    jumps = {"stop": f"{words.rule_label(current)} stop", "last": words.last_step_label(current)}
+    jumps = jump_labels(current.fit.rules.stopping, current.steps, len(current.problem.X))
     scores = {"pESTO": chosen, "Best step": best, jumps["last"]: last}
+    flags = {"single": True, "maps-only": state[FOCUS.key] != "all", "nodes": state.on(NODES.key)}
     return View(
         _in_focus(state, figures | curves),
         {"headline": headline, "note": note, **jumps, **_chosen_values(current)},
         {"scores": _score_table(scores)},
-        ["single", *(["maps-only"] if state[FOCUS.key] != "all" else [])],
+        [flag for flag, holds in flags.items() if holds],
         steps=moving.steps,
         refresh_ms=0 if not complete or (panel.tabulated and state.quick) else None,
     )

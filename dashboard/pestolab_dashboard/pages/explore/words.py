@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from pestolab.experiments.runs import PATIENCE, Run, Score
-from pestolab.stopping import STOPPING_RULES
+from pestolab_dashboard.pages import stops
 from pestolab_dashboard.viewer import number
 
 _EARLY_ENDS = {
@@ -26,18 +26,8 @@ def _against(mse: float, other: float) -> str:
     return f"{_times(ratio)} lower than" if ratio > 1 else f"{_times(1 / ratio)} higher than"
 
 
-def last_step_label(run: Run) -> str:
-    return "All nodes" if run.steps == len(run.problem.X) else "End of path"
-
-
-def rule_label(run: Run) -> str:
-    return STOPPING_RULES[run.fit.rules.stopping].label
-
-
 def stop_sentence(run: Run) -> str:
-    rule = rule_label(run)
-    subject = rule if rule.isupper() else f"The {rule} rule"
-    return f"{subject} stopped at {run.fit.n_centers:,} of {len(run.problem.X):,} nodes"
+    return stops.stop_sentence(run.fit.rules.stopping, run.fit.n_centers, len(run.problem.X))
 
 
 def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
@@ -69,10 +59,5 @@ def note(run: Run) -> str:
 
 
 def comparison(scores: Mapping[str, Score]) -> str:
-    others = [
-        f"{method}'s is {_against(score.mse, scores['paper'].mse)} that"
-        for method, score in scores.items()
-        if method != "paper"
-    ]
-    error = number(scores["paper"].mse)
-    return f"On the same data, the paper's method has an error of {error}; {', and '.join(others)}."
+    refit, auto = (_against(scores[name].mse, scores["paper"].mse) for name in ("refit", "auto"))
+    return f"On the same data, Refit's error is {refit} Paper's, and Auto's is {auto} Paper's."

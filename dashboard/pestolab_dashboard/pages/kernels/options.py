@@ -44,7 +44,7 @@ LENGTHSCALE = Number(
     7,
     log_stops(0.02, 2, 20),
 )
-DRAW = Number("draw", "Draw", "Picks the random draw.", 0, 0, 2**31, whole=True)
+DRAW = Number("draw", "Seed", "Picks the random draw.", 0, 0, 2**31, whole=True)
 GUARANTEE = Choice(
     "guarantee",
     "Guarantee",
