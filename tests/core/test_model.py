@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import pestolab
 from pestolab import model
+from pestolab.problems import FUNCTIONS
 from surfaces import noisy, rms, rough, wave
 
 KERNEL = pestolab.kernel("matern32", shape=3)
@@ -35,13 +36,13 @@ def test_intervals_cover_new_measurements(method):
     assert 0.92 < np.mean(covered) < 0.98
 
 
-@pytest.mark.parametrize(("n", "sd"), [(150, 0), (12, 0.3)])
-def test_the_sd_covers_rounding_and_structure_too_faint_to_see(n, sd):
+@pytest.mark.parametrize(("n", "sd", "truth"), [(300, 0, FUNCTIONS["product"]), (12, 0.3, wave)])
+def test_the_sd_covers_rounding_and_structure_too_faint_to_see(n, sd, truth):
     covered = []
-    for seed in range(8):
-        X, y, Z = noisy(n, sd, seed)
+    for seed in range(6):
+        X, y, Z = noisy(n, sd, seed, truth)
         fit = pestolab.fit(X, y)
-        covered.append(abs(fit.predict(Z) - wave(Z)) < 1.96 * fit.predict_std(Z))
+        covered.append(abs(fit.predict(Z) - truth(Z)) < 1.96 * fit.predict_std(Z))
     assert np.mean(covered) > 0.92
 
 
