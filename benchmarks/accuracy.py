@@ -1,9 +1,5 @@
-"""`fit(X, y)` beside the paper's figures and scikit-learn's tuned Matérn process.
+"""`fit(X, y)` beside the paper's figures and scikit-learn's tuned Matérn process."""
 
-Usage: python benchmarks/accuracy.py [DATA_FOLDER]
-"""
-
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +73,3 @@ def main(data: Path | None) -> None:
     surfaces()
     if data is not None:
         tables(data)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else None)

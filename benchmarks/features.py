@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 import time
 import warnings
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -88,33 +89,37 @@ def uses(folder: Path) -> None:
             show(what, f"{seconds(work):.2f} s")
 
 
-def scipy_rbf(case: Problem) -> np.ndarray:
-    """A thin-plate spline. SciPy tunes nothing, so five smoothings are tried on held-out rows."""
-    from scipy.interpolate import RBFInterpolator
-
+def best_of(options: Iterable[object], predict: Callable, case: Problem) -> np.ndarray:
+    """For peers that leave a choice open: take the option that does best on a held-out fifth."""
     held = np.arange(len(case.y)) % 5 == 0
 
-    def error(smoothing: float) -> float:
-        spline = RBFInterpolator(case.X[~held], case.y[~held], smoothing=smoothing)
-        return np.mean((spline(case.X[held]) - case.y[held]) ** 2)
+    def error(option: object) -> float:
+        return np.mean(
+            (predict(option, case.X[~held], case.y[~held], case.X[held]) - case.y[held]) ** 2
+        )
 
-    return RBFInterpolator(case.X, case.y, smoothing=min(np.logspace(-3, 1, 5), key=error))(case.Z)
+    return predict(min(options, key=error), case.X, case.y, case.Z)
 
 
-def pykrige(case: Problem) -> np.ndarray:
+def thin_plate(smoothing: float, X: np.ndarray, y: np.ndarray, Z: np.ndarray) -> np.ndarray:
+    from scipy.interpolate import RBFInterpolator
+
+    return RBFInterpolator(X, y, smoothing=smoothing)(Z)
+
+
+def kriging(model: str, X: np.ndarray, y: np.ndarray, Z: np.ndarray) -> np.ndarray:
     from pykrige import OrdinaryKriging
 
-    kriging = OrdinaryKriging(*case.X.T, case.y, variogram_model="gaussian", exact_values=False)
-    return np.asarray(kriging.execute("points", *case.Z.T)[0])
+    return np.asarray(OrdinaryKriging(*X.T, y, variogram_model=model).execute("points", *Z.T)[0])
 
 
 def peers() -> None:
     heading(f"Peers at n = {PEER_SIZE:,}, fit and predict: their time and MSE over ours")
     others = {
         "scikit-learn, Matérn 5/2": partial(scikit_learn, orders=(2.5,)),
-        "SciPy RBFInterpolator": scipy_rbf,
+        "SciPy RBFInterpolator": partial(best_of, np.logspace(-3, 1, 5), thin_plate),
         "GPBoost, Matérn 5/2": partial(gpboost, order=2.5),
-        "PyKrige": pykrige,
+        "PyKrige": partial(best_of, ("spherical", "exponential", "gaussian"), kriging),
     }
     for dimension in (1, 2, 3, 10):
         case = problem(PEER_SIZE, dimension)

@@ -1,9 +1,5 @@
-"""From a file to a map: reading, the data check, fits of real files, and exports.
+"""From a file to a map: reading, the data check, fits of real files, and exports."""
 
-Usage: python benchmarks/reading.py [DATA_FOLDER]
-"""
-
-import sys
 import tempfile
 import time
 import tracemalloc
@@ -16,19 +12,22 @@ import pandas as pd
 
 from pestolab import mapping
 from pestolab.io.write_csv import write_csv
-
-ROW = "{:<52}{:>9}{:>9}"
+from report import at_most, heading, show
 
 
 @contextmanager
-def timed(task: str, target: float | str = "") -> Iterator[None]:
+def timed(task: str, target: float | None = None) -> Iterator[None]:
     start = time.perf_counter()
     yield
-    print(ROW.format(task, f"{time.perf_counter() - start:.2f}", target), flush=True)
+    elapsed = time.perf_counter() - start
+    if target is None:
+        show(task, f"{elapsed:.2f} s")
+    else:
+        at_most(task, elapsed, target, "s")
 
 
 def large_files(folder: Path) -> None:
-    for megabytes, rows, target in ((50, 900_000, 3), (200, 3_600_000, "")):
+    for megabytes, rows, target in ((50, 900_000, 3), (200, 3_600_000, None)):
         path = folder / "large.csv"
         values = np.random.default_rng(megabytes).uniform(0, 80, (rows, 3))
         write_csv(pd.DataFrame(values, columns=["lon", "lat", "value"]), path)
@@ -49,7 +48,7 @@ def real_files(data: Path) -> None:
             with timed(f"{path.name}: file to rough map", 3):
                 rough = mapping.rough_map(mapping.check_data(mapping.open_table(path)))
                 mapping.predict_grid(rough, std=False)
-        target = 2 if rows <= 500 else 25 if "gravity" in path.name else ""
+        target = 2 if rows <= 500 else 25 if "gravity" in path.name else None
         with timed(f"{path.name}: file to map", target):
             model = mapping.fit_map(mapping.check_data(mapping.open_table(path)))
             mapping.predict_grid(model, std=False)
@@ -69,17 +68,13 @@ def exports(folder: Path) -> None:
     tracemalloc.stop()  # tracing would slow the many small strings of a CSV
     with timed("2,000 × 2,000 grid: write .csv"):
         mapping.write_grid(grid, folder / "map.csv")
-    print(ROW.format("2,000 × 2,000 grid: MiB allocated, .nc and .tif", peak >> 20, 1024))
+    at_most("2,000 × 2,000 grid: allocated for .nc and .tif", peak >> 20, 1024, "MiB")
 
 
 def main(data: Path | None = None) -> None:
-    print(ROW.format("task", "seconds", "target"))
+    heading("Through the Python API")
     with tempfile.TemporaryDirectory() as folder:
         large_files(Path(folder))
         if data is not None:
             real_files(data)
         exports(Path(folder))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -1,9 +1,5 @@
-"""The time that `fit(X, y)` takes up to a million points, beside scikit-learn and GPBoost.
+"""The time that `fit(X, y)` takes up to a million points, beside scikit-learn and GPBoost."""
 
-Usage: python benchmarks/scale.py [DATA_FOLDER]
-"""
-
-import sys
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -80,7 +76,3 @@ def main(data: Path | None) -> None:
     large_samples()
     if data is not None:
         rough_files(data)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else None)
