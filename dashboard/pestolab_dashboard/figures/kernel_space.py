@@ -69,7 +69,7 @@ def growing_norms(growth: NormGrowth) -> Chart:
         by_step(f"The mean, up to {number(growth.limit)}", growth.mean, "blue"),
     ]
     across = Axis("Inputs n", span=(0, len(growth.counts)))
-    return Chart("A draw's norm grows without end", across, Axis("Squared norm fᵀK⁻¹f"), curves)
+    return Chart("A draw's norm grows without end", across, Axis("Squared norm"), curves)
 
 
 def narrowing_bump(own: BumpNorms, gaussian: BumpNorms) -> Chart:

@@ -63,7 +63,8 @@ def _sidebar() -> list[Child]:
     return [
         ui.group(
             "Data",
-            ui.row(name, _chooser("Open…"), close),
+            ui.element("div", _chooser("Open…"), close, css="file-tools"),
+            name,
             ui.when("image", ui.slider(o.SAMPLES), ui.slider(o.IMAGE_NOISE)),
             viewer.part_slot("columns", "stack"),
         ),

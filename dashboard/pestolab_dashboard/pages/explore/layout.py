@@ -67,10 +67,12 @@ def _sidebar() -> list[Child]:
         ui.fold(
             "Advanced",
             _select("noise_model"),
-            _slider(
-                "assumed_noise",
-                ui.set_button("Known", {"assumed_noise": 1}),
-                ui.set_button("Estimate", {"assumed_noise": ESTIMATED}),
+            _slider("assumed_noise"),
+            ui.element(
+                "div",
+                ui.set_button("Known σ", {"assumed_noise": 1}),
+                ui.set_button("Estimate σ", {"assumed_noise": ESTIMATED}),
+                css="tabs",
             ),
             _select("selection"),
             _select("stopping"),

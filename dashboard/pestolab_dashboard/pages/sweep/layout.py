@@ -71,7 +71,7 @@ def layout() -> Native:
         _sidebar(),
         viewer.headline(),
         ui.when("valid", run_bar(ui.when("stored", ui.tabs(VIEW, resets=[PAGE.key])))),
-        viewer.part_slot("warnings", "warnings"),
+        viewer.part_slot("warnings", "fault"),
         viewer.part_slot("choices", "choices"),
         _start(),
         viewer.strip(viewer.figure_slot("chart")),
