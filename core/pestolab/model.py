@@ -129,9 +129,8 @@ class Fit:
         if self._is_local:
             variance = prior.amplitude * self._kriging(prior.frame.place(points))[1]
         else:
-            variance = error_variance(
-                self.functions, self.n_centers, prior.amplitude, noise, points
-            )
+            dof = self.path.dof[: self.n_centers]
+            variance = error_variance(self.functions, dof, prior.amplitude, noise, points)
         n, estimated = len(self._sample), self.data.noise_model == "estimated"
         if self.regularization == FLAT_RIDGE and not (measurement and estimated):
             # Structure this faint goes unseen. An estimated noise level has it already.

@@ -7,15 +7,21 @@ from pestolab.greedy import RANK_TOLERANCE
 from pestolab.nested import MatrixFunctions, NestedFunctions, lower_product
 from pestolab.parallel import in_parallel
 from pestolab.progress import report
+from pestolab.solvers.refit import LEAST_RIDGE
 
 
 def error_variance(
-    functions: NestedFunctions, step: int, amplitude: float, noise: float, Z: Floats
+    functions: NestedFunctions, dof: Floats, amplitude: float, noise: float, Z: Floats
 ) -> Floats:
-    """At the points Z: what the basis misses, plus what the noise leaves open of the rest."""
-    variance = np.empty(len(Z))
-    # The kernel matrix resolves nothing finer, so exact data too carry that much noise.
-    noise = max(noise, RANK_TOLERANCE * amplitude)
+    """At the points Z: what the basis misses, plus what the noise leaves open of the rest.
+
+    `dof` holds the degrees of freedom of each step up to the one in question.
+    """
+    variance, step = np.empty(len(Z)), len(dof)
+    # Exact data too carry rounding error, in the functions that they determine. The others, which
+    # only tell the trend from the kernel, keep their prior variance.
+    gains = np.diff(dof, prepend=np.arange(functions.terms(0) + 1))
+    noises = np.maximum(noise, amplitude * np.where(gains > 0.5, RANK_TOLERANCE, LEAST_RIDGE))
     refit = functions.refit_inverse if isinstance(functions, MatrixFunctions) else None
 
     def fill(part: slice) -> None:
@@ -23,7 +29,7 @@ def error_variance(
         variance[part] = amplitude * np.maximum(1 - _squares(newton), RANK_TOLERANCE)
         if refit is not None:
             features = np.vstack([functions.frame.trend(Z[part]), newton])
-            variance[part] += noise * _squares(lower_product(refit, features))
+            variance[part] += noises @ np.square(lower_product(refit, features))
 
     functions.newton(Z[:1], step)  # a factor that is built on demand is built once, here
     parts = list(chunks(len(Z), 1, 512))

@@ -89,8 +89,12 @@ def test_interpolating_with_a_trend_is_kriging(seed):
     X, y, Z = noisy(80, seed=seed, truth=rough)
     fit, K = pestolab.fit(X, y, kernel=MATERN(7), noise=0, trend="linear"), MATERN(7)(X)
     F, G = np.insert(X, 0, 1, axis=1), np.insert(Z, 0, 1, axis=1)
-    weights = np.linalg.solve(np.block([[K, F], [F.T, np.zeros((3, 3))]]), np.pad(y, (0, 3)))
-    assert_allclose(fit.predict(Z), np.hstack([MATERN(7)(Z, X), G]) @ weights, atol=1e-4)
+    system, features = np.block([[K, F], [F.T, np.zeros((3, 3))]]), np.hstack([MATERN(7)(Z, X), G])
+    assert_allclose(
+        fit.predict(Z), features @ np.linalg.solve(system, np.pad(y, (0, 3))), atol=1e-4
+    )
+    variance = 1 - np.sum(features.T * np.linalg.solve(system, features.T), axis=0)
+    assert_allclose(fit.predict_std(Z), np.sqrt(fit.prior.amplitude * variance), rtol=0.01)
 
 
 @pytest.mark.parametrize(("n", "sd"), [(200, 1), (1000, 1), (20, 0)])

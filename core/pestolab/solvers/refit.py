@@ -23,7 +23,7 @@ _CHUNKS_A_ROUND = 8
 # Enough centres reproduce the trend, and then only λ tells the two apart. Below this λ a point,
 # the normal equations lose it in their rounding, where QR does not.
 _RIDGE_FOR_QR = 1e-12
-_LEAST_RIDGE = 1e-20
+LEAST_RIDGE = 1e-20
 
 
 def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
@@ -32,7 +32,7 @@ def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
     offset = float(sample.y.mean()) if leading else 0.0
     with single_threaded_blas():
         if leading and lam < _RIDGE_FOR_QR * np.sum(1 / sample.ridge_factors):
-            lam = max(lam, _LEAST_RIDGE)
+            lam = max(lam, LEAST_RIDGE)
             upper, u, total = _by_qr(sample, prior, basis, offset, lam)
         else:
             upper, u, total = _by_normal_equations(sample, prior, basis, offset, lam)
