@@ -34,6 +34,8 @@ _MANGLED = [
     "&view=%3Cb%3E",
     "&deck=x",
 ]
+# Other tabs can change what these show, and they catch up when the user comes back to them.
+_SHARED_PAGES = ("/sweep", "/paper", "/scenes")
 _KEYS = ["ArrowRight", "ArrowLeft", "Home", "End", "Shift+ArrowRight", "Tab"]
 
 _SHOWN = """() => JSON.stringify({
@@ -75,11 +77,13 @@ class Monkey:
     def is_stale(self, tab, fresh):
         """Whether `tab` differs from its own address opened anew in `fresh`; None if unknowable."""
         tab.page.mouse.move(0, 0)
+        if any(path in tab.page.url for path in _SHARED_PAGES):
+            tab.page.evaluate("dispatchEvent(new Event('focus'))")
         tab.page.wait_for_timeout(600)
         if tab.page.get_attribute("body", "data-status") == "waiting":
             return None
         # Beside a bad value stands the last good picture, which the address does not hold.
-        if tab.settle().page.evaluate(_HAS_MESSAGE) or "/scenes" in tab.page.url:
+        if tab.settle().page.evaluate(_HAS_MESSAGE):
             return None
         fresh.open(tab.page.url.removeprefix(tab.url)).page.wait_for_timeout(200)
         return tab.page.evaluate(_SHOWN) != fresh.page.evaluate(_SHOWN)

@@ -88,6 +88,8 @@ prefersDark.addEventListener("change", () => {
   request("view");
 });
 addEventListener("resize", () => request("view"));
+// Sweeps and scenes may have changed in another tab.
+addEventListener("focus", () => request("view"));
 
 listenToControls();
 listenToActions();
