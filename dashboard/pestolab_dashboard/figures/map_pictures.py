@@ -170,8 +170,6 @@ def pictures(
         if len(data.columns.inputs) > 1
         else _curve(title, model, data, look)
     }
-    if rough and look.second == "std":
-        return figures  # its sd is not the final map's, and can be many times the values' range
     if look.second == "data":
         figures["second"] = measurements(data, look, model.transform.name == "log")
     elif draw := {"std": _uncertainty, "residuals": _residuals}.get(look.second):
