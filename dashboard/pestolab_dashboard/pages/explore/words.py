@@ -34,13 +34,13 @@ def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
     end = "with all nodes" if run.steps == len(run.problem.X) else "at the end of the path"
     excess = (chosen.mse + 1e-300) / (best.mse + 1e-300)
     if chosen.n_centers == best.n_centers:
-        nearness = "no step does better"
+        nearness = "the least of any step"
     elif excess < 2:
         nearness = f"within {max(1, math.ceil(100 * (excess - 1)))}% of the best step's"
     else:
         nearness = f"{_times(excess)} above the best step's"
     if chosen.n_centers == last.n_centers:
-        return f"{stop_sentence(run)}, the last step of the path: {nearness}."
+        return f"{stop_sentence(run)}, the last step of the path: the error is {nearness}."
     gain = _against(chosen.mse, last.mse)
     return f"{stop_sentence(run)}: the error is {gain} {end}, and {nearness}."
 
