@@ -1,5 +1,7 @@
 """The Dash app: the pages, their routes and the guard."""
 
+import mimetypes
+
 from dash import Dash, Input, Output
 from dash.development.base_component import Component
 from flask import Flask, Response, send_file
@@ -13,6 +15,8 @@ from pestolab_dashboard.page import Page, Workspace
 
 def create_app(pages: dict[str, Page], workspace: Workspace) -> Dash:
     """Serve the pages, by name. The first also answers any address that is not a page's."""
+    # The Windows registry may call scripts plain text, which browsers refuse to run as modules.
+    mimetypes.add_type("text/javascript", ".js")
     server = Flask(__name__)
     protect(server)
     server.register_blueprint(routes(pages, workspace.pinned))
