@@ -155,9 +155,13 @@ def run(setting: Setting) -> Run:
 @cached
 def every_method(setting: Setting) -> dict[str, Run]:
     """Each method on the setting's own data. The auto method is free to tune everything."""
-    problem = make_problem(setting)
+    own = run(setting)
     untuned = {key: PARAMETERS[key].default for key in TUNABLE if setting.method == AUTO}
     given: dict[str, dict[str, Any]] = dict.fromkeys(METHODS, untuned)
     given[AUTO] = dict.fromkeys(TUNABLE, AUTO)
-    given[setting.method] = {}
-    return {name: solve(replace(setting, method=name, **given[name]), problem) for name in given}
+    others = {
+        name: solve(replace(setting, method=name, **values), own.problem)
+        for name, values in given.items()
+        if name != setting.method
+    }
+    return {name: others.get(name, own) for name in METHODS}

@@ -26,7 +26,8 @@ def write_gif(page: Page, state: State, path: Path) -> None:
 
     from pestolab_dashboard.figures.printed import sheet
 
-    steps, still = steps_of(page, state), page.figures(state)
+    view = page.view(state)
+    steps, still = steps_of(view), view.zoomed(state)
     shown = spread(steps, _FRAMES)
     frames, places = [], None
     for step in shown:

@@ -53,8 +53,9 @@ def _light(figure: Figure) -> Json:
 
 def write_html(page: Page, state: State, path: Path) -> None:
     """Every step if they fit in `LARGEST_BYTES`, and otherwise fewer."""
-    steps = steps_of(page, state)
-    still = {name: to_json(figure, _THEME) for name, figure in page.figures(state).items()}
+    view = page.view(state)
+    steps = steps_of(view)
+    still = {name: to_json(figure, _THEME) for name, figure in view.zoomed(state).items()}
     frames: dict[int, Json] = {steps.current: {}}
     for step in set(spread(steps, _MOST_FRAMES)) - {steps.current}:
         frames[step] = {
@@ -65,7 +66,7 @@ def write_html(page: Page, state: State, path: Path) -> None:
         (ASSETS / f"{name}.css").read_text("utf-8") for name in ("base", "controls", "viewer")
     ]
     fixed = {
-        "headline": html.escape(page.view(state).texts.get("headline", "")),
+        "headline": html.escape(view.texts.get("headline", "")),
         "style": "\n".join([css_variables(), *styles]),
         "plotly": _packed(PLOTLY_JS.read_bytes()),
         "script": _module(ASSETS / "offline" / "offline.js"),

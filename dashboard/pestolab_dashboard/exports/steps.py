@@ -7,16 +7,15 @@ import numpy as np
 from pestolab.errors import InputError
 from pestolab.progress import stop_if_cancelled
 from pestolab_dashboard.figures.specs import Figure
-from pestolab_dashboard.page import Page, Steps
+from pestolab_dashboard.page import Page, Steps, View
 from pestolab_dashboard.state import State
 from pestolab_dashboard.viewer import STEP
 
 
-def steps_of(page: Page, state: State) -> Steps:
-    steps = page.view(state).steps
-    if steps is None:
+def steps_of(view: View) -> Steps:
+    if view.steps is None:
         raise InputError("this view has no steps to play")
-    return steps
+    return view.steps
 
 
 def spread(steps: Steps, most: int) -> list[int]:
