@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import pestolab
+from pestolab.problems import FUNCTIONS
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,7 @@ class Outcome:
     seconds: float
 
 
-def franke(X):
-    x, y = 9 * X.T
-    return (
-        0.75 * np.exp(-((x - 2) ** 2 + (y - 2) ** 2) / 4)
-        + 0.75 * np.exp(-((x + 1) ** 2) / 49 - (y + 1) / 10)
-        + 0.5 * np.exp(-((x - 7) ** 2 + (y - 3) ** 2) / 4)
-        - 0.2 * np.exp(-((x - 4) ** 2) - (y - 7) ** 2)
-    )
+franke = FUNCTIONS["franke"]
 
 
 def _rough(X):

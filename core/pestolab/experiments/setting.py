@@ -1,13 +1,13 @@
 """One experiment's inputs, and the values that each may take."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from pestolab.errors import look_up
 from pestolab.fitting import METHODS
 from pestolab.kernels import KERNELS
-from pestolab.parameters import Choice, Number, Parameter, log_stops
+from pestolab.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.selection import SELECTIONS
 from pestolab.stopping import STOPPING_RULES
@@ -171,3 +171,9 @@ def setting(**given: Any) -> Setting:
     values |= {key: look_up("a parameter", key, PARAMETERS).parse(given[key]) for key in given}
     values["n"] = LAYOUTS[values["layout"]].count(values["n"])
     return Setting(**values)
+
+
+def essentials(chosen: Setting) -> dict[str, Value]:
+    """The fewest values from which `setting(...)` rebuilds this one."""
+    usual = asdict(setting(method=chosen.method)) | {"method": PARAMETERS["method"].default}
+    return {key: value for key, value in asdict(chosen).items() if value != usual[key]}

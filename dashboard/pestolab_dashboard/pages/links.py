@@ -1,9 +1,8 @@
 """Links between pages that carry a setting."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 
-from pestolab.experiments.setting import PARAMETERS, Setting, setting
+from pestolab.experiments.setting import PARAMETERS, Setting, essentials, setting
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.parameters import Value
 from pestolab_dashboard.state import ON, State, address
@@ -16,12 +15,6 @@ def stated(state: State) -> dict[str, Value]:
 
 def setting_of(state: State) -> Setting:
     return setting(**stated(state))
-
-
-def essentials(chosen: Setting) -> dict[str, Value]:
-    """The fewest values from which `setting(...)` rebuilds this one."""
-    usual = asdict(setting(method=chosen.method)) | {"method": PARAMETERS["method"].default}
-    return {key: value for key, value in asdict(chosen).items() if value != usual[key]}
 
 
 def explore_link(chosen: Setting, view: Mapping[str, Value] | None = None) -> str:

@@ -1,11 +1,12 @@
 """Ready-made plans: the presets, and the sweep of one control around a view."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from pestolab.errors import look_up
-from pestolab.experiments.setting import AUTO, PARAMETERS, Setting, setting
+from pestolab.experiments.setting import AUTO, PARAMETERS, Setting, essentials
 from pestolab.experiments.sweeps.plan import Plan, make_plan
 from pestolab.fitting import METHODS
 from pestolab.parameters import Choice, Number, Value
@@ -76,8 +77,7 @@ def plan_around(current: Setting, key: str) -> Plan:
     """A sweep of `key` that holds the rest of `current` fixed, and has `current` among its runs."""
     parameter = look_up("a parameter", key, PARAMETERS)
     # Defaults stay left out, so that a sweep over methods leaves auto free to tune.
-    usual = asdict(setting(method=current.method)) | {"method": PARAMETERS["method"].default}
-    given = {name: value for name, value in asdict(current).items() if value != usual[name]}
+    given: dict[str, Any] = essentials(current)
     value = getattr(current, key)
     others: list[Value] = []
     if isinstance(parameter, Choice):

@@ -1,12 +1,12 @@
 """The Explore page: one run on a test problem, live."""
 
-from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.setting import PARAMETERS, essentials
 from pestolab.experiments.sweeps.presets import plan_around
 from pestolab_dashboard.page import Gesture, Outcome, Page, Workspace
 from pestolab_dashboard.pages.explore.layout import layout
 from pestolab_dashboard.pages.explore.options import COMPARE, OPTIONS
 from pestolab_dashboard.pages.explore.view import frame, view
-from pestolab_dashboard.pages.links import essentials, setting_of, stated, sweep_link
+from pestolab_dashboard.pages.links import setting_of, stated, sweep_link
 from pestolab_dashboard.state import State, address
 from pestolab_dashboard.viewer import STEP_PARAMETERS
 

@@ -2,6 +2,7 @@
 
 from pestolab.analysis.explanation import Explanation, explain
 from pestolab.experiments.runs import run
+from pestolab.experiments.setting import essentials
 from pestolab.stopping import STOPPING_RULES
 from pestolab_dashboard.figures import kernel_nodes as charts
 from pestolab_dashboard.figures.run_curves import SURE
@@ -9,7 +10,6 @@ from pestolab_dashboard.figures.specs import Mark
 from pestolab_dashboard.page import View
 from pestolab_dashboard.pages.explore.words import stop_sentence
 from pestolab_dashboard.pages.kernels.chosen import chosen_setting
-from pestolab_dashboard.pages.links import essentials
 from pestolab_dashboard.state import State
 
 FORMULAS = (
