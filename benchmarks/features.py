@@ -16,8 +16,8 @@ from fitting_problems import Problem, gpboost, ours, scikit_learn, synthetic, ti
 from live import COMMAND
 from pestolab.fitting import METHODS
 from pestolab.kernels import KERNELS
-from pestolab.selection import SELECTIONS
-from pestolab.stopping import STOPPING_RULES
+from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.stopping import STOPPING_RULES
 from report import heading, seconds, show
 
 SIZES = (400, 20_000)

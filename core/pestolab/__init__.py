@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from pestolab.errors import Cancelled, InputError
 from pestolab.fitting import METHODS, fit, fit_columns
-from pestolab.frame import SCALINGS, TRENDS
+from pestolab.inputs.coordinates import SCALINGS, TRENDS
 from pestolab.kernels import KERNELS, Kernel, kernel
 from pestolab.loading import load
 from pestolab.model import Fit
-from pestolab.selection import SELECTIONS
-from pestolab.stopping import STOPPING_RULES
+from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.stopping import STOPPING_RULES
 
 if TYPE_CHECKING:
     from pestolab import analysis

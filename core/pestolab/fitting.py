@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pestolab import checks
-from pestolab.arrays import Floats
-from pestolab.cache import cached
-from pestolab.copies import originals
-from pestolab.detail import find_detail
 from pestolab.errors import InputError, look_up
-from pestolab.frame import SCALINGS, TRENDS, frame_for, inverse_spans
+from pestolab.inputs import checks
+from pestolab.inputs.coordinates import SCALINGS, TRENDS, coordinates_for, inverse_spans
+from pestolab.inputs.options import MEMORY_BYTES, ModelOptions, PathOptions, Prior
+from pestolab.inputs.sample import Sample, checked_sample
 from pestolab.kernels import KERNELS, Kernel
 from pestolab.model import Fit
-from pestolab.progress import Progress, report, watch
-from pestolab.recipe import MEMORY_BYTES, Prior, Rules, Wishes
-from pestolab.sample import Sample, checked_sample
-from pestolab.selection import SELECTIONS
+from pestolab.prediction.detail import find_detail
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached
+from pestolab.runtime.progress import Progress, report, watch
 from pestolab.solvers import solve
-from pestolab.stopping import STOPPING_RULES
-from pestolab.tuning.choose import Tuned, tune
+from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.stopping import STOPPING_RULES
+from pestolab.tuning.copies import originals
+from pestolab.tuning.stages import Tuned, tune
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,11 @@ def fit(
     """
     look_up("method", method, METHODS)
     data = checked_sample(X, y, noise)
-    wishes = _wishes(data, kernel, shape, regularization, scaling, trend)
+    given = _wishes(data, kernel, shape, regularization, scaling, trend)
     if method == "paper" and trend is not None:
         raise InputError("the paper's method has no trend; use method='refit' or 'auto'")
     look_up("trace", trace, {"exact": True, "bound": False})
-    rules = Rules(
+    options = PathOptions(
         method,
         selection,
         _stopping_rule(stopping, method, selection, tolerance),
@@ -97,7 +97,7 @@ def fit(
     )
     with watch(progress, cancel):
         report("checking the data", 0.0)
-        return _fit(data, wishes, rules, reuse)
+        return _fit(data, given, options, reuse)
 
 
 def fit_columns(X: ArrayLike, Y: ArrayLike, **options: Any) -> list[Fit]:
@@ -122,7 +122,7 @@ def tuned_fit(data: Sample) -> Fit:
 
 @cached
 def _tuned_fit(data: Sample) -> Fit:
-    return _fit(data, Wishes(), Rules("auto", stopping="plateau"), reuse=False)
+    return _fit(data, ModelOptions(), PathOptions("auto", stopping="plateau"), reuse=False)
 
 
 def _wishes(
@@ -132,7 +132,7 @@ def _wishes(
     regularization: float | None,
     scaling: str | None,
     trend: str | None,
-) -> Wishes:
+) -> ModelOptions:
     family: type[Kernel] | None = None
     if isinstance(kernel, Kernel):
         if shape is not None:
@@ -149,7 +149,7 @@ def _wishes(
     shapes = None if shape is None else _shapes(shape, data.X.shape[1])
     if scaling == "equal" and shapes is not None and np.ptp(shapes):
         raise InputError("scaling='equal' takes one shape, not one for each axis")
-    return Wishes(family, shapes, regularization, scaling, trend)
+    return ModelOptions(family, shapes, regularization, scaling, trend)
 
 
 def _shapes(shape: Any, dimension: int) -> Floats:
@@ -172,34 +172,34 @@ def _stopping_rule(name: str | None, method: str, selection: str, tolerance: flo
     return "cv" if looks_at_values else "plateau" if method == "auto" else "sure"
 
 
-def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
+def _fit(data: Sample, given: ModelOptions, options: PathOptions, reuse: bool) -> Fit:
     stands_for = rows = np.arange(len(data))
-    if rules.method == "auto":
+    if options.method == "auto":
         if data.noise_model == "poisson":
-            data = data.weighted_by(_expected_counts(data, wishes, rules))
+            data = data.weighted_by(_expected_counts(data, given, options))
         stands_for = originals(data)
         rows = np.flatnonzero(stands_for == rows)
-        tuned = _tuned_for_auto(data.take(rows), wishes)
+        tuned = _tuned_for_auto(data.take(rows), given)
         prior, structured = tuned.prior, tuned.structured
         if data.noise_model == "estimated":
             data = replace(data, variance=tuned.variance)
     else:
-        prior, structured = _untuned_prior(data.X, wishes), True
+        prior, structured = _untuned_prior(data.X, given), True
         if data.noise_model == "estimated":
             distinct = data.take(np.unique(originals(data)))
-            data = replace(data, variance=tune(distinct, Wishes()).variance)
+            data = replace(data, variance=tune(distinct, ModelOptions()).variance)
 
     sample = data if len(rows) == len(data) else data.take(rows)
-    solution = solve(sample, prior, rules, reuse)
+    solution = solve(sample, prior, options, reuse)
     functions, path, steps = solution.functions, solution.path, len(solution.order)
     detail = None
-    if solution.ended == "memory" and rules.stopping == "plateau" and rules.max_centers is None:
+    if solution.ended == "memory" and options.stopping == "plateau" and options.max_centers is None:
         detail = find_detail(sample, functions.combine(path.coefficients, sample.X, steps))
     whole = Fit(
         data=data,
         originals=stands_for,
         prior=prior,
-        rules=rules,
+        options=options,
         functions=functions,
         path=path,
         order=rows[solution.order],
@@ -208,48 +208,48 @@ def _fit(data: Sample, wishes: Wishes, rules: Rules, reuse: bool) -> Fit:
         weights=functions.weights(path.coefficients, steps),
         detail=detail,
     )
-    chosen = whole.at(steps if detail else whole.stop(rules.stopping) if structured else 1)
+    chosen = whole.at(steps if detail else whole.stop(options.stopping) if structured else 1)
     return replace(chosen, warnings=_warnings(chosen, structured, len(data) - len(rows)))
 
 
-def _tuned_for_auto(sample: Sample, wishes: Wishes) -> Tuned:
+def _tuned_for_auto(sample: Sample, given: ModelOptions) -> Tuned:
     """A λ that was given need not be the ratio of noise to signal, so it must not set either."""
-    tuned = tune(sample, wishes)
-    if wishes.regularization is None:
+    tuned = tune(sample, given)
+    if given.regularization is None:
         return tuned
     variance = sample.mean_variance
     if sample.noise_model == "estimated":
-        variance = tune(sample, replace(wishes, regularization=None)).variance
+        variance = tune(sample, replace(given, regularization=None)).variance
     if variance / 2 <= tuned.variance <= 2 * variance:
         return replace(tuned, variance=variance)
     return Tuned(replace(tuned.prior, amplitude=None), variance)
 
 
-def _expected_counts(data: Sample, wishes: Wishes, rules: Rules) -> Floats:
+def _expected_counts(data: Sample, given: ModelOptions, options: PathOptions) -> Floats:
     """From an unweighted first fit. Weights from the counts themselves would favour low ones."""
     plain = replace(data, variance=data.mean_variance, noise_model="given")
-    first = _fit(plain, wishes, replace(rules, selection="p", stopping="plateau"), reuse=False)
+    first = _fit(plain, given, replace(options, selection="p", stopping="plateau"), reuse=False)
     return np.maximum(first.predict(data.X), 0) + 0.1 * data.mean_variance
 
 
-def _untuned_prior(X: Floats, wishes: Wishes) -> Prior:
-    shapes = wishes.shapes
-    if shapes is None and wishes.scaling in (None, "equal"):
+def _untuned_prior(X: Floats, given: ModelOptions) -> Prior:
+    shapes = given.shapes
+    if shapes is None and given.scaling in (None, "equal"):
         shapes = np.full(X.shape[1], 10 / (np.ptp(X, axis=0).max() or 1))
     elif shapes is None:
         shapes = 10 * inverse_spans(X)
     shape = float(shapes.max()) or 1.0
     return Prior(
-        (wishes.family or KERNELS["imq"])(shape),
-        frame_for(X, shapes / shape, wishes.trend),
-        1e-6 if wishes.regularization is None else wishes.regularization,
+        (given.family or KERNELS["imq"])(shape),
+        coordinates_for(X, shapes / shape, given.trend),
+        1e-6 if given.regularization is None else given.regularization,
         "equal" if shapes.min() == shapes.max() else "per-axis",
-        wishes.trend,
+        given.trend,
     )
 
 
 def _warnings(fit: Fit, structured: bool, copies: int) -> tuple[str, ...]:
-    rules, prior, warnings = fit.rules, fit.prior, []
+    options, prior, warnings = fit.options, fit.prior, []
     if not structured:
         outcome = "a plane" if prior.trend == "linear" else "flat"
         beyond = " beyond a linear trend" if prior.trend == "linear" else ""
@@ -259,9 +259,9 @@ def _warnings(fit: Fit, structured: bool, copies: int) -> tuple[str, ...]:
     if fit.ended == "memory":
         rest = " The finer detail is kriged from each place's nearest points." if fit.detail else ""
         warnings.append(
-            f"The memory budget of {rules.memory / 2**20:,.0f} MiB cannot hold all points as "
+            f"The memory budget of {options.memory / 2**20:,.0f} MiB cannot hold all points as "
             f"centres, so the path ends at {len(fit.order):,}.{rest}"
         )
-    if SELECTIONS[rules.selection].uses_values and rules.stopping in ("sure", "plateau", "gcv"):
+    if SELECTIONS[options.selection].uses_values and options.stopping in ("sure", "plateau", "gcv"):
         warnings.append("This selection looks at the values, so SURE and GCV are too optimistic.")
     return tuple(warnings)

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from pestolab.arrays import Floats, chunks
 from pestolab.errors import InputError, look_up
+from pestolab.runtime.arrays import Floats, chunks
 
 # A profile makes several passes over its input, which is fastest while that stays in the cache.
 _CACHED_ELEMENTS = 2**15

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pestolab.io import model_file
+from pestolab import model_file
 from pestolab.io.atomic import AnyPath
 from pestolab.model import Fit
 

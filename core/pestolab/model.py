@@ -9,20 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pestolab import checks
-from pestolab.arrays import Floats, Indices
-from pestolab.detail import Detail
 from pestolab.errors import look_up
+from pestolab.inputs import checks
+from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.sample import Sample
 from pestolab.kernels import Kernel
-from pestolab.local import LocalKriging
-from pestolab.nested import DenseFunctions, NestedFunctions
-from pestolab.paths import Path
-from pestolab.recipe import Prior, Rules
-from pestolab.sample import Sample
-from pestolab.stopping import STOPPING_RULES, Evidence
-from pestolab.tuning.choose import FLAT_RIDGE, chance_deviance
-from pestolab.uncertainty import error_variance, greedy_picks, posterior_covariance
-from pestolab.validation import CrossValidation, assign_folds, held_out_curve, held_out_predictions
+from pestolab.prediction.detail import Detail
+from pestolab.prediction.local import LocalKriging
+from pestolab.prediction.uncertainty import error_variance, greedy_picks, posterior_covariance
+from pestolab.prediction.validation import (
+    CrossValidation,
+    assign_folds,
+    held_out_curve,
+    held_out_predictions,
+)
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.solvers.expansion import DenseExpansion, Expansion
+from pestolab.solvers.path import Path
+from pestolab.solvers.stopping import STOPPING_RULES, Evidence
+from pestolab.tuning.stages import FLAT_RIDGE, chance_deviance
 
 # With more centres than this, a dense fit takes its uncertainty from the nearest ones.
 _LOCAL_CENTERS = 3000
@@ -38,12 +43,12 @@ class Fit:
     #: For each row, the row that stands for it in the fit: itself, unless it is a copy.
     originals: Indices
     prior: Prior
-    rules: Rules
-    functions: NestedFunctions
+    options: PathOptions
+    functions: Expansion
     path: Path
     #: Rows of X in the order picked, for the whole path.
     order: Indices
-    #: Why the path ends: a key of `pestolab.paths.ENDINGS`.
+    #: Why the path ends: a key of `pestolab.solvers.path.ENDINGS`.
     ended: str
     n_centers: int
     #: The answer, as weights on the trend's functions and on the kernel at each centre.
@@ -56,7 +61,7 @@ class Fit:
 
     @property
     def method(self) -> str:
-        return self.rules.method
+        return self.options.method
 
     @property
     def kernel(self) -> Kernel:
@@ -68,7 +73,7 @@ class Fit:
         """In inverse data units: one number for "equal" scaling, else one for each axis."""
         if self.prior.scaling == "equal":
             return self.kernel.shape
-        return tuple((self.kernel.shape * self.prior.frame.stretch).tolist())
+        return tuple((self.kernel.shape * self.prior.coordinates.stretch).tolist())
 
     @property
     def regularization(self) -> float:
@@ -99,7 +104,7 @@ class Fit:
 
     def stop(self, rule: str) -> int:
         """The number of centres at which the stopping rule called `rule` stops on this path."""
-        sample, tolerance = self._sample, self.rules.tolerance
+        sample, tolerance = self._sample, self.options.tolerance
         evidence = Evidence(
             self.path,
             len(sample),
@@ -127,7 +132,7 @@ class Fit:
                 self.predict(points) - tuned.predict(points), tuned.predict_std(points, measurement)
             )
         if self._is_local:
-            variance = prior.amplitude * self._kriging(prior.frame.place(points))[1]
+            variance = prior.amplitude * self._kriging(prior.coordinates.place(points))[1]
         else:
             dof = self.path.dof[: self.n_centers]
             variance = error_variance(self.functions, dof, prior.amplitude, noise, points)
@@ -150,7 +155,7 @@ class Fit:
         fold = assign_folds(sample.X, checks.whole_number("folds", folds, 2, len(sample)), blocks)
         local = self._has_detail or (self._is_local and self.n_centers > len(sample) / 2)
         steps = None if local else self.n_centers
-        predicted = held_out_predictions(sample, self.prior, self.rules, steps, fold)
+        predicted = held_out_predictions(sample, self.prior, self.options, steps, fold)
         rows = np.unique(self.originals, return_inverse=True)[1]
         return CrossValidation(self.data.y, predicted[rows], fold[rows])
 
@@ -169,7 +174,7 @@ class Fit:
             keys[np.argsort(-sd)[:100]] = -1
             rows = np.sort(np.argsort(keys)[:_SHORTLIST])
         if self._is_local:
-            covariance = self._kriging.covariance(self.prior.frame.place(points[rows]))
+            covariance = self._kriging.covariance(self.prior.coordinates.place(points[rows]))
         else:
             covariance = posterior_covariance(
                 self.functions, self.n_centers, self.regularization, points[rows]
@@ -195,8 +200,8 @@ class Fit:
             "signal": None if amplitude is None else math.sqrt(amplitude),
             "noise": math.sqrt(self._sample.mean_variance),
             "noise_model": self.data.noise_model,
-            "selection": self.rules.selection,
-            "stopping": self.rules.stopping,
+            "selection": self.options.selection,
+            "stopping": self.options.stopping,
             "n_centers": self.n_centers,
             "steps": len(self.order),
             "ended": self.ended,
@@ -208,7 +213,7 @@ class Fit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fit, its data included, to a file that `pestolab.load` reads."""
-        from pestolab.io.model_file import save
+        from pestolab.model_file import save
 
         save(self, path)
 
@@ -229,7 +234,7 @@ class Fit:
 
     @cached_property
     def _held_out(self) -> Floats:
-        return held_out_curve(self._sample, self.prior, self.rules, len(self.order))
+        return held_out_curve(self._sample, self.prior, self.options, len(self.order))
 
     def _tuned_fit(self) -> "Fit":
         from pestolab.fitting import tuned_fit  # which builds on this module
@@ -244,13 +249,13 @@ class Fit:
     def _is_local(self) -> bool:
         """Whether uncertainty and cross-validation work from each point's nearest neighbours."""
         return self._has_detail or (
-            isinstance(self.functions, DenseFunctions)
+            isinstance(self.functions, DenseExpansion)
             and self.n_centers > _LOCAL_CENTERS
-            and int(np.count_nonzero(self.prior.frame.stretch)) <= 3
+            and int(np.count_nonzero(self.prior.coordinates.stretch)) <= 3
         )
 
     @cached_property
     def _kriging(self) -> LocalKriging:
         known = self._sample if self._has_detail else self.data.take(self.order[: self.n_centers])
         ridges = self.regularization * known.ridge_factors
-        return LocalKriging(self.kernel, self.prior.frame.place(known.X), known.y, ridges)
+        return LocalKriging(self.kernel, self.prior.coordinates.place(known.X), known.y, ridges)

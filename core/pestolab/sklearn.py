@@ -7,10 +7,10 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pestolab import fitting
-from pestolab.arrays import Floats
+from pestolab.inputs.options import MEMORY_BYTES
 from pestolab.kernels import Kernel
-from pestolab.recipe import MEMORY_BYTES
-from pestolab.tuning.choose import FEWEST_POINTS_TO_TUNE
+from pestolab.runtime.arrays import Floats
+from pestolab.tuning.stages import FEWEST_POINTS_TO_TUNE
 
 
 class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]

@@ -6,11 +6,11 @@ from dash import Dash, Input, Output
 from dash.development.base_component import Component
 from flask import Flask, Response, send_file
 
-from pestolab_dashboard import shell
-from pestolab_dashboard.api import routes
 from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
-from pestolab_dashboard.guard import protect
-from pestolab_dashboard.page import Page, Workspace
+from pestolab_dashboard.framework import shell
+from pestolab_dashboard.framework.guard import protect
+from pestolab_dashboard.framework.page import Page, Workspace
+from pestolab_dashboard.framework.routes import routes
 
 
 def create_app(pages: dict[str, Page], workspace: Workspace) -> Dash:

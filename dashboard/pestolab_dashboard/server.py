@@ -14,7 +14,7 @@ from waitress.server import create_server
 
 from pestolab.errors import InputError
 from pestolab_dashboard.app import create_app
-from pestolab_dashboard.page import Workspace
+from pestolab_dashboard.framework.page import Workspace
 from pestolab_dashboard.pages import make_pages
 
 HOST = "127.0.0.1"

@@ -5,8 +5,8 @@ import pytest
 
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
+from pestolab.figures.words import number
 from pestolab.problems import FUNCTIONS
-from pestolab_dashboard.viewer import number
 
 
 def expected_row(**given):

@@ -9,8 +9,8 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import pestolab
-from pestolab.greedy import build_basis
 from pestolab.solvers import adaptive
+from pestolab.solvers.greedy import build_basis
 from pestolab.tuning.compressed import CompressedLikelihood
 from pestolab.tuning.likelihood import BlockLikelihood, score
 from surfaces import noisy, rms, rough, wave
@@ -38,7 +38,7 @@ def test_the_deviance_is_the_normal_density_with_a_vague_trend():
     for shape, lam, amplitude in ((2, 0.1, 1.0), (7, 0.01, 0.4)):
         covariance = amplitude * (MATERN(shape)(X) + lam * np.diag(factors)) + 1e5
         ours = score(likelihood.whiten(MATERN, np.full(2, shape), lam), 1, amplitude)
-        gaps.append(ours.deviance + 2 * multivariate_normal(cov=covariance).logpdf(y))
+        gaps.append(ours.value + 2 * multivariate_normal(cov=covariance).logpdf(y))
     assert gaps[0] == pytest.approx(gaps[1], abs=1e-3)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from cachetools import LRUCache
 
-from pestolab import cache
+from pestolab.runtime import cache
 
 
 def test_arrays_are_told_apart_by_content():

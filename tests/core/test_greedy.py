@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import pestolab
-from pestolab.greedy import build_basis
 from pestolab.problems import LAYOUTS
-from pestolab.selection import SELECTIONS
+from pestolab.solvers.greedy import build_basis
+from pestolab.solvers.selection import SELECTIONS
 
 
 def squared_power(kernel, X, centers, lam):

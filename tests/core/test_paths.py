@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pestolab
-from pestolab.cholesky import factorize
-from pestolab.nested import DenseFunctions
+from pestolab.solvers.cholesky import factorize
+from pestolab.solvers.expansion import DenseExpansion
 from surfaces import noisy, rms, rough, wave
 
 KERNEL = pestolab.kernel("matern32", shape=4)
@@ -148,7 +148,7 @@ def test_rough_data_get_the_gaussian_process_of_all_points():
     X, y, Z = noisy(1100, truth=rough)
     kernel = pestolab.kernel("matern12", shape=5)
     fit = pestolab.fit(X, y, kernel=kernel, regularization=0.01, noise=0.1, trend="constant")
-    assert isinstance(fit.functions, DenseFunctions)
+    assert isinstance(fit.functions, DenseExpansion)
     assert sorted(fit.order) == list(range(1100))
     inverse = np.linalg.inv(kernel(X) + 0.01 * np.eye(1100))
     mean = inverse.sum(axis=0) @ y / inverse.sum()

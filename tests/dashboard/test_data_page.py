@@ -14,14 +14,14 @@ from PIL import Image
 import pestolab
 from pestolab import mapping
 from pestolab.errors import InputError
-from pestolab.progress import report
-from pestolab_dashboard.figures.browser import to_json
-from pestolab_dashboard.figures.specs import Chart
-from pestolab_dashboard.page import Workspace
+from pestolab.figures.specs import Chart
+from pestolab.figures.theme import COLORS, Theme
+from pestolab.runtime.progress import report
+from pestolab_dashboard.components.plotly_figures import to_json
+from pestolab_dashboard.framework.page import Workspace
+from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import make_pages
 from pestolab_dashboard.pages.data import jobs, uploads
-from pestolab_dashboard.state import read_state
-from pestolab_dashboard.theme import COLORS, Theme
 
 
 def survey(count=80):

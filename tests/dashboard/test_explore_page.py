@@ -10,14 +10,14 @@ import pytest
 from pestolab import InputError
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import essentials, setting
-from pestolab.parameters import Choice, Number, as_text
-from pestolab_dashboard.figures.browser import to_json
-from pestolab_dashboard.figures.printed import sheet
-from pestolab_dashboard.figures.run_curves import over_draws
-from pestolab_dashboard.figures.specs import Axis, Chart, Series
+from pestolab.figures.printed import sheet
+from pestolab.figures.run_curves import over_draws
+from pestolab.figures.specs import Axis, Chart, Series
+from pestolab.figures.theme import COLORS, Theme
+from pestolab.inputs.parameters import Choice, Number, as_text
+from pestolab_dashboard.components.plotly_figures import to_json
+from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import explore
-from pestolab_dashboard.state import read_state
-from pestolab_dashboard.theme import COLORS, Theme
 
 PAGE = explore.page(None)
 THEME = Theme(COLORS["light"])

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 import pestolab
-from pestolab import cache
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
-from pestolab.parameters import Choice, Number, as_text
-from pestolab_dashboard.figures.browser import to_json
-from pestolab_dashboard.page import Gesture
+from pestolab.figures.theme import COLORS, Theme
+from pestolab.figures.words import number
+from pestolab.inputs.parameters import Choice, Number, as_text
+from pestolab.runtime import cache
+from pestolab_dashboard.components.plotly_figures import to_json
+from pestolab_dashboard.framework.page import Gesture
+from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import kernels
 from pestolab_dashboard.pages.kernels.options import OPTIONS, VIEW
-from pestolab_dashboard.state import read_state
-from pestolab_dashboard.theme import COLORS, Theme
-from pestolab_dashboard.viewer import number
 
 PAGE = kernels.page(workspace=None)
 

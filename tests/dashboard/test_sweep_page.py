@@ -16,15 +16,15 @@ from pestolab.experiments.runs import run
 from pestolab.experiments.setting import PARAMETERS, setting
 from pestolab.experiments.sweeps import journal, make_plan, store
 from pestolab.experiments.sweeps.summaries import METRICS
+from pestolab.figures.printed import sheet
+from pestolab.figures.theme import COLORS, Theme
 from pestolab_dashboard.cli.sweep import sweep as sweep_command
-from pestolab_dashboard.figures.browser import to_json
-from pestolab_dashboard.figures.printed import sheet
-from pestolab_dashboard.page import Gesture, Workspace
+from pestolab_dashboard.components.plotly_figures import to_json
+from pestolab_dashboard.framework.page import Gesture, Workspace
+from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import explore, paper, sweep
 from pestolab_dashboard.pages.sweep.chosen import plan_of
 from pestolab_dashboard.pages.sweep.options import VIEW
-from pestolab_dashboard.state import read_state
-from pestolab_dashboard.theme import COLORS, Theme
 
 SMALL = {"n": "25,36", "shape": "2,5,10", "kernel": "gaussian,imq", "repeats": "3"}
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.fft import fht
 
 from pestolab.analysis import limits
-from pestolab.arrays import Floats
 from pestolab.kernels import Kernel
+from pestolab.runtime.arrays import Floats
 
 # The transform runs on log-spaced distances, wide enough that its wrap-around is below rounding.
 _LOG_DISTANCES = (-56.0, 24.0, 2**16)

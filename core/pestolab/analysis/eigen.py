@@ -9,9 +9,9 @@ import numpy as np
 from pestolab.analysis import limits
 from pestolab.analysis.density import spectral_density
 from pestolab.analysis.grids import midpoints
-from pestolab.arrays import Floats, Indices
 from pestolab.errors import InputError, look_up
 from pestolab.kernels import Kernel
+from pestolab.runtime.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pestolab.analysis.nodes import NodeSpectrum, Resolution, node_spectrum, resolution
-from pestolab.arrays import Floats
-from pestolab.cache import cached
 from pestolab.experiments.bounds import mean_power
 from pestolab.experiments.runs import Run
-from pestolab.nested import MatrixFunctions
 from pestolab.problems import NOISE_MODELS
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached
+from pestolab.solvers.expansion import MatrixExpansion
 
 # The spectrum sees neither the values nor the noise, so changing those reuses it.
 _spectrum = cached(node_spectrum)
@@ -39,7 +39,7 @@ class Explanation:
 def explain(run: Run) -> Explanation:
     """The run's kernel, truth and centres in the eigenbasis of its nodes."""
     problem, functions = run.problem, run.fit.functions
-    spectrum = _spectrum(functions.kernel, functions.frame.place(problem.X))
+    spectrum = _spectrum(functions.kernel, functions.coordinates.place(problem.X))
     sd = float(np.sqrt(np.mean(np.square(problem.sd))))
     unit = sd / run.setting.noise if NOISE_MODELS[run.setting.noise_model].counts and sd else 1.0
     power, stop = _power(run, spectrum), run.fit.n_centers
@@ -59,7 +59,7 @@ def explain(run: Run) -> Explanation:
 def _power(run: Run, spectrum: NodeSpectrum) -> Floats:
     """P² belongs to the greedy basis itself, whatever the method then fits on it."""
     fitted, steps = run.fit.functions, min(run.steps, len(spectrum.eigenvalues))
-    bare = replace(fitted.frame, terms=fitted.frame.terms[:0])
+    bare = replace(fitted.coordinates, terms=fitted.coordinates.terms[:0])
     centers, inverse = fitted.centers[:steps], fitted.inverse[:steps, :steps]
-    basis = MatrixFunctions(fitted.kernel, bare, centers, fitted.ridge, inverse)
+    basis = MatrixExpansion(fitted.kernel, bare, centers, fitted.ridge, inverse)
     return mean_power(basis, fitted.ridge, run.problem.X[spectrum.rows])[0]

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from pestolab.analysis import limits
 from pestolab.analysis.density import radial_spectrum, spectral_density
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
 from pestolab.kernels import Kernel
+from pestolab.runtime.arrays import Floats
 
 _MAX_DISTANCES = 1_000
 _MAX_FEATURE_ENTRIES = 2**25

@@ -10,11 +10,11 @@ from scipy.linalg import solve_triangular
 from pestolab.analysis import limits
 from pestolab.analysis.grids import corners, midpoints
 from pestolab.analysis.information import noisy_factor
-from pestolab.arrays import Floats, Indices
 from pestolab.errors import InputError
-from pestolab.greedy import build_basis
 from pestolab.kernels import Gaussian, Kernel
-from pestolab.selection import SELECTIONS
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.solvers.greedy import build_basis
+from pestolab.solvers.selection import SELECTIONS
 
 _MAX_ENTRIES = 2**24
 _MAX_INPUTS = 1_000

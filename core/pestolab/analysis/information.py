@@ -10,12 +10,12 @@ from scipy.linalg import cholesky
 from pestolab.analysis import limits
 from pestolab.analysis.eigen import Mercer, sums_beyond
 from pestolab.analysis.grids import corners, midpoints
-from pestolab.arrays import Floats, Indices, chunks
 from pestolab.errors import InputError
-from pestolab.greedy import build_basis
 from pestolab.kernels import Kernel
-from pestolab.progress import report
-from pestolab.selection import SELECTIONS
+from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.progress import report
+from pestolab.solvers.greedy import build_basis
+from pestolab.solvers.selection import SELECTIONS
 
 _MAX_EVALUATIONS = 2_000
 _MAX_GREEDY_ENTRIES = 2**26

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
+from pestolab.runtime.arrays import Floats
 
 #: Rows of a matrix that is factorised in full.
 MAX_DENSE = 4_000

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from pestolab.analysis import limits
 from pestolab.analysis.eigen import sums_beyond
-from pestolab.arrays import Floats, Indices
-from pestolab.greedy import build_basis
 from pestolab.kernels import Kernel
-from pestolab.selection import SELECTIONS
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.solvers.greedy import build_basis
+from pestolab.solvers.selection import SELECTIONS
 
 _NODES_PER_DIRECTION = 8
 

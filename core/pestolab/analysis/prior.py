@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from pestolab.analysis import limits
 from pestolab.analysis.density import radial_spectrum
-from pestolab.arrays import Floats, chunks
 from pestolab.kernels import Kernel
-from pestolab.progress import report
+from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.progress import report
 
 Complexes = NDArray[np.complex128]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from pestolab.arrays import Floats
-from pestolab.cache import cached
 from pestolab.experiments.problem import truth
 from pestolab.experiments.runs import LONGEST_PATH, Run
 from pestolab.experiments.sampled import errors_by_step, gram, leading_sums
 from pestolab.kernels import Kernel
-from pestolab.nested import NestedFunctions
 from pestolab.problems import unit_grid
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached
+from pestolab.solvers.expansion import Expansion
 
 _NORM_SAMPLES = unit_grid(45)
 _JITTER = 1e-10
@@ -58,7 +58,7 @@ def squared_norm(kernel: Kernel, points: Floats, values: Floats) -> float:
 
 @cached
 def mean_power(
-    functions: NestedFunctions, regularization: float, points: Floats
+    functions: Expansion, regularization: float, points: Floats
 ) -> tuple[Floats, Floats]:
     """The means of P² and of Λ² over the points at every step, for a Newton basis."""
     products, inverse = gram(functions, points), functions.inverse

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pestolab.arrays import Floats
-from pestolab.cache import cached
 from pestolab.experiments.runs import run, solve_draw
 from pestolab.experiments.setting import Setting
-from pestolab.progress import report
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached
+from pestolab.runtime.progress import report
 
 PAPER_DRAWS = 30
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pestolab.arrays import Floats, chunks, frozen
-from pestolab.cache import cached, is_cached
 from pestolab.experiments.problem import GRID
 from pestolab.model import Fit
-from pestolab.nested import NestedFunctions, lower_product
-from pestolab.parallel import in_parallel
 from pestolab.problems import unit_grid
+from pestolab.runtime.arrays import Floats, chunks, frozen
+from pestolab.runtime.cache import cached, is_cached
+from pestolab.runtime.parallel import in_parallel
+from pestolab.solvers.expansion import Expansion, lower_product
 
 # For fields that cost j² a pixel at each step, and for very long paths.
 _COARSE_GRID = frozen(unit_grid(100))
@@ -29,7 +29,7 @@ class _Tables:
 
 
 @cached
-def _tables(functions: NestedFunctions, steps: int) -> _Tables:
+def _tables(functions: Expansion, steps: int) -> _Tables:
     points = GRID if len(functions.centers) <= _LONGEST_FINE_PATH else _COARSE_GRID
     tables = _Tables(*(np.empty((steps, len(points)), dtype=np.float32) for _ in range(2)))
     # Λ²_j = Σ_{a,b≤j} M_ab V_a V_b with M = L⁻¹L⁻ᵀ, so each step adds one row's worth.
@@ -47,7 +47,7 @@ def _tables(functions: NestedFunctions, steps: int) -> _Tables:
     return tables
 
 
-def _tables_through(functions: NestedFunctions, step: int) -> _Tables:
+def _tables_through(functions: Expansion, step: int) -> _Tables:
     steps = len(functions.centers)
     early = step <= _FIRST_STEPS < steps and not is_cached(_tables, functions, steps)
     return _tables(functions, _FIRST_STEPS if early else steps)
@@ -69,7 +69,7 @@ def lebesgue_l2(fit: Fit, step: int) -> Floats:
 
 
 @cached
-def _coarse_basis(functions: NestedFunctions) -> Floats:
+def _coarse_basis(functions: Expansion) -> Floats:
     return functions.newton(_COARSE_GRID, len(functions.centers))
 
 

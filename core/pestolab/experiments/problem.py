@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from pestolab.arrays import Floats, frozen
-from pestolab.cache import cached
 from pestolab.experiments.setting import AUTO, PARAMETERS, Setting
 from pestolab.kernels import Kernel, kernel
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS, unit_grid
+from pestolab.runtime.arrays import Floats, frozen
+from pestolab.runtime.cache import cached
 
 #: Errors and pictures are taken on the paper's fine grid.
 GRID_SIDE = 200

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from pestolab.arrays import Floats
-from pestolab.cache import cached, is_cached
 from pestolab.experiments.problem import GRID, GRID_SIDE, Problem, make_problem
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
 from pestolab.fitting import METHODS, fit
 from pestolab.model import Fit
 from pestolab.problems import NOISE_MODELS
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached, is_cached
 
 #: A run never has more centres. Up to this many nodes its path takes them all.
 LONGEST_PATH = 2500

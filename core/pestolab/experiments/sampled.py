@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pestolab.arrays import Floats, chunks
-from pestolab.cache import cached
-from pestolab.nested import NestedFunctions
-from pestolab.parallel import in_parallel
-from pestolab.paths import squared_errors
-from pestolab.progress import report
+from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.cache import cached
+from pestolab.runtime.parallel import in_parallel
+from pestolab.runtime.progress import report
+from pestolab.solvers.expansion import Expansion
+from pestolab.solvers.path import squared_errors
 
 # Below this share of the terms being summed, the quadratic form has lost too many digits.
 _CANCELLATION = 1e-8
@@ -17,14 +17,14 @@ _STRIDE = 32
 
 
 @cached
-def sampled(functions: NestedFunctions, points: Floats) -> Floats:
+def sampled(functions: Expansion, points: Floats) -> Floats:
     """Every function at the points, one row a function."""
     report("computing the true error", 0.0)
     return functions.evaluate(points, len(functions.centers))
 
 
 @cached
-def gram(functions: NestedFunctions, points: Floats) -> Floats:
+def gram(functions: Expansion, points: Floats) -> Floats:
     """The mean over the points of each product of two functions."""
     values = sampled(functions, points)
     parts = in_parallel(
@@ -34,20 +34,18 @@ def gram(functions: NestedFunctions, points: Floats) -> Floats:
 
 
 @cached
-def _overlap(functions: NestedFunctions, points: Floats, target: Floats) -> Floats:
+def _overlap(functions: Expansion, points: Floats, target: Floats) -> Floats:
     return sampled(functions, points) @ target / len(points)
 
 
-def partial_sum(
-    functions: NestedFunctions, coefficients: Floats, points: Floats, terms: int
-) -> Floats:
+def partial_sum(functions: Expansion, coefficients: Floats, points: Floats, terms: int) -> Floats:
     """The sum of the first `terms` functions. Every `_STRIDE`th sum is kept, to start from."""
     kept = (terms - 1) // _STRIDE * _STRIDE
     rest = coefficients[kept:terms] @ sampled(functions, points)[kept:terms]
     return rest + _kept_sum(functions, coefficients, points, kept) if kept else rest
 
 
-_kept_sum: Callable[[NestedFunctions, Floats, Floats, int], Floats] = cached(partial_sum)
+_kept_sum: Callable[[Expansion, Floats, Floats, int], Floats] = cached(partial_sum)
 
 
 def leading_sums(symmetric: Floats) -> Floats:
@@ -56,7 +54,7 @@ def leading_sums(symmetric: Floats) -> Floats:
 
 
 def errors_by_step(
-    functions: NestedFunctions,
+    functions: Expansion,
     coefficients: Floats,
     points: Floats,
     target: Floats,

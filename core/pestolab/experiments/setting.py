@@ -6,11 +6,11 @@ from typing import Any
 
 from pestolab.errors import look_up
 from pestolab.fitting import METHODS
+from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab.kernels import KERNELS
-from pestolab.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
-from pestolab.selection import SELECTIONS
-from pestolab.stopping import STOPPING_RULES
+from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.stopping import STOPPING_RULES
 
 AUTO = "auto"
 ESTIMATED = "estimated"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
+from pestolab.runtime.arrays import Floats
 
 _GAP_WORDS = (
     "NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "NULL", "None", "nil", "missing", "nodata",

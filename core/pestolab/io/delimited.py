@@ -11,10 +11,10 @@ import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.io.cells import GAPS, DecimalMark, find_decimal_mark, holds_quantities, is_number
-from pestolab.io.layout import COMMENT, SPACES, Layout, find_layout, split_rows
 from pestolab.io.limits import check_table_size
+from pestolab.io.structure import COMMENT, SPACES, TableStructure, find_structure, split_rows
 from pestolab.io.table import Table, distinct_names
-from pestolab.progress import report
+from pestolab.runtime.progress import report
 
 _SAMPLE_LINES = 2_000
 _SAMPLE_CHARACTERS = 500_000
@@ -35,54 +35,56 @@ def parse_table(
     if len(text) > _SAMPLE_CHARACTERS and len(lines) > 1:
         lines.pop()  # it is cut short
     try:
-        layout = find_layout(lines[:_SAMPLE_LINES], separator)
-        check_table_size("the table", text.count("\n") - layout.skip, len(layout.sample))
-        numeric = [holds_quantities(cells) for cells in layout.sample]
+        structure = find_structure(lines[:_SAMPLE_LINES], separator)
+        check_table_size("the table", text.count("\n") - structure.skip, len(structure.sample))
+        numeric = [holds_quantities(cells) for cells in structure.sample]
         mark = DecimalMark(decimal, given=True)
         if decimal is None:
-            samples = [cells for cells, keep in zip(layout.sample, numeric, strict=True) if keep]
-            mark = find_decimal_mark([cells[:200] for cells in samples], layout.separator)
+            samples = [cells for cells, keep in zip(structure.sample, numeric, strict=True) if keep]
+            mark = find_decimal_mark([cells[:200] for cells in samples], structure.separator)
 
-        text, comments = text[sum(len(line) + 1 for line in lines[: layout.skip]) :], 0
-        if layout.has_comments and any(sign in text for sign in "#%/`"):
+        text, comments = text[sum(len(line) + 1 for line in lines[: structure.skip]) :], 0
+        if structure.has_comments and any(sign in text for sign in "#%/`"):
             text, comments = re.subn(f"\n{COMMENT}.*", "\n", text)
         body = text.encode()
         del text
-        frame = _read_cells(body, layout, numeric, mark)
+        frame = _read_cells(body, structure, numeric, mark)
         spans_lines = len(frame) < body.count(b"\n")
         frame = frame.dropna(how="all")
         footer = _footer_rows(frame)
         frame = frame.iloc[: len(frame) - footer]
-        _check_short_rows(body, frame, layout, numeric)
+        _check_short_rows(body, frame, structure, numeric)
     except csv.Error as error:
         raise InputError(f"is not a table: {error}") from None
 
-    names = layout.names or ("",) * frame.shape[1]
+    names = structure.names or ("",) * frame.shape[1]
     unused = [index for index in frame if not names[index] and frame[index].isna().all()]
     frame = frame.set_axis(distinct_names(names), axis="columns")
     frame = frame.drop(columns=frame.columns[unused])
-    is_preface = layout.names is None and _starts_with_preface(frame)
-    above = sum(bool(line.strip()) for line in lines[: layout.skip]) - (layout.names is not None)
+    is_preface = structure.names is None and _starts_with_preface(frame)
+    above = sum(bool(line.strip()) for line in lines[: structure.skip]) - (
+        structure.names is not None
+    )
     notes = {
         f"Lines above the data that are not data: {above}.": above > 0,
         f"Row {frame.index[0]} counts the rows or the columns and is not data.": is_preface,
         f"Comment lines among the data: {comments}.": comments > 0,
         f"Lines of totals or text below the data: {footer}.": footer > 0,
         "Some quoted cells span several lines.": spans_lines,
-        "There is no header: columns go by number.": layout.names is None,
+        "There is no header: columns go by number.": structure.names is None,
     }
     shown = tuple(note for note, applies in notes.items() if applies)
-    return Table(frame.iloc[int(is_preface) :], name, layout.names is not None, shown, mark)
+    return Table(frame.iloc[int(is_preface) :], name, structure.names is not None, shown, mark)
 
 
 def _read_cells(
-    body: bytes, layout: Layout, numeric: list[bool], decimal: DecimalMark
+    body: bytes, structure: TableStructure, numeric: list[bool], decimal: DecimalMark
 ) -> pd.DataFrame:
     """All rows, by their number in the file. Plain numbers are converted; the rest stays text."""
-    width = len(layout.sample)
+    width = len(structure.sample)
     as_text = [
         index
-        for index, cells in enumerate(layout.sample)
+        for index, cells in enumerate(structure.sample)
         if (not numeric[index] and any(cells))
         or any(_CODE.fullmatch(cell) or (decimal.mark is None and "." in cell) for cell in cells)
     ]
@@ -95,8 +97,8 @@ def _read_cells(
             warnings.catch_warnings(action="ignore", category=pd.errors.ParserWarning),
             pd.read_csv(
                 stream,
-                sep=r"\s+" if layout.separator == SPACES else layout.separator,
-                decimal=decimal.mark if decimal.mark not in (None, layout.separator) else ".",
+                sep=r"\s+" if structure.separator == SPACES else structure.separator,
+                decimal=decimal.mark if decimal.mark not in (None, structure.separator) else ".",
                 names=range(width + 1),
                 index_col=False,
                 dtype=dict.fromkeys(as_text, object),
@@ -113,13 +115,13 @@ def _read_cells(
                 pieces.append(piece)
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw", str(error)):
-            raise _too_long(int(found[1]) + layout.skip, width) from None
+            raise _too_long(int(found[1]) + structure.skip, width) from None
         if found := re.search(r"inside string starting at row (\d+)", str(error)):
-            row = int(found[1]) + 1 + layout.skip
+            row = int(found[1]) + 1 + structure.skip
             raise InputError(f"row {row} opens a quote that is never closed") from None
         raise InputError(f"is not a table: {str(error).strip()}") from None
     frame = pd.concat(pieces)
-    frame.index += layout.skip + 1
+    frame.index += structure.skip + 1
     if (row := frame.pop(width).first_valid_index()) is not None:
         raise _too_long(row, width)
     return frame
@@ -133,15 +135,15 @@ def _too_long(row: int, width: int) -> InputError:
 
 
 def _check_short_rows(
-    body: bytes, frame: pd.DataFrame, layout: Layout, numeric: list[bool]
+    body: bytes, frame: pd.DataFrame, structure: TableStructure, numeric: list[bool]
 ) -> None:
     """Refuse a row that stops before the last numeric column: any of its cells may be the gap."""
     needed = max((index + 1 for index, keep in enumerate(numeric) if keep), default=1)
     suspects = set(frame.index[frame[needed - 1].isna()])
     if not suspects:
         return
-    rows = split_rows(io.TextIOWrapper(io.BytesIO(body), encoding="utf-8"), layout.separator)
-    for number, row in enumerate(islice(rows, max(suspects) - layout.skip), layout.skip + 1):
+    rows = split_rows(io.TextIOWrapper(io.BytesIO(body), encoding="utf-8"), structure.separator)
+    for number, row in enumerate(islice(rows, max(suspects) - structure.skip), structure.skip + 1):
         if len(row) < needed and number in suspects:
             raise InputError(
                 f"row {number} has {len(row)} of {len(numeric)} cells, so it is unclear which "

@@ -10,8 +10,8 @@ import chardet
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath
 from pestolab.io.delimited import parse_table
-from pestolab.io.layout import SPACES
 from pestolab.io.limits import MAX_BYTES, check_limit
+from pestolab.io.structure import SPACES
 from pestolab.io.table import Table
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": SPACES}

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
 from pestolab.io.cells import DecimalMark, holds_quantities, parse_numbers
+from pestolab.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from pestolab.arrays import chunks
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.cells import is_number
-from pestolab.progress import report
+from pestolab.runtime.arrays import chunks
+from pestolab.runtime.progress import report
 
 
 def as_text(cell: str) -> str:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pestolab.arrays import Floats, Indices
 from pestolab.errors import InputError
 from pestolab.io.table import Table
 from pestolab.mapping.columns import Columns, choose_columns
-from pestolab.mapping.coordinates import Globe, unwrap_longitudes
 from pestolab.mapping.coverage import Coverage, row_keys
+from pestolab.mapping.globe import Globe, unwrap_longitudes
+from pestolab.runtime.arrays import Floats, Indices
 
 MIN_ROWS = 3
 

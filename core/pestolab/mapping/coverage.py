@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from pestolab.arrays import Floats
-from pestolab.mapping.coordinates import Globe
+from pestolab.mapping.globe import Globe
+from pestolab.runtime.arrays import Floats
 
 _MAX_SITES = 20_000
 _RESOLUTION = 1 / 200  # of the diagonal

@@ -9,13 +9,13 @@ from xml.sax.saxutils import escape
 import numpy as np
 import pandas as pd
 
-from pestolab.arrays import Floats, chunks
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.table import distinct_names
 from pestolab.io.write_csv import print_csv, text_encoding
 from pestolab.mapping.grid import Grid, GridLayout
-from pestolab.progress import report
+from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.progress import report
 
 _WGS84 = 4326
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 import pestolab
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
 from pestolab.mapping.transforms import TRANSFORMS
+from pestolab.runtime.arrays import Floats
 
 ROUGH_ROWS = 500
 

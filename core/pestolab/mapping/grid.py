@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pestolab.arrays import Floats, chunks
 from pestolab.errors import InputError
 from pestolab.io.limits import MAX_GRID_CELLS, check_limit
 from pestolab.io.table import name_key
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.model import MapModel
-from pestolab.progress import report
+from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.progress import report
 
 DEFAULT_SIZE = 200
 

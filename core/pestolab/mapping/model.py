@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pestolab.arrays import Floats, Indices
+from pestolab import model_file
 from pestolab.errors import InputError
-from pestolab.io import model_file
 from pestolab.io.atomic import AnyPath, check_target
 from pestolab.io.table import Table, distinct_names
 from pestolab.loading import MAP_KEY, map_record
 from pestolab.mapping.columns import Columns, find_inputs
-from pestolab.mapping.coordinates import Globe
 from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.globe import Globe
 from pestolab.mapping.transforms import TRANSFORMS, Transform
 from pestolab.model import Fit
+from pestolab.runtime.arrays import Floats, Indices
 
 _VERSION = 1
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pestolab.arrays import Floats, chunks
 from pestolab.errors import InputError
 from pestolab.io.table import Table, distinct_names
 from pestolab.mapping.check import Measurements, check_degrees, no_data
 from pestolab.mapping.columns import find_inputs
 from pestolab.mapping.grid import GridLayout, grid_layout
 from pestolab.mapping.model import MapModel
-from pestolab.progress import report
+from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.progress import report
 
 MAX_SUGGESTIONS = 1_000
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pestolab.arrays import Floats
+from pestolab.runtime.arrays import Floats
 
 
 class Transform:

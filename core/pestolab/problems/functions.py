@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
 from pestolab.kernels import Kernel
+from pestolab.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pestolab.arrays import Floats
+from pestolab.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

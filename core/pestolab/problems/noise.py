@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pestolab.arrays import Floats
 from pestolab.errors import InputError
+from pestolab.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pestolab.arrays import Floats, Indices
-from pestolab.cholesky import factor_bytes
-from pestolab.greedy import Basis, build_basis
+from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.sample import Sample
 from pestolab.kernels import Kernel
-from pestolab.paths import Solution
-from pestolab.recipe import Prior, Rules
-from pestolab.sample import Sample
-from pestolab.selection import SELECTIONS
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.solvers.cholesky import factor_bytes
 from pestolab.solvers.dense import solve_densely
+from pestolab.solvers.greedy import Basis, build_basis
+from pestolab.solvers.path import Solution
 from pestolab.solvers.published import cut_short, shared_basis
 from pestolab.solvers.refit import refit
-from pestolab.stopping import out_of_patience
+from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.stopping import out_of_patience
 
 #: Centres are picked among at most this many points.
 CANDIDATES = 12_000
@@ -37,41 +37,48 @@ class Growth:
     enough: bool
 
 
-def solve_adaptively(sample: Sample, prior: Prior, rules: Rules, reuse: bool) -> Solution:
+def solve_adaptively(sample: Sample, prior: Prior, options: PathOptions, reuse: bool) -> Solution:
     n = len(sample)
     # The basis at the candidates, twice while it grows, and six square matrices.
     pool = n if n <= 2 * CANDIDATES else CANDIDATES
-    affordable = max(1, int((math.sqrt(pool**2 + 0.75 * rules.memory) - pool) / 6))
-    limits = {"all nodes": n, "max_centers": rules.max_centers or n, "memory": affordable}
+    affordable = max(1, int((math.sqrt(pool**2 + 0.75 * options.memory) - pool) / 6))
+    limits = {"all nodes": n, "max_centers": options.max_centers or n, "memory": affordable}
     ended = min(limits, key=lambda name: limits[name])
     limit = limits[ended]
-    plain = rules.patience is None and not SELECTIONS[rules.selection].uses_values
-    if plain and _ALWAYS_REFIT < n <= limits["max_centers"] and factor_bytes(n) <= rules.memory:
+    plain = options.patience is None and not SELECTIONS[options.selection].uses_values
+    if plain and _ALWAYS_REFIT < n <= limits["max_centers"] and factor_bytes(n) <= options.memory:
         # From about a fifth of the points on, solving for all of them is quicker.
         limit = min(limit, max(n // 5, min(n // 3, 700)))
-        growth = grow(sample, prior, rules, limit, reuse, give_up=limit)
+        growth = grow(sample, prior, options, limit, reuse, give_up=limit)
         if not growth.enough:
             return solve_densely(sample, prior)
-    elif plain and rules.max_centers is None and factor_bytes(n) > rules.memory:
+    elif plain and options.max_centers is None and factor_bytes(n) > options.memory:
         # Local kriging will supply what these centres miss, and sooner than more of them would.
         limit = min(limit, 2500, max(1000, int(math.sqrt(_MOST_WORK / n))))
-        growth, ended = grow(sample, prior, rules, limit, reuse, give_up=3 * limit), "memory"
+        growth, ended = grow(sample, prior, options, limit, reuse, give_up=3 * limit), "memory"
     else:
-        growth = grow(sample, prior, rules, limit, reuse)
+        growth = grow(sample, prior, options, limit, reuse)
     if growth.enough and len(growth.basis.order) < n:
         ended = "rank" if growth.basis.exhausted else "converged"
     solution = refit(sample, prior, growth.basis, ended)
-    if rules.patience is not None and (end := out_of_patience(solution.path.sure, rules.patience)):
+    if options.patience is not None and (
+        end := out_of_patience(solution.path.sure, options.patience)
+    ):
         return cut_short(solution, end, "patience")
     return solution
 
 
 def grow(
-    sample: Sample, prior: Prior, rules: Rules, limit: int, reuse: bool, give_up: float = math.inf
+    sample: Sample,
+    prior: Prior,
+    options: PathOptions,
+    limit: int,
+    reuse: bool,
+    give_up: float = math.inf,
 ) -> Growth:
     """Add centres until they are enough. Stop early once that clearly takes over `give_up`."""
     rows = _candidates(sample, prior)
-    points, rule = prior.frame.place(sample.X[rows]), SELECTIONS[rules.selection]
+    points, rule = prior.coordinates.place(sample.X[rows]), SELECTIONS[options.selection]
     values = sample.y[rows] - sample.y.mean() if rule.uses_values else None
     weights = len(sample) / len(rows) / sample.ridge_factors[rows]
     build = shared_basis if reuse and values is None else build_basis
@@ -97,7 +104,7 @@ def _candidates(sample: Sample, prior: Prior) -> Indices:
     if n <= 2 * CANDIDATES:
         return np.arange(n)
     rng = np.random.default_rng(0)
-    points = prior.frame.place(sample.X)
+    points = prior.coordinates.place(sample.X)
     cells = (CANDIDATES / 3) ** (1 / points.shape[1]) / (np.ptp(points, axis=0).max() or 1)
     keys = np.floor((points - points.min(axis=0)) * cells) @ rng.random(points.shape[1])
     spread = rng.permutation(np.unique(keys, return_index=True)[1])[: CANDIDATES // 2]

@@ -6,25 +6,25 @@ The curves are computed at some of the steps and joined by straight lines.
 
 import numpy as np
 
-from pestolab.arrays import Floats, Indices
-from pestolab.nested import DenseFunctions
-from pestolab.paths import Path, Solution
-from pestolab.progress import report
-from pestolab.recipe import Prior
-from pestolab.sample import Sample
+from pestolab.inputs.options import Prior
+from pestolab.inputs.sample import Sample
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.progress import report
+from pestolab.solvers.expansion import DenseExpansion
+from pestolab.solvers.path import Path, Solution
 
 _CHECKPOINTS = 24
 _TRACE_PROBES = 16
 
 
 def solve_densely(sample: Sample, prior: Prior) -> Solution:
-    order = _farthest_first(prior.frame.place(sample.X))
+    order = _farthest_first(prior.coordinates.place(sample.X))
     sample, n = sample.take(order), len(sample)
     functions = _factorized(sample, prior)
     factor, diagonal = functions.factor, functions.diagonal
     report("measuring the risk", 0.0)
 
-    offset, trend = sample.y.mean(), prior.frame.trend(sample.X).T
+    offset, trend = sample.y.mean(), prior.coordinates.trend(sample.X).T
     whitened = factor.solve(np.column_stack([trend, sample.y - offset]))
     slopes = np.linalg.lstsq(whitened[:, :-1], whitened[:, -1])[0]
     coefficients = whitened[:, -1] - whitened[:, :-1] @ slopes
@@ -52,13 +52,13 @@ def solve_densely(sample: Sample, prior: Prior) -> Solution:
     return Solution(functions, path, order, "all nodes")
 
 
-def _factorized(sample: Sample, prior: Prior) -> DenseFunctions:
+def _factorized(sample: Sample, prior: Prior) -> DenseExpansion:
     """The functions with their factor built, at the least ridge that rounding allows."""
-    repeats = len(np.unique(prior.frame.place(sample.X), axis=0)) < len(sample)
+    repeats = len(np.unique(prior.coordinates.place(sample.X), axis=0)) < len(sample)
     ridge = max(prior.regularization, 1e-10 if repeats else 1e-14)
     while True:
         diagonal = ridge * sample.ridge_factors
-        functions = DenseFunctions(prior.kernel, prior.frame, sample.X, ridge, diagonal)
+        functions = DenseExpansion(prior.kernel, prior.coordinates, sample.X, ridge, diagonal)
         try:
             _ = functions.factor
         except np.linalg.LinAlgError:
@@ -67,7 +67,7 @@ def _factorized(sample: Sample, prior: Prior) -> DenseFunctions:
             return functions
 
 
-def _weighted_trace(functions: DenseFunctions, weights: Floats) -> Floats:
+def _weighted_trace(functions: DenseExpansion, weights: Floats) -> Floats:
     """Σ weights_i H_ii at every step, where H_ii = 1 − λ_i (A⁻¹)_ii, by random sign probes."""
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(weights), _TRACE_PROBES))
     solved = functions.factor.solve(signs * np.sqrt(weights * functions.diagonal)[:, None])

@@ -2,38 +2,38 @@
 
 from dataclasses import replace
 
-from pestolab.cache import cached
-from pestolab.greedy import Basis, build_basis
-from pestolab.nested import MatrixFunctions
-from pestolab.paths import Solution, paper_path
-from pestolab.recipe import Prior, Rules
-from pestolab.sample import Sample
-from pestolab.selection import SELECTIONS
+from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.sample import Sample
+from pestolab.runtime.cache import cached
+from pestolab.solvers.expansion import MatrixExpansion
+from pestolab.solvers.greedy import Basis, build_basis
+from pestolab.solvers.path import Solution, paper_path
 from pestolab.solvers.refit import refit
-from pestolab.stopping import out_of_patience
+from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.stopping import out_of_patience
 
 shared_basis = cached(build_basis)
 
 
-def solve_as_published(sample: Sample, prior: Prior, rules: Rules, reuse: bool) -> Solution:
+def solve_as_published(sample: Sample, prior: Prior, options: PathOptions, reuse: bool) -> Solution:
     """The path of method "paper" or "refit"."""
-    n, patience = len(sample), rules.patience
+    n, patience = len(sample), options.patience
     limits = {
         "all nodes": n,
-        "max_centers": rules.max_centers or n,
-        "memory": max(1, rules.memory // ((16 if rules.method == "paper" else 24) * n)),
+        "max_centers": options.max_centers or n,
+        "memory": max(1, options.memory // ((16 if options.method == "paper" else 24) * n)),
     }
     ended = min(limits, key=lambda name: limits[name])
     limit = limits[ended]
     steps = limit if patience is None else min(limit, 2 * patience)
-    points, rule = prior.frame.place(sample.X), SELECTIONS[rules.selection]
-    ridge = prior.regularization if rules.method == "paper" else 0.0
+    points, rule = prior.coordinates.place(sample.X), SELECTIONS[options.selection]
+    ridge = prior.regularization if options.method == "paper" else 0.0
     values = sample.y if rule.uses_values else None
     build = shared_basis if reuse and values is None else build_basis
     basis = None
     while True:
         basis = build(points, prior.kernel, ridge, steps, rule, values, basis)
-        solution = _solution(sample, prior, rules, basis, "rank" if basis.exhausted else ended)
+        solution = _solution(sample, prior, options, basis, "rank" if basis.exhausted else ended)
         if patience is not None and (end := out_of_patience(solution.path.sure, patience)):
             return cut_short(solution, end, "patience")
         if basis.exhausted or steps == limit:
@@ -41,18 +41,20 @@ def solve_as_published(sample: Sample, prior: Prior, rules: Rules, reuse: bool) 
         steps = min(limit, steps * 3 // 2)
 
 
-def _solution(sample: Sample, prior: Prior, rules: Rules, basis: Basis, ended: str) -> Solution:
-    if rules.method == "refit":
+def _solution(
+    sample: Sample, prior: Prior, options: PathOptions, basis: Basis, ended: str
+) -> Solution:
+    if options.method == "refit":
         return refit(sample, prior, basis, ended)
     lam, centers = prior.regularization, sample.X[basis.order]
-    path = paper_path(basis, sample.y, lam, sample.variance, rules.trace == "exact")
-    functions = MatrixFunctions(prior.kernel, prior.frame, centers, lam, basis.inverse)
+    path = paper_path(basis, sample.y, lam, sample.variance, options.trace == "exact")
+    functions = MatrixExpansion(prior.kernel, prior.coordinates, centers, lam, basis.inverse)
     return Solution(functions, path, basis.order, ended)
 
 
 def cut_short(solution: Solution, steps: int, ended: str) -> Solution:
     functions = solution.functions
-    assert isinstance(functions, MatrixFunctions)
+    assert isinstance(functions, MatrixExpansion)
     terms, refit_inverse = functions.terms(steps), functions.refit_inverse
     functions = replace(
         functions,

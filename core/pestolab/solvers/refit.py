@@ -9,14 +9,14 @@ import math
 import numpy as np
 from scipy.linalg import lapack
 
-from pestolab.arrays import Floats, chunks
-from pestolab.greedy import Basis
-from pestolab.nested import MatrixFunctions, lower_product
-from pestolab.parallel import in_parallel, single_threaded_blas
-from pestolab.paths import Path, Solution, squared_errors
-from pestolab.progress import report
-from pestolab.recipe import Prior
-from pestolab.sample import Sample
+from pestolab.inputs.options import Prior
+from pestolab.inputs.sample import Sample
+from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.parallel import in_parallel, single_threaded_blas
+from pestolab.runtime.progress import report
+from pestolab.solvers.expansion import MatrixExpansion, lower_product
+from pestolab.solvers.greedy import Basis
+from pestolab.solvers.path import Path, Solution, squared_errors
 
 _ROWS = 2048
 _CHUNKS_A_ROUND = 8
@@ -28,7 +28,7 @@ LEAST_RIDGE = 1e-20
 
 def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
     """The whole path. `basis.order` holds rows of the sample; see `_rows` for `at_nodes`."""
-    leading, lam, n = len(prior.frame.terms), prior.regularization, len(sample)
+    leading, lam, n = len(prior.coordinates.terms), prior.regularization, len(sample)
     offset = float(sample.y.mean()) if leading else 0.0
     with single_threaded_blas():
         if leading and lam < _RIDGE_FOR_QR * np.sum(1 / sample.ridge_factors):
@@ -49,7 +49,9 @@ def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
     sure = residual + penalty - sample.mean_variance
     path = Path(u, *(curve[leading:] for curve in (residual, dof, penalty, sure)))
     centers = sample.X[basis.order]
-    functions = MatrixFunctions(prior.kernel, prior.frame, centers, 0.0, basis.inverse, inverse)
+    functions = MatrixExpansion(
+        prior.kernel, prior.coordinates, centers, 0.0, basis.inverse, inverse
+    )
     return Solution(functions, path, basis.order, ended)
 
 
@@ -60,7 +62,7 @@ def moments(sample: Sample, prior: Prior, basis: Basis, offset: float) -> Floats
         rows = _weighted_rows(sample, prior, basis, offset, part)
         return rows @ rows.T
 
-    size = len(prior.frame.terms) + len(basis.order) + 1
+    size = len(prior.coordinates.terms) + len(basis.order) + 1
     total = np.zeros((size, size))
     parts = list(chunks(len(sample), 1, _ROWS))
     for group in chunks(len(parts), 1, _CHUNKS_A_ROUND if size < 1500 else 2):
@@ -72,13 +74,15 @@ def moments(sample: Sample, prior: Prior, basis: Basis, offset: float) -> Floats
 
 def _rows(sample: Sample, prior: Prior, basis: Basis, offset: float, part: slice) -> Floats:
     """Trend, basis and values at some nodes. A basis picked among fewer nodes is extended."""
-    frame = prior.frame
+    coordinates = prior.coordinates
     if basis.at_nodes.shape[1] == len(sample):
         newton = basis.at_nodes[:, part]
     else:
-        translates = prior.kernel(frame.place(sample.X[basis.order]), frame.place(sample.X[part]))
+        translates = prior.kernel(
+            coordinates.place(sample.X[basis.order]), coordinates.place(sample.X[part])
+        )
         newton = lower_product(basis.inverse, translates)
-    return np.vstack([frame.trend(sample.X[part]), newton, sample.y[part] - offset])
+    return np.vstack([coordinates.trend(sample.X[part]), newton, sample.y[part] - offset])
 
 
 def _weighted_rows(
@@ -95,7 +99,7 @@ def _by_normal_equations(
 ) -> tuple[Floats, Floats, float]:
     """Rᵀ, u and the values' sum of squares."""
     sums = moments(sample, prior, basis, offset)
-    penalised = np.arange(len(prior.frame.terms), len(sums) - 1)
+    penalised = np.arange(len(prior.coordinates.terms), len(sums) - 1)
     sums[penalised, penalised] += lam
     upper, failed = lapack.dpotrf(sums[:-1, :-1])
     if failed:
@@ -107,7 +111,7 @@ def _by_qr(
     sample: Sample, prior: Prior, basis: Basis, offset: float, lam: float
 ) -> tuple[Floats, Floats, float]:
     """The same without squaring the condition number, at a few times the cost."""
-    leading, steps = len(prior.frame.terms), len(basis.order)
+    leading, steps = len(prior.coordinates.terms), len(basis.order)
     upper = np.asfortranarray(np.diag([0.0] * leading + [math.sqrt(lam)] * steps + [0.0]))
     for part in chunks(len(sample), 1, _ROWS):
         report("fitting all points", part.start / len(sample))

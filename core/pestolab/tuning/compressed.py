@@ -9,8 +9,8 @@ import math
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from pestolab.arrays import Floats
 from pestolab.kernels import Kernel
+from pestolab.runtime.arrays import Floats
 from pestolab.tuning.likelihood import Whitened
 
 

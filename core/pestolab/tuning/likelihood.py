@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from scipy.linalg import lapack
 
-from pestolab.arrays import Floats, Indices, chunks
 from pestolab.kernels import Kernel
+from pestolab.runtime.arrays import Floats, Indices, chunks
 
 #: Up to this many points the likelihood is exact.
 EXACT_POINTS = 700
@@ -32,9 +32,9 @@ class Likelihood(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class Deviance:
     #: −2 log likelihood, but for a constant.
-    deviance: float
+    value: float
     amplitude: float
     #: The whitened residuals, and the log sd of each, amplitude included.
     errors: Floats
@@ -42,7 +42,7 @@ class Score:
     counts: Floats
 
 
-def score(whitened: Whitened, terms: int, amplitude: float | None) -> Score:
+def score(whitened: Whitened, terms: int, amplitude: float | None) -> Deviance:
     """Integrate out `terms` trend functions, and take the best amplitude unless it is given.
 
     The values and the trend functions have unit variance, which makes trends comparable.
@@ -56,7 +56,7 @@ def score(whitened: Whitened, terms: int, amplitude: float | None) -> Score:
     volume = whitened.counts @ whitened.log_sd + np.log(np.abs(np.diag(triangle)) + 1e-150).sum()
     deviance = squares / amplitude + freedom * math.log(amplitude) + 2 * float(volume) + terms
     log_sd = whitened.log_sd + math.log(amplitude) / 2
-    return Score(deviance, amplitude, errors / math.sqrt(amplitude), log_sd, whitened.counts)
+    return Deviance(deviance, amplitude, errors / math.sqrt(amplitude), log_sd, whitened.counts)
 
 
 class BlockLikelihood:

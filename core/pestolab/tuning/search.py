@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pestolab.arrays import Floats
 from pestolab.kernels import KERNELS, Kernel
-from pestolab.progress import report
-from pestolab.tuning.likelihood import Likelihood, Score, score
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.progress import report
+from pestolab.tuning.likelihood import Deviance, Likelihood, score
 
 #: A smaller λ drowns in the rounding of the kernel matrix.
 SMALLEST_RIDGE = 1e-13
@@ -67,7 +67,7 @@ class Candidate:
 @dataclass(frozen=True, eq=False)
 class Scored:
     candidate: Candidate
-    score: Score
+    score: Deviance
     #: The deviance, with the priors' share.
     cost: float
 
@@ -91,7 +91,7 @@ class Search:
         amplitude = self.variance / candidate.ridge if self.variance else None
         result = score(whitened, candidate.terms, amplitude)
         trial = KERNEL_TRIALS.get(candidate.family.name)
-        cost = result.deviance + _prior_cost(candidate)[0]
+        cost = result.value + _prior_cost(candidate)[0]
         return Scored(candidate, result, float(cost) + (trial.handicap if trial else 0))
 
     def first_solvable(self, candidate: Candidate) -> Scored:

@@ -9,7 +9,7 @@ def progress_bar() -> Iterator[None]:
     """Show on standard error, if it is a terminal, how far the work in the block has come."""
     from tqdm import tqdm
 
-    from pestolab.progress import watch
+    from pestolab.runtime.progress import watch
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
     with tqdm(

@@ -35,7 +35,7 @@ class _SweepCommand(click.Command):
         from pestolab.experiments.setting import PARAMETERS
         from pestolab.experiments.sweeps.plan import REPEATS, option_name
         from pestolab.experiments.sweeps.presets import PRESETS
-        from pestolab.parameters import Choice, as_text
+        from pestolab.inputs.parameters import Choice, as_text
 
         options = []
         for key, parameter in PARAMETERS.items():

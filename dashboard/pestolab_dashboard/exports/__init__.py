@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from pestolab_dashboard.page import Download, Page
-from pestolab_dashboard.state import State
+from pestolab_dashboard.framework.page import Download, Page
+from pestolab_dashboard.framework.state import State
 
 _PRINT_DPI = 300
 
 
 def _still(page: Page, state: State, path: Path) -> None:
-    from pestolab_dashboard.figures.printed import sheet
+    from pestolab.figures.printed import sheet
 
     sheet(list(page.figures(state).values())).savefig(path, dpi=_PRINT_DPI)
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pestolab.figures.specs import Chart, Figure, Mark
 from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
-from pestolab_dashboard.figures.specs import Chart, Figure, Mark
-from pestolab_dashboard.page import Page
-from pestolab_dashboard.state import State
+from pestolab_dashboard.framework.page import Page
+from pestolab_dashboard.framework.state import State
 
 _FRAMES = 36
 _DPI = 120
@@ -24,7 +24,7 @@ def write_gif(page: Page, state: State, path: Path) -> None:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
-    from pestolab_dashboard.figures.printed import sheet
+    from pestolab.figures.printed import sheet
 
     view = page.view(state)
     steps, still = steps_of(view), view.zoomed(state)

@@ -12,13 +12,14 @@ from string import Template
 import numpy as np
 
 from pestolab.errors import InputError
+from pestolab.figures.specs import Figure, Map
+from pestolab.figures.theme import COLORS, Theme
 from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
+from pestolab_dashboard.components.plotly_figures import Json, coded, to_json
+from pestolab_dashboard.components.theme import css_variables
 from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
-from pestolab_dashboard.figures.browser import Json, coded, to_json
-from pestolab_dashboard.figures.specs import Figure, Map
-from pestolab_dashboard.page import Page
-from pestolab_dashboard.state import State
-from pestolab_dashboard.theme import COLORS, Theme, css_variables
+from pestolab_dashboard.framework.page import Page
+from pestolab_dashboard.framework.state import State
 
 LARGEST_BYTES = 10_000_000
 _MOST_FRAMES = 450

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from pestolab.errors import InputError
-from pestolab.progress import stop_if_cancelled
-from pestolab_dashboard.figures.specs import Figure
-from pestolab_dashboard.page import Page, Steps, View
-from pestolab_dashboard.state import State
-from pestolab_dashboard.viewer import STEP
+from pestolab.figures.specs import Figure
+from pestolab.runtime.progress import stop_if_cancelled
+from pestolab_dashboard.components.slots import STEP
+from pestolab_dashboard.framework.page import Page, Steps, View
+from pestolab_dashboard.framework.state import State
 
 
 def steps_of(view: View) -> Steps:

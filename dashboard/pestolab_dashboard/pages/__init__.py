@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from pestolab_dashboard.exports import figure_exports
-from pestolab_dashboard.page import Action, Outcome, Page, Workspace
+from pestolab_dashboard.framework.page import Action, Outcome, Page, Workspace
 from pestolab_dashboard.pages import data, explore, kernels, paper, scenes, sweep
 
 _MODULES = (explore, sweep, paper, data, kernels)

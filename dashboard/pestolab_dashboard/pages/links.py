@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from pestolab.experiments.setting import PARAMETERS, Setting, essentials, setting
 from pestolab.experiments.sweeps.plan import Plan
-from pestolab.parameters import Value
-from pestolab_dashboard.state import ON, State, address
+from pestolab.inputs.parameters import Value
+from pestolab_dashboard.framework.state import ON, State, address
 
 
 def stated(state: State) -> dict[str, Value]:

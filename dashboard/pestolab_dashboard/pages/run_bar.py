@@ -2,9 +2,9 @@
 
 from pestolab.experiments.sweeps.cost import duration_text
 from pestolab.experiments.sweeps.store import Status
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
 
 _STARTS = {
     "new": ("Run", "Start these runs"),
@@ -21,8 +21,8 @@ def run_bar(*extra: Child) -> Native:
         for flag, (label, title) in _STARTS.items()
     ]
     cancel = ui.action_button("Cancel", "cancel", title="Stop, and keep the finished runs")
-    status = viewer.text_slot("status")
-    parts = (*starts, ui.when("running", cancel), status, viewer.part_slot("progress"), *extra)
+    status = slots.text_slot("status")
+    parts = (*starts, ui.when("running", cancel), status, slots.part_slot("progress"), *extra)
     return ui.element("div", *parts, css="card run-bar")
 
 

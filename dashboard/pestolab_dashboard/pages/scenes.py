@@ -8,15 +8,15 @@ from typing import IO
 
 from dash import html
 
-from pestolab.cache import digest
 from pestolab.errors import InputError
-from pestolab.parameters import Number
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Native
-from pestolab_dashboard.figures.specs import Chart, Figure, Map
-from pestolab_dashboard.page import Download, Gesture, Outcome, Page, View, open_address
-from pestolab_dashboard.state import State, address
+from pestolab.figures.specs import Chart, Figure, Map
+from pestolab.inputs.parameters import Number
+from pestolab.runtime.cache import digest
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Native
+from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, open_address
+from pestolab_dashboard.framework.state import State, address
 from pestolab_dashboard.talks.scenes import (
     LONGEST_CAPTION,
     MOST_SCENES,
@@ -37,9 +37,9 @@ def _layout() -> Native:
     def column(side: str) -> Native:
         return ui.element(
             "div",
-            viewer.text_slot(f"caption-{side}", "p", "headline"),
-            viewer.strip(viewer.figure_slot(f"{side}-0"), grow=13),
-            viewer.strip(viewer.figure_slot(f"{side}-1"), grow=10),
+            slots.text_slot(f"caption-{side}", "p", "headline"),
+            slots.strip(slots.figure_slot(f"{side}-0"), grow=13),
+            slots.strip(slots.figure_slot(f"{side}-1"), grow=10),
             css="column",
         )
 
@@ -56,8 +56,8 @@ def _layout() -> Native:
     )
     save = ui.element("button", "Save", data_download="scenes")
     files = ui.row(ui.when("scenes", present, save), ui.file_button("Load", ".json"))
-    return viewer.screen(
-        [ui.group("Scenes", files, viewer.part_slot("list", "scene-list"))],
+    return slots.screen(
+        [ui.group("Scenes", files, slots.part_slot("list", "scene-list"))],
         ui.when("!scenes", nothing),
         ui.when("scenes", ui.element("div", column("a"), column("b"), css="columns")),
     )

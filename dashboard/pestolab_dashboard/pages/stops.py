@@ -1,6 +1,6 @@
 """How every page names the stop and the end of a path."""
 
-from pestolab.stopping import STOPPING_RULES
+from pestolab.solvers.stopping import STOPPING_RULES
 
 
 def stop_sentence(stopping: str, centers: int, nodes: int) -> str:

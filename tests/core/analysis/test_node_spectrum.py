@@ -4,7 +4,7 @@ from scipy.stats import qmc
 
 import pestolab
 from pestolab import analysis
-from pestolab.greedy import build_basis
+from pestolab.solvers.greedy import build_basis
 
 NODES = qmc.Halton(2, scramble=False).random(100_000)
 

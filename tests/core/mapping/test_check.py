@@ -4,7 +4,7 @@ import pytest
 
 from pestolab.errors import InputError
 from pestolab.mapping import check_data
-from pestolab.mapping.coordinates import EARTH_RADIUS_KM, Globe, unwrap_longitudes
+from pestolab.mapping.globe import EARTH_RADIUS_KM, Globe, unwrap_longitudes
 
 
 @pytest.fixture

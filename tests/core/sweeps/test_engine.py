@@ -18,7 +18,7 @@ from pestolab.experiments.sweeps import cluster, make_plan, measure, run_plan
 from pestolab.experiments.sweeps.engine import execute
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.summaries import setting_of
-from pestolab.progress import watch
+from pestolab.runtime.progress import watch
 
 PLAN = make_plan(function="franke,product", shape="4,8", n=36, seed=7, repeats=3)
 

@@ -7,7 +7,7 @@ from pestolab import InputError
 from pestolab.experiments.sweeps import make_plan
 from pestolab.experiments.sweeps.export import latex_text
 from pestolab.experiments.sweeps.journal import Journal
-from pestolab.experiments.sweeps.measure import Outcome
+from pestolab.experiments.sweeps.measure import RunRecord
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.summaries import (
     early_and_late,
@@ -26,16 +26,16 @@ PLAN = make_plan(shape="auto,20,5", assumed_noise="1,2", repeats=7)
 
 @pytest.fixture
 def runs():
-    """Made-up outcomes, in which the second setting fails and the third has not run."""
+    """Made-up records, in which the second setting fails and the third has not run."""
     rng, journal = np.random.default_rng(0), Journal.open(PLAN)
     for cell in (5, 0, 1, 4, 3):
-        outcomes = [
-            Outcome(draw, error="no room")
+        records = [
+            RunRecord(draw, error="no room")
             if cell == 1
-            else Outcome(draw, rng.random(), 0.5, 12, 10, 0.1, 1.5, seconds=1.0)
+            else RunRecord(draw, rng.random(), 0.5, 12, 10, 0.1, 1.5, seconds=1.0)
             for draw in range(7)
         ]
-        journal.append(Batch(cell, PLAN.settings[cell], tuple(range(7)), False), outcomes)
+        journal.append(Batch(cell, PLAN.settings[cell], tuple(range(7)), False), records)
     return journal.runs()
 
 

@@ -1,7 +1,7 @@
 """Many runs at once.
 
 A `plan` lists the settings. The `schedule` deals them out in batches to `workers`, which `measure`
-them, and the `engine` appends the outcomes to a `journal`. A `store` does that in the background.
+them, and the `engine` appends the records to a `journal`. A `store` does that in the background.
 `summaries` and `export` work on the table of runs.
 """
 

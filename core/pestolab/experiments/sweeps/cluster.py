@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from pestolab.errors import InputError
-from pestolab.experiments.sweeps.measure import Outcome, measure, reason
+from pestolab.experiments.sweeps.measure import RunRecord, measure, reason
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.workers import Pending
 
@@ -25,7 +25,7 @@ class ClusterWorker:
         # Other threads share the worker's cache, so it is left to evict by itself.
         return self.executor.submit(measure, batch)
 
-    def result(self, future: Pending) -> list[Outcome]:
+    def result(self, future: Pending) -> list[RunRecord]:
         from distributed import KilledWorker
 
         try:

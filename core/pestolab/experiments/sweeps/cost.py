@@ -6,7 +6,7 @@ from typing import Any
 from pestolab.experiments.runs import LONGEST_PATH
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, Setting
 from pestolab.experiments.sweeps.plan import Plan
-from pestolab.selection import SELECTIONS
+from pestolab.solvers.selection import SELECTIONS
 
 #: These decide the values and the stop, and so not the basis. Any other parameter might.
 _AFTER_THE_BASIS: dict[str, Any] = {

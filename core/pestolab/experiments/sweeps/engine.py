@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from pestolab.errors import InputError
 from pestolab.experiments.sweeps.cluster import cluster_workers
 from pestolab.experiments.sweeps.journal import Journal
-from pestolab.experiments.sweeps.measure import Outcome
+from pestolab.experiments.sweeps.measure import RunRecord
 from pestolab.experiments.sweeps.plan import Plan, make_plan
 from pestolab.experiments.sweeps.schedule import Batch, Schedule
 from pestolab.experiments.sweeps.workers import Pending, Worker, local_workers
 from pestolab.io.atomic import AnyPath
-from pestolab.progress import report
+from pestolab.runtime.progress import report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,14 +87,14 @@ def execute(journal: Journal, workers: Sequence[Worker]) -> None:
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 worker, batch = running.pop(future)
                 try:
-                    outcomes = worker.result(future)
+                    records = worker.result(future)
                 except BrokenExecutor:
                     if batch not in retried:
                         retried.add(batch)
                         start(worker, batch)
                         continue
-                    outcomes = [Outcome(draw, error=_DIED) for draw in batch.draws]
-                journal.append(batch, outcomes)
+                    records = [RunRecord(draw, error=_DIED) for draw in batch.draws]
+                journal.append(batch, records)
                 spent += batch.seconds
                 start(worker, schedule.take(worker))
     finally:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from pestolab.errors import look_up
 from pestolab.experiments.sweeps.summaries import METRICS, summarize
+from pestolab.inputs.parameters import as_text
 from pestolab.io.atomic import AnyPath, atomic_path
-from pestolab.parameters import as_text
 
 TABLE_METRICS = ("mse", "ssim", "n_centers", "mse_ratio")
 _LATEX_ESCAPES = str.maketrans(

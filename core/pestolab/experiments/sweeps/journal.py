@@ -14,14 +14,14 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from pestolab.cache import digest
 from pestolab.errors import InputError
 from pestolab.experiments.setting import PARAMETERS
-from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, Outcome
+from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, RunRecord
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.io.atomic import atomic_path
+from pestolab.runtime.cache import digest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ class Journal:
         self.path = path
         self._header = header
         self._settings: dict[int, dict[str, Any]] = {}
-        self._outcomes: dict[tuple[int, int], dict[str, Any]] = {}
+        self._records: dict[tuple[int, int], dict[str, Any]] = {}
         self._lock = Lock()
 
     @classmethod
@@ -65,7 +65,7 @@ class Journal:
             journal = cls.read(path)
             if journal.fingerprint != fingerprint(plan):
                 raise InputError(f"{path} holds the runs of another plan, or of another release")
-            journal._outcomes = {k: run for k, run in journal._outcomes.items() if not run["error"]}
+            journal._records = {k: run for k, run in journal._records.items() if not run["error"]}
             journal.failed = 0
             return journal
         header = {
@@ -100,15 +100,15 @@ class Journal:
         return journal
 
     def __len__(self) -> int:
-        return len(self._outcomes)
+        return len(self._records)
 
     def __contains__(self, cell_and_draw: object) -> bool:
-        return cell_and_draw in self._outcomes
+        return cell_and_draw in self._records
 
-    def append(self, batch: Batch, outcomes: Sequence[Outcome]) -> None:
+    def append(self, batch: Batch, records: Sequence[RunRecord]) -> None:
         runs = [
-            {key: value for key, value in vars(outcome).items() if value is not None}
-            for outcome in outcomes
+            {key: value for key, value in vars(record).items() if value is not None}
+            for record in records
         ]
         entry = {"cell": batch.cell, "setting": asdict(batch.setting), "runs": runs}
         if self.path is not None:
@@ -125,9 +125,9 @@ class Journal:
             self._settings[cell] = dict(entry["setting"])
             for run in entry["runs"]:
                 key, failed = (cell, int(run["draw"])), bool(run["error"])
-                earlier = self._outcomes.get(key)
+                earlier = self._records.get(key)
                 if earlier is None or earlier["error"]:
-                    self._outcomes[key] = run
+                    self._records[key] = run
                     self.failed += failed - (earlier is not None)
 
     def runs(self) -> "pd.DataFrame":
@@ -135,11 +135,11 @@ class Journal:
         import pandas as pd
 
         with self._lock:
-            settings, outcomes = dict(self._settings), dict(self._outcomes)
-        keys = sorted(outcomes)
-        names = [field.name for field in fields(Outcome)]
+            settings, records = dict(self._settings), dict(self._records)
+        keys = sorted(records)
+        names = [field.name for field in fields(RunRecord)]
         names = [name for name in names if self.plan.baselines or name not in BASELINE_COLUMNS]
-        measured = pd.DataFrame([outcomes[key] for key in keys], columns=names)
+        measured = pd.DataFrame([records[key] for key in keys], columns=names)
         measured = measured.astype({name: _TYPES.get(name, "float64") for name in names})
         given = pd.DataFrame(
             list(settings.values()), list(settings), columns=None if settings else list(PARAMETERS)

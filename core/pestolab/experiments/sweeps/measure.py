@@ -5,22 +5,22 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pestolab import cache
 from pestolab.errors import Cancelled, InputError
 from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import Run, scores, solve_draw
 from pestolab.experiments.setting import Setting
 from pestolab.experiments.sweeps.cost import basis_key
 from pestolab.experiments.sweeps.schedule import Batch
-from pestolab.parallel import single_threaded_blas
-from pestolab.progress import stop_if_cancelled
+from pestolab.runtime import cache
+from pestolab.runtime.parallel import single_threaded_blas
+from pestolab.runtime.progress import stop_if_cancelled
 
 BASELINE_COLUMNS = ("best_ssim", "last_mse", "last_ssim")
 _basis_seconds: dict[Setting, float] = {}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunRecord:
     """The measured columns of one run. A failed run has only its `draw` and `error`."""
 
     draw: int
@@ -39,8 +39,8 @@ class Outcome:
     error: str = ""
 
 
-def measure(batch: Batch) -> list[Outcome]:
-    """One outcome a draw. A draw that fails gives its reason and does not harm the others."""
+def measure(batch: Batch) -> list[RunRecord]:
+    """One record a draw. A draw that fails gives its reason and does not harm the others."""
     try:
         with single_threaded_blas():
             return _measure(batch)
@@ -48,7 +48,7 @@ def measure(batch: Batch) -> list[Outcome]:
         raise
     except Exception as error:
         if len(batch.draws) == 1:
-            return [Outcome(batch.draws[0], error=reason(error))]
+            return [RunRecord(batch.draws[0], error=reason(error))]
     return [measure(replace(batch, draws=(draw,)))[0] for draw in batch.draws]
 
 
@@ -85,20 +85,20 @@ def _seconds_for_basis(setting: Setting) -> float:
     return _basis_seconds[plain]
 
 
-def _measure(batch: Batch) -> list[Outcome]:
+def _measure(batch: Batch) -> list[RunRecord]:
     first = batch.setting
     shared = _seconds_for_basis(first)
     timed = [_timed(first, draw) for draw in batch.draws]
     runs = [run for run, _ in timed]
     chosen = scores(runs, [run.fit.n_centers for run in runs])
-    outcomes = []
+    records = []
     for draw, (run, seconds), score in zip(batch.draws, timed, chosen, strict=True):
         if not math.isfinite(score.mse + score.ssim):
             raise FloatingPointError("the fit is not finite")
         errors = run.grid_errors
         ratio = float(errors[score.n_centers - 1] / errors.min()) if errors.min() > 0 else 1.0
-        outcomes.append(
-            Outcome(
+        records.append(
+            RunRecord(
                 draw,
                 score.mse,
                 score.ssim,
@@ -109,13 +109,13 @@ def _measure(batch: Batch) -> list[Outcome]:
                 seconds=shared + seconds,
             )
         )
-    return _with_baselines(outcomes, runs) if batch.baselines else outcomes
+    return _with_baselines(records, runs) if batch.baselines else records
 
 
-def _with_baselines(outcomes: Sequence[Outcome], runs: Sequence[Run]) -> list[Outcome]:
+def _with_baselines(records: Sequence[RunRecord], runs: Sequence[Run]) -> list[RunRecord]:
     bests = scores(runs, [run.best_step for run in runs])
     lasts = scores(runs, [run.steps for run in runs])
     return [
-        replace(outcome, best_ssim=best.ssim, last_mse=last.mse, last_ssim=last.ssim)
-        for outcome, best, last in zip(outcomes, bests, lasts, strict=True)
+        replace(record, best_ssim=best.ssim, last_mse=last.mse, last_ssim=last.ssim)
+        for record, best, last in zip(records, bests, lasts, strict=True)
     ]

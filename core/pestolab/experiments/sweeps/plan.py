@@ -10,7 +10,7 @@ from typing import Any
 from pestolab.errors import InputError, look_up
 from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE, Setting, setting
 from pestolab.experiments.sweeps.values import in_order, parse_values, values_text
-from pestolab.parameters import Number, Value
+from pestolab.inputs.parameters import Number, Value
 
 MAX_RUNS = 100_000
 MAX_SETTINGS = 10_000

@@ -9,8 +9,8 @@ from pestolab.errors import look_up
 from pestolab.experiments.setting import AUTO, PARAMETERS, Setting, essentials
 from pestolab.experiments.sweeps.plan import Plan, make_plan
 from pestolab.fitting import METHODS
-from pestolab.parameters import Choice, Number, Value
-from pestolab.stopping import STOPPING_RULES
+from pestolab.inputs.parameters import Choice, Number, Value
+from pestolab.solvers.stopping import STOPPING_RULES
 
 _DRAWS = 10
 #: A slider's sweep takes this many stops, within a third of the slider on either side.

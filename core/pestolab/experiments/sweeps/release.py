@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pestolab
-from pestolab.cache import digest
+from pestolab.runtime.cache import digest
 
 
 @cache

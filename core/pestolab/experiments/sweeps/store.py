@@ -21,7 +21,7 @@ from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.workers import LocalWorker, Pending, local_workers
 from pestolab.io.atomic import AnyPath
-from pestolab.progress import watch
+from pestolab.runtime.progress import watch
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import ndtri
 
-from pestolab.arrays import Floats, Indices
 from pestolab.errors import InputError, look_up
 from pestolab.experiments.setting import PARAMETERS, Setting, setting
 from pestolab.experiments.sweeps.values import in_order, parse_values
-from pestolab.parameters import Choice, Value
+from pestolab.inputs.parameters import Choice, Value
+from pestolab.runtime.arrays import Floats, Indices
 
 if TYPE_CHECKING:
     import pandas as pd

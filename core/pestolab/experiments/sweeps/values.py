@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pestolab.errors import InputError
-from pestolab.parameters import Number, Parameter, Value, as_text
+from pestolab.inputs.parameters import Number, Parameter, Value, as_text
 
 MAX_VALUES = 1000
 RANGE_FORMS = "FIRST:LAST:COUNT or FIRST:LAST:COUNT:log"

@@ -14,10 +14,10 @@ from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 from pestolab.experiments.setting import setting
-from pestolab.experiments.sweeps.measure import Outcome, measure, release
+from pestolab.experiments.sweeps.measure import RunRecord, measure, release
 from pestolab.experiments.sweeps.schedule import Batch
-from pestolab.parameters import Number
-from pestolab.progress import watch
+from pestolab.inputs.parameters import Number
+from pestolab.runtime.progress import watch
 
 WORKERS = Number("workers", "The number of workers", "", 1, 1, 256, whole=True)
 #: Each worker may fill its own cache, so that memory, not cores, bounds the default.
@@ -33,14 +33,14 @@ _ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize),
 }
 
-Pending = Future[list[Outcome]]
+Pending = Future[list[RunRecord]]
 
 
 class Worker(Protocol):
     def submit(self, batch: Batch, keep_basis: bool) -> Pending: ...
 
-    def result(self, future: Pending) -> list[Outcome]:
-        """The outcomes of a finished batch. Raises BrokenExecutor if its process died."""
+    def result(self, future: Pending) -> list[RunRecord]:
+        """The records of a finished batch. Raises BrokenExecutor if its process died."""
 
     def abandon(self, future: Pending) -> None:
         """Stop work on a batch, without waiting."""
@@ -64,7 +64,7 @@ class LocalWorker:
             self._tickets[future] = ticket
         return future
 
-    def result(self, future: Pending) -> list[Outcome]:
+    def result(self, future: Pending) -> list[RunRecord]:
         return future.result()
 
     def abandon(self, future: Pending) -> None:
@@ -132,7 +132,7 @@ def _listen(inbox: Connection) -> None:
     os._exit(1)
 
 
-def _work(ticket: int, batch: Batch, keep_basis: bool) -> list[Outcome]:
+def _work(ticket: int, batch: Batch, keep_basis: bool) -> list[RunRecord]:
     flag = _abandoned.setdefault(ticket, Event())
     try:
         with watch(cancel=flag):

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import IO, Any
 
-from pestolab_dashboard.page import Download, Outcome, Page, Workspace
+from pestolab_dashboard.components.slots import STEP_PARAMETERS
+from pestolab_dashboard.framework.page import Download, Outcome, Page, Workspace
+from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data.jobs import Jobs
 from pestolab_dashboard.pages.data.layout import layout
 from pestolab_dashboard.pages.data.options import FILE, OPTIONS, POINTS
 from pestolab_dashboard.pages.data.uploads import Uploads
-from pestolab_dashboard.state import address
-from pestolab_dashboard.viewer import STEP_PARAMETERS
 
 # The label, the file, the function of `exports` that writes it, and the flag that it needs.
 _DOWNLOADS = {

@@ -6,10 +6,10 @@ from typing import Any
 from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.experiments.setting import AUTO
+from pestolab.inputs.parameters import Parameter
 from pestolab.io.table import Table
-from pestolab.parameters import Parameter
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.state import State
 
 _SCALES = {"free": {"floor": False}, "floor": {"floor": True}, "log": {"log": True}}
 _VALIDATED_ROWS = 50_000

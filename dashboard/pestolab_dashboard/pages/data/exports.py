@@ -6,10 +6,10 @@ from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.export import check_grid_file
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.work import Work, suggested
-from pestolab_dashboard.state import State
 
 
 def grid(work: Work, state: State, path: Path) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Iterator
 from threading import Event, Lock, Thread
 from typing import Any, Generic, TypeVar
 
-from pestolab.cache import bytes_held
 from pestolab.errors import Cancelled, InputError
-from pestolab.progress import stop_if_cancelled, watch
+from pestolab.runtime.cache import bytes_held
+from pestolab.runtime.progress import stop_if_cancelled, watch
 
 T = TypeVar("T")
 

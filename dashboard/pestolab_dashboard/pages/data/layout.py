@@ -2,13 +2,13 @@
 
 from dash import html
 
+from pestolab.inputs.parameters import Choice, Parameter
 from pestolab.io.limits import MAX_BYTES
-from pestolab.parameters import Choice, Parameter
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
+from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.state import address
 
 _EXAMPLE = address("/data", {o.FILE.key: o.EXAMPLE})
 
@@ -20,7 +20,7 @@ def _chooser(label: str, css: str = "", kind: str = "") -> Native:
 
 def _open(parameter: Parameter, *below: Child) -> Native:
     """A choice that is made from the data unless it is given, with what it came to."""
-    chosen = viewer.text_slot(f"chosen-{parameter.key}", css="note")
+    chosen = slots.text_slot(f"chosen-{parameter.key}", css="note")
     if isinstance(parameter, Choice):
         return ui.select(parameter, beside=[chosen])
     return ui.labelled(parameter, *below, beside=[chosen, ui.text_input(parameter, css="number")])
@@ -39,7 +39,7 @@ def _welcome() -> Native:
             "A table with a row for each measurement: where it was taken, and its value. "
             "You get a map, its uncertainty and exports, with nothing to tune."
         ),
-        viewer.text_slot("gone", "p", "fault"),
+        slots.text_slot("gone", "p", "fault"),
         ui.row(
             _chooser("Choose a file", "primary"),
             ui.element("a", "Try the example", href=_EXAMPLE, css="button"),
@@ -51,12 +51,12 @@ def _welcome() -> Native:
         ),
         css="empty drop-zone",
     )
-    return viewer.screen([], zone)
+    return slots.screen([], zone)
 
 
 def _sidebar() -> list[Child]:
     name = ui.element(
-        "div", viewer.text_slot("name", "strong"), viewer.text_slot("size", css="note"), css="file"
+        "div", slots.text_slot("name", "strong"), slots.text_slot("size", css="note"), css="file"
     )
     close = ui.element("a", "×", href="/data", css="button", title="Close", aria_label="Close")
     download = ui.element("button", "Save predictions", css="primary", data_download="points")
@@ -66,14 +66,14 @@ def _sidebar() -> list[Child]:
             ui.element("div", _chooser("Open…"), close, css="file-tools"),
             name,
             ui.when("image", ui.slider(o.SAMPLES), ui.slider(o.IMAGE_NOISE)),
-            viewer.part_slot("columns", "stack"),
+            slots.part_slot("columns", "stack"),
         ),
-        ui.when("slices", ui.group("Slice", viewer.part_slot("slices", "stack"))),
+        ui.when("slices", ui.group("Slice", slots.part_slot("slices", "stack"))),
         ui.group(
             "Fit",
-            ui.labelled(o.METHOD, ui.tabs(o.METHOD, resets=[o.TREND.key, viewer.STEP.key])),
+            ui.labelled(o.METHOD, ui.tabs(o.METHOD, resets=[o.TREND.key, slots.STEP.key])),
             _open(o.KERNEL),
-            _open(o.SHAPE, viewer.text_slot("chosen-shapes", css="note")),
+            _open(o.SHAPE, slots.text_slot("chosen-shapes", css="note")),
             *map(_open, (o.RIDGE, o.NOISE, o.SCALE)),
         ),
         ui.fold(
@@ -81,7 +81,7 @@ def _sidebar() -> list[Child]:
             ui.slider(o.SUGGEST),
             ui.labelled(
                 o.POINTS,
-                viewer.text_slot("points", css="note"),
+                slots.text_slot("points", css="note"),
                 ui.when("points", download),
                 beside=[_chooser("Choose…", kind="points")],
             ),
@@ -109,36 +109,36 @@ def _sidebar() -> list[Child]:
 def _loaded() -> Native:
     status = ui.element(
         "div",
-        viewer.headline(),
-        viewer.part_slot("progress"),
+        slots.headline(),
+        slots.part_slot("progress"),
         ui.when("busy", ui.when("!paused", ui.set_button("Cancel", {o.PAUSED.key: "on"}))),
         ui.when("paused", ui.set_button("Resume", {o.PAUSED.key: None})),
         css="status",
     )
-    check = viewer.card(
-        viewer.part_slot("sites", "stack"),
+    check = slots.card(
+        slots.part_slot("sites", "stack"),
         html.H3("Data check"),
-        viewer.part_slot("findings", "stack"),
+        slots.part_slot("findings", "stack"),
         css="findings",
     )
     another = ui.when("alone", ui.set_button("Show uncertainty", {o.SECOND.key: None}))
-    return viewer.screen(
+    return slots.screen(
         _sidebar(),
         status,
-        viewer.text_slot("fault", "p", "fault"),
-        viewer.strip(
-            viewer.figure_slot("fit", another, ui.switch(o.NODES)),
-            viewer.figure_slot("second", heading=ui.bare_select(o.SECOND)),
+        slots.text_slot("fault", "p", "fault"),
+        slots.strip(
+            slots.figure_slot("fit", another, ui.switch(o.NODES)),
+            slots.figure_slot("second", heading=ui.bare_select(o.SECOND)),
             grow=15,
         ),
         ui.when(
-            "fitted", viewer.step_bar({name: viewer.text_slot(name) for name in ("stop", "last")})
+            "fitted", slots.step_bar({name: slots.text_slot(name) for name in ("stop", "last")})
         ),
-        viewer.strip(
-            viewer.figure_slot("risk"),
-            viewer.figure_slot("validation"),
+        slots.strip(
+            slots.figure_slot("risk"),
+            slots.figure_slot("validation"),
             ui.when("checked", check),
-            ui.when("table", viewer.card(viewer.part_slot("preview"), css="preview")),
+            ui.when("table", slots.card(slots.part_slot("preview"), css="preview")),
             grow=8,
         ),
     )

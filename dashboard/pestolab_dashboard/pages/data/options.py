@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from pestolab.experiments.setting import AUTO, PARAMETERS
-from pestolab.frame import TRENDS
-from pestolab.parameters import Choice, Number, Parameter, log_stops
-from pestolab_dashboard.state import toggle
+from pestolab.inputs.coordinates import TRENDS
+from pestolab.inputs.parameters import Choice, Number, Parameter, log_stops
+from pestolab_dashboard.framework.state import toggle
 
 EXAMPLE, NONE = "example", "none"
 _HUGE = 1e100

@@ -8,15 +8,15 @@ from dash import html
 from dash.development.base_component import Component
 
 from pestolab import mapping
+from pestolab.figures.words import number
+from pestolab.inputs.parameters import Value
 from pestolab.io.table import Table
-from pestolab.parameters import Value
-from pestolab.stopping import STOPPING_RULES
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
+from pestolab.solvers.stopping import STOPPING_RULES
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.choices import column_number
 from pestolab_dashboard.pages.stops import stop_sentence
-from pestolab_dashboard.viewer import number
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
 _SLIDER_STOPS = 41
@@ -66,7 +66,7 @@ def preview(table: Table, columns: mapping.Columns | None) -> Component:
         ui.element("span", name, css="chosen" if name in roles else "", title=roles.get(name))
         for name in names
     ]
-    return viewer.table(header, [[cell[:_CELL_LETTERS] for cell in row] for row in cells])
+    return slots.table(header, [[cell[:_CELL_LETTERS] for cell in row] for row in cells])
 
 
 def slice_controls(
@@ -106,7 +106,7 @@ def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list
 
 def site_table(sites: pd.DataFrame) -> list[Component]:
     rows = [[*(f"{x:.7g}" for x in place), number(std)] for *place, _, std in sites.to_numpy(float)]
-    return [html.H3("Measure next"), viewer.table([*sites.columns[:-2], "sd now"], rows)]
+    return [html.H3("Measure next"), slots.table([*sites.columns[:-2], "sd now"], rows)]
 
 
 def chosen_values(model: mapping.MapModel) -> dict[str, str]:
@@ -124,7 +124,7 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
         o.SCALING.key: o.SCALING.options[fit.prior.scaling].lower(),
         o.TREND.key: fit.prior.trend or "none",
         o.MOST.key: f"{len(fit.order):,}",
-        o.STOPPING.key: STOPPING_RULES[fit.rules.stopping].label,
+        o.STOPPING.key: STOPPING_RULES[fit.options.stopping].label,
         o.RADIUS.key: f"{number(coverage.radius)} {'km' if coverage.globe else ''}",
     }
     return {f"chosen-{key}": text for key, text in chosen.items()}
@@ -132,7 +132,7 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
 
 def headline(model: mapping.MapModel, scores: mapping.Validation | None) -> str:
     nodes = len(model.fit.data)
-    start = stop_sentence(model.fit.rules.stopping, model.n_centers, nodes)
+    start = stop_sentence(model.fit.options.stopping, model.n_centers, nodes)
     if model.n_centers == nodes:
         start = f"The fit uses all {nodes:,} nodes"
     if scores is None:

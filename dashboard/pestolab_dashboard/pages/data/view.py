@@ -6,19 +6,20 @@ from typing import Any, TypeVar
 
 from pestolab import mapping
 from pestolab.errors import InputError
+from pestolab.figures import map_pictures
+from pestolab.figures.specs import Figure
+from pestolab.figures.words import number
+from pestolab.inputs.parameters import Value
 from pestolab.io.images import is_image
 from pestolab.io.table import Table
-from pestolab.parameters import Value
-from pestolab_dashboard import viewer
-from pestolab_dashboard.figures import map_pictures
-from pestolab_dashboard.figures.specs import Figure
-from pestolab_dashboard.page import Steps, View
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.framework.page import Steps, View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices, parts
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.jobs import Job
 from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, Work, look_of, steps_of
 from pestolab_dashboard.pages.stops import jump_labels
-from pestolab_dashboard.state import State
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ class _Draft:
         """What the job has by the deadline. Its progress or its problem goes into the view."""
         if patient and not job.wait(self.deadline - time.monotonic()).done and not self.busy:
             self.busy = True
-            self.parts["progress"] = viewer.progress_bar(job.fraction, job.stage.capitalize())
+            self.parts["progress"] = slots.progress_bar(job.fraction, job.stage.capitalize())
         if job.problem and beside:
             self.errors[beside] = job.problem
         elif job.problem:
@@ -163,7 +164,7 @@ def _show_fit(
     draft.steps = steps_of(state, model)
     draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
     draft.texts |= parts.chosen_values(model)
-    draft.texts |= jump_labels(model.fit.rules.stopping, len(model.order), len(model.fit.data))
+    draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.data))
 
     scores, kind = None, choices.validation(state, len(fitted.data))
     if kind == o.NONE or state.on(o.PAUSED.key):
@@ -171,7 +172,7 @@ def _show_fit(
     else:
         scores = draft.result(work.validation(state, model, fitted.data.columns, kind == "areas"))
     if scores:
-        title = f"Cross-validation: RMSE {viewer.number(scores.rmse)}"
+        title = f"Cross-validation: RMSE {number(scores.rmse)}"
         draft.figures["validation"] = map_pictures.held_out(scores, title)
     draft.texts["headline"] = parts.headline(model, scores)
 

@@ -9,19 +9,19 @@ import pandas as pd
 
 from pestolab import mapping
 from pestolab.errors import InputError
+from pestolab.figures import map_pictures
+from pestolab.figures.specs import Figure
 from pestolab.io.read import read_table
 from pestolab.io.table import Table
 from pestolab.mapping.fitting import ROUGH_ROWS
-from pestolab.progress import report
-from pestolab_dashboard import viewer
-from pestolab_dashboard.figures import map_pictures
-from pestolab_dashboard.figures.specs import Figure
-from pestolab_dashboard.page import Steps
+from pestolab.runtime.progress import report
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.framework.page import Steps
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.jobs import Job, Jobs
 from pestolab_dashboard.pages.data.uploads import Uploads
-from pestolab_dashboard.state import State
 
 #: The kinds of job that depend on a fit.
 AFTER_FIT = ("pictures", "validation", "points")
@@ -43,7 +43,7 @@ class Pictures:
 
 
 def steps_of(state: State, model: mapping.MapModel) -> Steps:
-    return viewer.current_step(state, len(model.order), {"stop": model.n_centers})
+    return slots.current_step(state, len(model.order), {"stop": model.n_centers})
 
 
 def look_of(state: State, data: mapping.Measurements) -> map_pictures.Look:

@@ -2,13 +2,13 @@
 
 from pestolab.experiments.setting import PARAMETERS, essentials
 from pestolab.experiments.sweeps.presets import plan_around
-from pestolab_dashboard.page import Gesture, Outcome, Page, Workspace
+from pestolab_dashboard.components.slots import STEP_PARAMETERS
+from pestolab_dashboard.framework.page import Gesture, Outcome, Page, Workspace
+from pestolab_dashboard.framework.state import State, address
 from pestolab_dashboard.pages.explore.layout import layout
 from pestolab_dashboard.pages.explore.options import COMPARE, OPTIONS
 from pestolab_dashboard.pages.explore.view import frame, view
 from pestolab_dashboard.pages.links import setting_of, stated, sweep_link
-from pestolab_dashboard.state import State, address
-from pestolab_dashboard.viewer import STEP_PARAMETERS
 
 
 def _new_noise(state: State, gesture: Gesture) -> Outcome:

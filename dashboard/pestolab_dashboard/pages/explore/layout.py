@@ -3,9 +3,9 @@
 from dash import html
 
 from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS, TUNABLE
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.pages.explore.options import (
     ALL_RULES,
     COMPARE,
@@ -32,7 +32,7 @@ def _slider(key: str, *beside: Child) -> Native:
 
 def _tunable(key: str) -> Native:
     auto = ui.set_button("Auto", {key: AUTO}, "Choose it from the data, by marginal likelihood")
-    return _slider(key, viewer.text_slot(f"chosen-{key}", css="note"), auto)
+    return _slider(key, slots.text_slot(f"chosen-{key}", css="note"), auto)
 
 
 def _sidebar() -> list[Child]:
@@ -87,9 +87,9 @@ def _summary() -> Native:
         html.Span(label, className=name)
         for name, label in (("node", "node"), ("centre", "centre, in order"), ("next", "next pick"))
     ]
-    return viewer.card(
-        viewer.part_slot("scores"),
-        viewer.text_slot("note", "p", "note"),
+    return slots.card(
+        slots.part_slot("scores"),
+        slots.text_slot("note", "p", "note"),
         ui.when("nodes", ui.element("div", *key, css="key")),
         css="summary",
     )
@@ -100,30 +100,30 @@ def layout() -> Native:
         return ui.when("single", control)
 
     why = ui.action_button("Why this step?", "kernels", title="Why this step? Open the kernel lab")
-    return viewer.screen(
+    return slots.screen(
         _sidebar(),
-        viewer.headline(),
-        viewer.strip(
-            viewer.figure_slot("first", heading=single(ui.bare_select(FIRST))),
-            viewer.figure_slot("fit", single(ui.switch(NODES))),
-            viewer.figure_slot("third", heading=single(ui.bare_select(THIRD))),
+        slots.headline(),
+        slots.strip(
+            slots.figure_slot("first", heading=single(ui.bare_select(FIRST))),
+            slots.figure_slot("fit", single(ui.switch(NODES))),
+            slots.figure_slot("third", heading=single(ui.bare_select(THIRD))),
             grow=12,
         ),
         single(
-            viewer.step_bar(
+            slots.step_bar(
                 {
-                    "stop": viewer.text_slot("stop"),
+                    "stop": slots.text_slot("stop"),
                     "best": "Best step",
-                    "last": viewer.text_slot("last"),
+                    "last": slots.text_slot("last"),
                 },
                 ui.bare_select(FOCUS),
             )
         ),
         ui.when(
             "!maps-only",
-            viewer.strip(
-                viewer.figure_slot("curves", single(why), heading=single(ui.bare_select(CURVES))),
-                viewer.figure_slot("bound"),
+            slots.strip(
+                slots.figure_slot("curves", single(why), heading=single(ui.bare_select(CURVES))),
+                slots.figure_slot("bound"),
                 _summary(),
                 grow=10,
             ),

@@ -1,8 +1,8 @@
 """What the Explore page shows of a run."""
 
-from pestolab.parameters import Choice
-from pestolab_dashboard.figures.run_maps import PANELS
-from pestolab_dashboard.state import toggle
+from pestolab.figures.run_maps import PANELS
+from pestolab.inputs.parameters import Choice
+from pestolab_dashboard.framework.state import toggle
 
 FIRST = Choice(
     "first",

@@ -5,15 +5,17 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from pestolab.cache import is_cached
 from pestolab.experiments.draws import draws
 from pestolab.experiments.runs import Run, Score, every_method, run
 from pestolab.experiments.setting import AUTO
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native, element
-from pestolab_dashboard.figures import run_curves, run_maps
-from pestolab_dashboard.figures.specs import Figure
-from pestolab_dashboard.page import Steps, View
+from pestolab.figures import run_curves, run_maps
+from pestolab.figures.specs import Figure
+from pestolab.figures.words import number
+from pestolab.runtime.cache import is_cached
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native, element
+from pestolab_dashboard.framework.page import Steps, View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore import words
 from pestolab_dashboard.pages.explore.options import (
     ALL_RULES,
@@ -26,14 +28,13 @@ from pestolab_dashboard.pages.explore.options import (
 )
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.pages.stops import jump_labels
-from pestolab_dashboard.state import State
 
 
 def _steps(state: State, current: Run) -> Steps:
     named = {"stop": current.fit.n_centers}
-    if state[viewer.STEP.key] == "best":
+    if state[slots.STEP.key] == "best":
         named["best"] = current.best_step
-    return viewer.current_step(state, current.steps, named)
+    return slots.current_step(state, current.steps, named)
 
 
 def _in_focus(state: State, figures: Mapping[str, Figure]) -> dict[str, Figure]:
@@ -71,7 +72,7 @@ def _curves(state: State, current: Run, complete: bool) -> dict[str, Figure]:
 def _score_table(scores: Mapping[str, Score | None]) -> Native:
     """Each row is underlined by a bar as long as its MSE."""
     rows: list[list[Child]] = [
-        [label, f"{score.n_centers:,}", viewer.number(score.mse), f"{score.ssim:.3f}"]
+        [label, f"{score.n_centers:,}", number(score.mse), f"{score.ssim:.3f}"]
         if score
         else [label, "…", "…", "…"]
         for label, score in scores.items()
@@ -80,13 +81,13 @@ def _score_table(scores: Mapping[str, Score | None]) -> Native:
     for cells, score in zip(rows, scores.values(), strict=True):
         share = {"--share": f"{score.mse / worst if score else 0:.0%}"}
         cells[0] = element("span", cells[0], css="with-bar", style=share)
-    return viewer.table(["", "Centres", "MSE", "SSIM"], rows)
+    return slots.table(["", "Centres", "MSE", "SSIM"], rows)
 
 
 def _chosen_values(current: Run) -> dict[str, str]:
     found = {"shape": current.fit.shape, "regularization": current.fit.regularization}
     return {
-        f"chosen-{key}": " × ".join(viewer.number(value, 2) for value in np.ravel(found[key]))
+        f"chosen-{key}": " × ".join(number(value, 2) for value in np.ravel(found[key]))
         for key in found
         if getattr(current.setting, key) == AUTO
     }
@@ -110,7 +111,7 @@ def _single(state: State, current: Run) -> View:
     note = words.note(current)
     if state[CURVES.key] == "split" and current.fit.method != "paper":
         note += " The exact split is for the paper's method; these are SURE's terms."
-    jumps = jump_labels(current.fit.rules.stopping, current.steps, len(current.problem.X))
+    jumps = jump_labels(current.fit.options.stopping, current.steps, len(current.problem.X))
     scores = {"pESTO": chosen, "Best step": best, jumps["last"]: last}
     flags = {"single": True, "maps-only": state[FOCUS.key] != "all", "nodes": state.on(NODES.key)}
     return View(
@@ -129,7 +130,7 @@ def _side_by_side(state: State, current: Run) -> View:
     figures: dict[str, Figure] = {
         slot: replace(
             run_maps.reconstruction(runs[method], score.n_centers, show_nodes=False),
-            title=f"{method.capitalize()}: MSE {viewer.number(score.mse)}",
+            title=f"{method.capitalize()}: MSE {number(score.mse)}",
         )
         for slot, (method, score) in zip(("first", "fit", "third"), scores.items(), strict=False)
     }

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 
 from pestolab.experiments.runs import PATIENCE, Run, Score
+from pestolab.figures.words import number
 from pestolab_dashboard.pages import stops
-from pestolab_dashboard.viewer import number
 
 _EARLY_ENDS = {
     "patience": f"by patience, after {PATIENCE} steps without a better SURE",
@@ -27,7 +27,7 @@ def _against(mse: float, other: float) -> str:
 
 
 def stop_sentence(run: Run) -> str:
-    return stops.stop_sentence(run.fit.rules.stopping, run.fit.n_centers, len(run.problem.X))
+    return stops.stop_sentence(run.fit.options.stopping, run.fit.n_centers, len(run.problem.X))
 
 
 def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:

@@ -6,8 +6,10 @@ import numpy as np
 
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import AUTO, PARAMETERS, Setting
-from pestolab.parameters import Value
-from pestolab_dashboard.page import Gesture, Outcome, Page, View, Workspace
+from pestolab.figures.words import number
+from pestolab.inputs.parameters import Value
+from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Workspace
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels import points
 from pestolab_dashboard.pages.kernels.chosen import (
     LEAST_NOISE,
@@ -18,8 +20,6 @@ from pestolab_dashboard.pages.kernels.layout import layout
 from pestolab_dashboard.pages.kernels.options import DRAW, LENGTHSCALE, OPTIONS, VIEW
 from pestolab_dashboard.pages.kernels.topics import TOPICS
 from pestolab_dashboard.pages.links import explore_link
-from pestolab_dashboard.state import State
-from pestolab_dashboard.viewer import number
 
 
 def _tuned_sentence(setting: Setting) -> str:

@@ -1,13 +1,13 @@
 """The Bochner view: a kernel's frequencies, and random Fourier features."""
 
 from pestolab import analysis
-from pestolab.cache import cached
-from pestolab_dashboard.figures import kernel_bochner as charts
-from pestolab_dashboard.page import View
+from pestolab.figures import kernel_bochner as charts
+from pestolab.figures.words import number
+from pestolab.runtime.cache import cached
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, script_head
 from pestolab_dashboard.pages.kernels.options import DRAW, FEATURES
-from pestolab_dashboard.state import State
-from pestolab_dashboard.viewer import number
 
 FORMULAS = (
     r"\kappa(d) = \int s(\omega) \cos(\omega d) \, d\omega",

@@ -6,9 +6,9 @@ from pestolab.experiments.problem import stated_kernel
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import AUTO, Setting
 from pestolab.kernels import Kernel, kernel
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.options import LENGTHSCALE
 from pestolab_dashboard.pages.links import setting_of
-from pestolab_dashboard.state import State
 
 #: Stands in for less noise in one dimension, where none would make the information infinite.
 LEAST_NOISE = 1e-4

@@ -1,15 +1,15 @@
 """The information view: what T noisy values can reveal about a draw from the prior."""
 
 from pestolab import analysis
-from pestolab.cache import cached
+from pestolab.figures import kernel_information as charts
+from pestolab.figures.words import number
 from pestolab.kernels import Kernel
-from pestolab_dashboard.figures import kernel_information as charts
-from pestolab_dashboard.page import View
+from pestolab.runtime.cache import cached
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, chosen_noise, script_head
 from pestolab_dashboard.pages.kernels.mercer import spectrum_of
 from pestolab_dashboard.pages.kernels.options import EVALUATIONS, GRID_POINTS
-from pestolab_dashboard.state import State
-from pestolab_dashboard.viewer import number
 
 FORMULAS = (
     r"I_T = \tfrac{1}{2} \log \det (I + K / \sigma^2)",

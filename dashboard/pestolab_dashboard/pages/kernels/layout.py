@@ -6,9 +6,9 @@ from dash import html
 
 from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE
 from pestolab.kernels import KERNELS
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.pages.kernels import options
 from pestolab_dashboard.pages.kernels.options import LENGTHSCALE, VIEW
 from pestolab_dashboard.pages.kernels.points import NONE, POINTS
@@ -21,7 +21,7 @@ def _kernel() -> Native:
         ui.select(PARAMETERS["kernel"]),
         ui.instead_of("shape", ui.slider(LENGTHSCALE)),
         ui.instead_of(LENGTHSCALE.key, ui.slider(PARAMETERS["shape"])),
-        viewer.text_slot("tuned", "p", "note"),
+        slots.text_slot("tuned", "p", "note"),
     )
 
 
@@ -59,7 +59,7 @@ def _sidebar() -> list[Child]:
             ui.when("pesto", *data, ui.slider(PARAMETERS["n"])),
             ui.when(
                 "!noiseless",
-                ui.slider(PARAMETERS["noise"], [viewer.text_slot("noise", css="note")]),
+                ui.slider(PARAMETERS["noise"], [slots.text_slot("noise", css="note")]),
             ),
             ui.when("random", ui.labelled(draw, beside=new_draw)),
             ui.when(
@@ -86,19 +86,19 @@ def _explanation() -> Native:
         ui.when(name, _typeset(topic.FORMULAS), html.P(topic.WORDS, className="words"))
         for name, topic in TOPICS.items()
     ]
-    return viewer.card(*topics, viewer.text_slot("note", "p", "note"), css="summary")
+    return slots.card(*topics, slots.text_slot("note", "p", "note"), css="summary")
 
 
 def layout() -> Native:
     back = ui.action_button("Open in Explore", "explore")
     hint = ui.when("space", html.Span("Click to add or remove a point", className="note"))
     guarantee = ui.when("space", ui.bare_select(options.GUARANTEE))
-    return viewer.screen(
+    return slots.screen(
         _sidebar(),
         ui.element("div", ui.tabs(VIEW), back, css="views"),
-        viewer.headline(),
-        viewer.strip(
-            viewer.figure_slot("first", hint), viewer.figure_slot("second", heading=guarantee)
+        slots.headline(),
+        slots.strip(
+            slots.figure_slot("first", hint), slots.figure_slot("second", heading=guarantee)
         ),
-        viewer.strip(viewer.figure_slot("third"), viewer.figure_slot("fourth"), _explanation()),
+        slots.strip(slots.figure_slot("third"), slots.figure_slot("fourth"), _explanation()),
     )

@@ -1,10 +1,11 @@
 """The Mercer view: eigenvalues, eigenfunctions and a draw built from them."""
 
 from pestolab import analysis
-from pestolab.cache import cached
+from pestolab.figures import kernel_mercer as charts
 from pestolab.kernels import kernel
-from pestolab_dashboard.figures import kernel_mercer as charts
-from pestolab_dashboard.page import View
+from pestolab.runtime.cache import cached
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, script_head
 from pestolab_dashboard.pages.kernels.options import (
     CIRCLE,
@@ -14,7 +15,6 @@ from pestolab_dashboard.pages.kernels.options import (
     TERMS,
     WEIGHTING,
 )
-from pestolab_dashboard.state import State
 
 FORMULAS = (
     r"\kappa(x, z) = \sum_i \lambda_i \, \varphi_i(x) \, \varphi_i(z)",

@@ -1,9 +1,9 @@
 """What the Kernels page adds to Explore's setting."""
 
 from pestolab.analysis import WEIGHTINGS
+from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab.kernels import KERNELS
-from pestolab.parameters import Choice, Number, Parameter, Value, log_stops
-from pestolab_dashboard.state import toggle
+from pestolab_dashboard.framework.state import toggle
 
 #: Midpoints for Mercer's eigenvalues.
 GRID_POINTS = 400

@@ -3,14 +3,14 @@
 from pestolab.analysis.explanation import Explanation, explain
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import essentials
-from pestolab.stopping import STOPPING_RULES
-from pestolab_dashboard.figures import kernel_nodes as charts
-from pestolab_dashboard.figures.run_curves import SURE
-from pestolab_dashboard.figures.specs import Mark
-from pestolab_dashboard.page import View
+from pestolab.figures import kernel_nodes as charts
+from pestolab.figures.run_curves import SURE
+from pestolab.figures.specs import Mark
+from pestolab.solvers.stopping import STOPPING_RULES
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore.words import stop_sentence
 from pestolab_dashboard.pages.kernels.chosen import chosen_setting
-from pestolab_dashboard.state import State
 
 FORMULAS = (
     r"c_i = \mathrm{mean}(f \, \varphi_i)",
@@ -44,7 +44,7 @@ def view(state: State) -> View:
     current = run(chosen_setting(state))
     found, fit = explain(current), current.fit
     resolution = found.resolution
-    rule = STOPPING_RULES[fit.rules.stopping].label
+    rule = STOPPING_RULES[fit.options.stopping].label
     stop = Mark(f"{rule} {fit.n_centers:,}", fit.n_centers, SURE)
     figures = {
         "first": charts.spectrum(found, stop),

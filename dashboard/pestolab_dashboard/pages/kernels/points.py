@@ -3,10 +3,10 @@
 import math
 
 from pestolab.errors import InputError
-from pestolab.parameters import Parameter, Value, as_text
-from pestolab_dashboard.figures.kernel_space import HEIGHT
-from pestolab_dashboard.page import Gesture, Outcome
-from pestolab_dashboard.state import State
+from pestolab.figures.kernel_space import HEIGHT
+from pestolab.inputs.parameters import Parameter, Value, as_text
+from pestolab_dashboard.framework.page import Gesture, Outcome
+from pestolab_dashboard.framework.state import State
 
 Point = tuple[float, float]
 

@@ -3,15 +3,15 @@
 import math
 
 from pestolab import analysis
-from pestolab.cache import cached
+from pestolab.figures import kernel_space as charts
+from pestolab.figures.words import number
 from pestolab.kernels import Kernel, kernel
-from pestolab_dashboard.figures import kernel_space as charts
-from pestolab_dashboard.page import View
+from pestolab.runtime.cache import cached
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, chosen_noise, script_head
 from pestolab_dashboard.pages.kernels.options import DELTA, DRAW, GUARANTEE, NORM_BOUND
 from pestolab_dashboard.pages.kernels.points import Point, points_of
-from pestolab_dashboard.state import State
-from pestolab_dashboard.viewer import number
 
 FORMULAS = (
     r"\mu = \sum_i \alpha_i \, \kappa(\cdot, x_i), \quad \|\mu\|^2 = \alpha^\top K \alpha",

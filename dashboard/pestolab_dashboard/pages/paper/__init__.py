@@ -5,17 +5,17 @@
 
 from pathlib import Path
 
-from pestolab.cache import is_cached
 from pestolab.errors import InputError
 from pestolab.experiments.sweeps.store import Status, Store
-from pestolab.parameters import Choice
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Native
-from pestolab_dashboard.page import Download, Gesture, Outcome, Page, View, Workspace
+from pestolab.inputs.parameters import Choice
+from pestolab.runtime.cache import is_cached
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Native
+from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, Workspace
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import run_bar
 from pestolab_dashboard.pages.paper.figures import FIGURES, charts
-from pestolab_dashboard.state import State
 
 TABLE = Choice("table", "Table", "Which table to show.", "1", {k: f"Table {k}" for k in "123"})
 FIGURE = Choice(
@@ -40,16 +40,16 @@ print(published().to_string())
 def _layout() -> Native:
     tables = [
         run_bar.run_bar(ui.tabs(TABLE)),
-        viewer.card(viewer.text_slot("title", "h3"), viewer.part_slot("table"), css="fills"),
+        slots.card(slots.text_slot("title", "h3"), slots.part_slot("table"), css="fills"),
         ui.element("p", _KEY, css="note"),
     ]
     figures = [
         ui.element("div", ui.tabs(FIGURE), ui.bare_select(NOISE), css="choices"),
-        *(viewer.strip(viewer.figure_slot(slot, viewer.part_slot(slot))) for slot in _SLOTS),
-        viewer.text_slot("caption", "p", "note"),
+        *(slots.strip(slots.figure_slot(slot, slots.part_slot(slot))) for slot in _SLOTS),
+        slots.text_slot("caption", "p", "note"),
     ]
     columns = [ui.element("div", *column, css="column") for column in (tables, figures)]
-    return viewer.screen([], viewer.headline(), ui.element("div", *columns, css="columns"))
+    return slots.screen([], slots.headline(), ui.element("div", *columns, css="columns"))
 
 
 class _Paper:

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pestolab.cache import cached
 from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting, setting
-from pestolab_dashboard.figures import run_curves
-from pestolab_dashboard.figures.specs import Chart
-from pestolab_dashboard.figures.sweep_labels import value_name
+from pestolab.figures import run_curves
+from pestolab.figures.specs import Chart
+from pestolab.runtime.cache import cached
 from pestolab_dashboard.pages.links import explore_link
+from pestolab_dashboard.pages.sweep.labels import value_name
 
 _SIZE = 17**2
 
 
 @dataclass(frozen=True)
-class Panel:
+class Subfigure:
     draw: Callable[[Run], Chart]
     kernel: str
 
@@ -25,27 +25,30 @@ class PaperFigure:
     caption: str
     function: str
     layout: str
-    panels: tuple[Panel, Panel]
+    panels: tuple[Subfigure, Subfigure]
     #: Explore's name for these curves.
     curves: str
 
-    def setting(self, panel: Panel, noise: str) -> Setting:
+    def setting(self, panel: Subfigure, noise: str) -> Setting:
         return setting(
             function=self.function, kernel=panel.kernel, layout=self.layout, n=_SIZE, noise=noise
         )
 
-    def link(self, panel: Panel, noise: str) -> str:
+    def link(self, panel: Subfigure, noise: str) -> str:
         return explore_link(self.setting(panel, noise), {"curves": self.curves})
 
 
-_BY_KERNEL = (Panel(run_curves.over_draws, "gaussian"), Panel(run_curves.over_draws, "imq"))
+_BY_KERNEL = (Subfigure(run_curves.over_draws, "gaussian"), Subfigure(run_curves.over_draws, "imq"))
 FIGURES = {
     "1": PaperFigure(
         "The bound and SURE each add a falling and a rising term. The paper's caption names no "
         "setting: this is Franke's function, 17² Halton nodes and the Gaussian kernel.",
         "franke",
         "halton",
-        (Panel(run_curves.bound_terms, "gaussian"), Panel(run_curves.sure_terms, "gaussian")),
+        (
+            Subfigure(run_curves.bound_terms, "gaussian"),
+            Subfigure(run_curves.sure_terms, "gaussian"),
+        ),
         "terms",
     ),
     "2": PaperFigure(

@@ -7,10 +7,10 @@ import pandas as pd
 
 from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, agreement
 from pestolab.experiments.sweeps.summaries import setting_of
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native, element
-from pestolab_dashboard.figures.sweep_labels import value_name
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native, element
 from pestolab_dashboard.pages.links import explore_link
+from pestolab_dashboard.pages.sweep.labels import value_name
 
 _ROW_KEYS = [key for key in KEYS if key != "function"]
 #: Explore's step, by the ending of a column's name.
@@ -38,7 +38,7 @@ def _cell(entry: dict[str, Any], width: int, runs: pd.DataFrame) -> Native:
         "a",
         ours,
         css=verdict,
-        href=explore_link(nearest, {viewer.STEP.key: _STEPS[column.name.split("_")[1]]}),
+        href=explore_link(nearest, {slots.STEP.key: _STEPS[column.name.split("_")[1]]}),
         title=f"Ours, {ours} ± {column.text(entry['ours_mad'])}, {verdict}. "
         f"Click for the run nearest this median: seed {nearest.seed}",
     )
@@ -57,7 +57,7 @@ def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFra
         for entry in entries:
             row = rows.setdefault(tuple(entry[key] for key in _ROW_KEYS), [])
             row.append(_cell(entry, width, runs))
-    return viewer.table(header, [[*map(_name, _ROW_KEYS, key), *rows[key]] for key in rows])
+    return slots.table(header, [[*map(_name, _ROW_KEYS, key), *rows[key]] for key in rows])
 
 
 def headline(comparison: pd.DataFrame) -> str:

@@ -10,7 +10,8 @@ from pestolab.errors import InputError, look_up
 from pestolab.experiments.sweeps.presets import PRESETS
 from pestolab.experiments.sweeps.store import Status, Store
 from pestolab.experiments.sweeps.summaries import METRICS
-from pestolab_dashboard.page import Download, Gesture, Outcome, Page, View, Workspace
+from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, Workspace
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.links import sweep_link
 from pestolab_dashboard.pages.sweep.chosen import cut_of, plan_of
 from pestolab_dashboard.pages.sweep.layout import layout
@@ -25,7 +26,6 @@ from pestolab_dashboard.pages.sweep.options import (
     VIEW,
 )
 from pestolab_dashboard.pages.sweep.view import view
-from pestolab_dashboard.state import State
 
 # Idle workers end after a while, so a later visit warms them again.
 _WARM_SECONDS = 600

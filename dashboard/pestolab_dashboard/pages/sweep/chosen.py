@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pestolab.experiments.sweeps.plan import Plan, make_plan
-from pestolab.parameters import Value, as_text
+from pestolab.inputs.parameters import Value, as_text
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.links import stated
 from pestolab_dashboard.pages.sweep.options import ACROSS, BASELINES, BY, DRAWS, HOLDS, NONE, VIEW
-from pestolab_dashboard.state import State
 
 
 @lru_cache(maxsize=8)

@@ -4,10 +4,10 @@ from dash import html
 
 from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS
 from pestolab.experiments.sweeps.presets import PRESETS, Preset
-from pestolab.parameters import Choice, Value, as_text
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native
+from pestolab.inputs.parameters import Choice, Value, as_text
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.pages.run_bar import count_text, run_bar
 from pestolab_dashboard.pages.sweep.options import BASELINES, DRAWS, LISTS, PAGE, VIEW
 
@@ -37,7 +37,7 @@ def _sidebar() -> list[Child]:
     tuning = "Where nothing is ticked, Auto tunes it and the other methods take the paper's value."
     data, fit = ([_values(key) for key in keys] for keys in _GROUPS.values())
     fit.insert(1, ui.when("tuning", html.P(tuning, className="note")))
-    summary = html.Summary(["Advanced", viewer.text_slot("folded")])
+    summary = html.Summary(["Advanced", slots.text_slot("folded")])
     folded = [*map(_values, FOLDED), ui.switch(BASELINES)]
     return [
         ui.group("Data", ui.slider(DRAWS), *data),
@@ -60,23 +60,23 @@ def _preset(preset: Preset) -> Native:
 
 def _start() -> Native:
     presets = ui.element("div", *map(_preset, PRESETS.values()), css="presets")
-    saved = viewer.card(html.H3("Saved sweeps"), viewer.part_slot("saved"), css="fills")
+    saved = slots.card(html.H3("Saved sweeps"), slots.part_slot("saved"), css="fills")
     return ui.when("start", presets, saved)
 
 
 def layout() -> Native:
     copy = ui.action_button("Copy", "command", title="Copy the command")
-    command = ui.element("div", viewer.text_slot("command", "code"), copy, css="command")
-    return viewer.screen(
+    command = ui.element("div", slots.text_slot("command", "code"), copy, css="command")
+    return slots.screen(
         _sidebar(),
-        viewer.headline(),
+        slots.headline(),
         ui.when("valid", run_bar(ui.when("stored", ui.tabs(VIEW, resets=[PAGE.key])))),
-        viewer.part_slot("warnings", "fault"),
-        viewer.part_slot("choices", "choices"),
+        slots.part_slot("warnings", "fault"),
+        slots.part_slot("choices", "choices"),
         _start(),
-        viewer.strip(viewer.figure_slot("chart")),
-        ui.when("table", viewer.card(viewer.part_slot("table"), css="fills")),
-        ui.when("blank", ui.element("div", viewer.text_slot("blank", "p"), css="card empty")),
-        viewer.text_slot("note", "p", "note"),
+        slots.strip(slots.figure_slot("chart")),
+        ui.when("table", slots.card(slots.part_slot("table"), css="fills")),
+        ui.when("blank", ui.element("div", slots.text_slot("blank", "p"), css="card empty")),
+        slots.text_slot("note", "p", "note"),
         ui.when("valid", command),
     )

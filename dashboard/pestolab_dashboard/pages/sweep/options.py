@@ -6,8 +6,8 @@ from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps.plan import MAX_RUNS, REPEATS
 from pestolab.experiments.sweeps.summaries import METRICS
 from pestolab.experiments.sweeps.values import parse_values, values_text
-from pestolab.parameters import Choice, Number, Parameter, Value
-from pestolab_dashboard.state import toggle
+from pestolab.inputs.parameters import Choice, Number, Parameter, Value
+from pestolab_dashboard.framework.state import toggle
 
 NONE, ALL, START = "none", "all", "start"
 _RANGES = " Type a list, or a range: 5:20:4 is 4 values from 5 to 20; add :log for equal ratios."

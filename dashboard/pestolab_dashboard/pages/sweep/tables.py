@@ -11,14 +11,14 @@ from dash import html
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps.store import Status
 from pestolab.experiments.sweeps.summaries import METRICS, levels
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard import viewer
-from pestolab_dashboard.controls import Child, Native
-from pestolab_dashboard.figures.sweep_labels import run_links, score_text, value_name
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
+from pestolab_dashboard.framework.state import OFF, ON, State
 from pestolab_dashboard.pages.links import sweep_link
 from pestolab_dashboard.pages.run_bar import stage, status_text
+from pestolab_dashboard.pages.sweep.labels import run_links, score_text, value_name
 from pestolab_dashboard.pages.sweep.options import DELETING, DESCENDING, PAGE, SAVED, SORT
-from pestolab_dashboard.state import OFF, ON, State
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +67,7 @@ def run_table(runs: pd.DataFrame, varied: Sequence[str], state: State) -> tuple[
         ui.set_button("Next", {PAGE.key: page + 1}) if page < pages else None,
         css="row pager",
     )
-    return viewer.table(header, rows, run_links(shown)), pager
+    return slots.table(header, rows, run_links(shown)), pager
 
 
 def _tools(status: Status, state: State) -> Native:
@@ -101,4 +101,4 @@ def saved_table(sweeps: Sequence[Status], state: State) -> Native:
         ]
         for status in sweeps
     ]
-    return viewer.table(["Sweep", "Started", "Made by", "State", ""], rows)
+    return slots.table(["Sweep", "Started", "Made by", "State", ""], rows)

@@ -14,15 +14,16 @@ from pestolab.experiments.sweeps.cost import duration_text
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.store import Status, Store
 from pestolab.experiments.sweeps.summaries import METRICS, failures, select
-from pestolab.parameters import Choice, Parameter, Value, as_text
-from pestolab_dashboard import controls as ui
-from pestolab_dashboard.controls import Native
-from pestolab_dashboard.figures.sweep_charts import CHARTS, Subject
-from pestolab_dashboard.figures.sweep_labels import describe, value_name
-from pestolab_dashboard.page import View
+from pestolab.inputs.parameters import Choice, Parameter, Value, as_text
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components.controls import Native
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import run_bar
 from pestolab_dashboard.pages.sweep import words
+from pestolab_dashboard.pages.sweep.charts import CHARTS, Subject
 from pestolab_dashboard.pages.sweep.chosen import Cut, cut_of, plan_of
+from pestolab_dashboard.pages.sweep.labels import describe, value_name
 from pestolab_dashboard.pages.sweep.layout import FOLDED
 from pestolab_dashboard.pages.sweep.options import (
     ACROSS,
@@ -37,7 +38,6 @@ from pestolab_dashboard.pages.sweep.options import (
     VIEW,
 )
 from pestolab_dashboard.pages.sweep.tables import run_table, saved_table
-from pestolab_dashboard.state import State
 
 if TYPE_CHECKING:
     import pandas as pd

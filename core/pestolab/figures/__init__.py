@@ -1,0 +1,1 @@
+"""From results to figure descriptions, and from those to Matplotlib."""

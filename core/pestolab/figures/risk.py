@@ -1,0 +1,46 @@
+"""Curves against the step, on a log axis."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pestolab.figures.specs import Axis, Chart, Mark, Series, Style
+from pestolab.runtime.arrays import Floats
+
+# On a longer path the minimum would be squeezed against the axis.
+_LONGEST_LINEAR_AXIS = 700
+_MOST_DECADES = 16
+
+
+def by_step(label: str, values: Floats, color: str, style: Style = "line") -> Series:
+    """A curve whose entry j − 1 belongs to j centres."""
+    return Series(label, np.arange(1, len(values) + 1), values, color, style)
+
+
+def least(label: str, curve: Series) -> Mark:
+    """A mark at the curve's minimum."""
+    step = int(np.argmin(curve.y)) + 1
+    return Mark(f"{label} {step}", step, curve.color)
+
+
+def step_chart(
+    title: str, curves: Sequence[Series], marks: Sequence[Mark], label: str = "MSE"
+) -> Chart:
+    """A log axis cannot hold values ≤ 0, so those are drawn as triangles along its floor."""
+    values = np.concatenate([np.asarray(curve.y, dtype=float) for curve in curves])
+    positive = values[values > 0] if np.any(values > 0) else np.ones(1)
+    high = 1.6 * float(positive.max())
+    low = max(float(positive.min()) / 1.8, high / 10.0**_MOST_DECADES)
+    floor = low * (high / low) ** 0.025
+    drawn = []
+    for curve in curves:
+        x, y = np.asarray(curve.x), np.asarray(curve.y)
+        band = curve.band and (np.maximum(curve.band[0], low), np.maximum(curve.band[1], low))
+        drawn.append(replace(curve, y=np.where(y > 0, y, np.nan), band=band))
+        if count := np.count_nonzero(y <= 0):
+            name = f"{curve.label} ≤ 0 at {count:,} step{'s' if count > 1 else ''}"
+            drawn.append(Series(name, x[y <= 0], np.full(count, floor), curve.color, "floor"))
+    steps = max(2, *(np.size(curve.x) for curve in curves))
+    across = Axis("Centres j", steps > _LONGEST_LINEAR_AXIS, (1, steps))
+    return Chart(title, across, Axis(label, True, (low, high)), drawn, marks, by_step=True)

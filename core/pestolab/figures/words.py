@@ -1,0 +1,8 @@
+"""Numbers as they are written in titles, tables and sentences."""
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A figure for a table or a sentence."""
+    if value == 0 or 1000 <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    return f"{value:#.{digits}g}".replace("e-0", "e-").replace("-", "−").rstrip(".")

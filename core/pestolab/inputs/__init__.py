@@ -1,0 +1,1 @@
+"""What a user gives: data, noise and options, each checked once."""

@@ -1,0 +1,56 @@
+"""From the user's coordinates to the kernel's, and to the trend's functions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pestolab.runtime.arrays import Floats
+
+TRENDS = {"constant": "Constant", "linear": "Linear"}
+SCALINGS = {
+    "equal": "One shape for all axes, in the data's units",
+    "range": "One shape for all axes, relative to each axis's range",
+    "per-axis": "A shape of its own for each axis",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    origin: Floats
+    #: The factor on each axis; the shape along an axis is this times the kernel's.
+    stretch: Floats
+    #: The trend's functions are `terms @ [1, x − origin]`: no rows for no trend.
+    terms: Floats
+
+    def place(self, Z: Floats) -> Floats:
+        """The points as the kernel sees them."""
+        return (Z - self.origin) * self.stretch
+
+    def trend(self, Z: Floats) -> Floats:
+        """The trend's functions at the points, one row a function."""
+        return self.terms[:, :1] + self.terms[:, 1:] @ (Z - self.origin).T
+
+
+def coordinates_for(X: Floats, stretch: Floats, trend: str | None) -> Coordinates:
+    """Trend functions that are orthonormal over X, leaving out directions in which X is flat."""
+    dimension = X.shape[1]
+    if trend is None:
+        return Coordinates(np.zeros(dimension), stretch, np.empty((0, dimension + 1)))
+    origin = X.mean(axis=0)
+    terms = np.eye(1, dimension + 1)
+    if trend == "linear":
+        scale = inverse_spans(X)
+        unit = (X - origin) * scale
+        variances, directions = np.linalg.eigh(unit.T @ unit / len(X))
+        kept = variances > 1e-9 * variances[-1]
+        # The triangular form is unique, where eigenvectors of equal variances are not.
+        slopes = np.linalg.qr((directions[:, kept] / np.sqrt(variances[kept])).T, mode="r")
+        terms = np.vstack([terms, np.column_stack([np.zeros(len(slopes)), slopes * scale])])
+    return Coordinates(origin, stretch, terms)
+
+
+def inverse_spans(X: Floats) -> Floats:
+    """1 / range of each column, and zero for a column that is constant but for rounding."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    varies = high - low > 1e-15 * np.maximum(np.abs(low), np.abs(high)) + 1e-140
+    return np.where(varies, 1 / np.where(varies, high - low, 1), 0.0)

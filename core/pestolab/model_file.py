@@ -1,0 +1,202 @@
+"""The model file: a NumPy .npz archive with a JSON header, and no pickle. See docs/api.md."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, replace
+from io import BytesIO
+from pathlib import Path as FilePath
+from typing import Any
+
+import numpy as np
+
+from pestolab.errors import InputError
+from pestolab.fitting import METHODS
+from pestolab.inputs.coordinates import Coordinates
+from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.sample import Sample
+from pestolab.io.atomic import AnyPath, atomic_path
+from pestolab.kernels import KERNELS, kernel
+from pestolab.model import Fit
+from pestolab.prediction.detail import Detail
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.solvers.expansion import DenseExpansion, Expansion, MatrixExpansion
+from pestolab.solvers.path import ENDINGS, Path
+
+FORMAT = "pestolab model"
+VERSION = 1
+_CURVES = ("residual", "dof", "penalty", "sure")
+
+
+def save(fit: Fit, path: AnyPath) -> None:
+    data, prior, functions = fit.data, fit.prior, fit.functions
+    if KERNELS.get(fit.kernel.name) is not type(fit.kernel):
+        raise InputError(f"cannot save a fit whose kernel {fit.kernel!r} is not listed in KERNELS")
+    header: dict[str, Any] = {
+        "format": FORMAT,
+        "version": VERSION,
+        "kernel": fit.kernel.name,
+        "shape": fit.kernel.shape,
+        "regularization": prior.regularization,
+        "scaling": prior.scaling,
+        "trend": prior.trend,
+        "amplitude": prior.amplitude,
+        "ridge": functions.ridge,
+        "noise_model": data.noise_model,
+        "names": data.names,
+        "rules": asdict(fit.options),
+        "ended": fit.ended,
+        "n_centers": fit.n_centers,
+        "warnings": fit.warnings,
+        "metadata": fit.metadata,
+    }
+    if detail := fit.detail:
+        header["detail"] = {
+            "kernel": detail.kernel.name,
+            "shape": detail.kernel.shape,
+            "regularization": detail.regularization,
+        }
+    try:
+        text = json.dumps(header, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"metadata must be something that JSON can hold: {error}") from error
+    arrays: dict[str, Any] = {
+        "header": np.frombuffer(text.encode(), dtype=np.uint8),
+        "X": data.X,
+        "y": data.y,
+        "variance": data.variance,
+        "relative_variance": data.relative_variance,
+        "originals": fit.originals,
+        "order": fit.order,
+        "weights": fit.weights,
+        **vars(prior.coordinates),
+        **vars(fit.path),
+    }
+    if isinstance(functions, MatrixExpansion):
+        arrays["basis_inverse"] = _packed(functions.basis_inverse)
+        if functions.refit_inverse is not None:
+            arrays["refit_inverse"] = _packed(functions.refit_inverse)
+    if detail:
+        arrays["detail_stretch"], arrays["residuals"] = (
+            detail.coordinates.stretch,
+            detail.residuals.y,
+        )
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
+
+
+def load(path: AnyPath) -> Fit:
+    """Read a fit written by `Fit.save`."""
+    try:
+        file = FilePath(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            header = json.loads(_read(archive, "header.npy").tobytes())
+            _require(header["format"] == FORMAT and header["version"] >= 1, "header")
+            if header["version"] <= VERSION:
+                names = archive.namelist()
+                return _fit(header, {n.removesuffix(".npy"): _read(archive, n) for n in names})
+    except (
+        *(zipfile.BadZipFile, zlib.error, OSError, EOFError, MemoryError),
+        *(KeyError, TypeError, ValueError, OverflowError, RuntimeError),
+    ) as error:
+        cause = " ".join(str(error).split())[:120]
+        raise InputError(f"{path} is damaged or is not a pestolab model ({cause})") from error
+    raise InputError(
+        f"{path} was saved by a newer pestolab (format {header['version']}, and this one reads "
+        f"up to {VERSION}); upgrade pestolab to open it"
+    )
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Any:
+    # Members are stored as they are, so a small file cannot unpack into a huge one.
+    _require(archive.getinfo(name).compress_type == zipfile.ZIP_STORED, "compression")
+    # Reading a member whole checks its CRC before anything in it is believed.
+    return np.lib.format.read_array(BytesIO(archive.read(name)), allow_pickle=False)
+
+
+def _require(holds: Any, what: str) -> None:
+    if not holds:
+        raise ValueError(f"bad {what}")
+
+
+def _fit(header: dict[str, Any], arrays: dict[str, Any]) -> Fit:
+    def floats(name: str, *shape: int) -> Floats:
+        array: Floats = arrays[name].astype(float, casting="equiv")
+        _require(array.shape == shape and np.isfinite(array).all(), name)
+        return array
+
+    def rows(name: str, count: int) -> Indices:
+        array: Indices = arrays[name].astype(np.intp, casting="same_kind")
+        _require(array.shape == (count,) and array.min() >= 0 and array.max() < n, name)
+        return array
+
+    (n, d), steps, leading = arrays["X"].shape, len(arrays["order"]), len(arrays["terms"])
+    n_centers, options = int(header["n_centers"]), PathOptions(**header["rules"])
+    _require(1 <= n_centers <= steps and options.method in METHODS, "header")
+    _require(header["ended"] in ENDINGS and isinstance(header["metadata"], dict), "header")
+    data = Sample(
+        floats("X", n, d),
+        floats("y", n),
+        floats("variance", n) if arrays["variance"].ndim else float(floats("variance")),
+        header["noise_model"],
+        floats("relative_variance", n) if "relative_variance" in arrays else None,
+        tuple(header["names"]) if header["names"] else None,
+    )
+    prior = Prior(
+        kernel(header["kernel"], shape=header["shape"]),
+        Coordinates(floats("origin", d), floats("stretch", d), floats("terms", leading, d + 1)),
+        float(header["regularization"]),
+        header["scaling"],
+        header["trend"],
+        None if header["amplitude"] is None else float(header["amplitude"]),
+    )
+
+    def triangle(name: str, size: int) -> Floats:
+        return _unpacked(floats(name, size * (size + 1) // 2), size)
+
+    order, ridge = rows("order", steps), float(header["ridge"])
+    common = prior.kernel, prior.coordinates, data.X[order], ridge
+    functions: Expansion
+    if options.method == "auto" and "basis_inverse" not in arrays:
+        functions = DenseExpansion(*common, ridge * data.ridge_factors[order])
+    else:
+        refit = None if options.method == "paper" else triangle("refit_inverse", leading + steps)
+        functions = MatrixExpansion(*common, triangle("basis_inverse", steps), refit)
+    originals, detail = rows("originals", n), None
+    if entry := header.get("detail"):
+        sample = data.take(np.unique(originals))
+        detail = Detail(
+            kernel(entry["kernel"], shape=entry["shape"]),
+            replace(prior.coordinates, stretch=floats("detail_stretch", d)),
+            float(entry["regularization"]),
+            replace(sample, y=floats("residuals", len(sample))),
+        )
+    return Fit(
+        data=data,
+        originals=originals,
+        prior=prior,
+        options=options,
+        functions=functions,
+        path=Path(floats("coefficients", leading + steps), *(floats(c, steps) for c in _CURVES)),
+        order=order,
+        ended=header["ended"],
+        n_centers=n_centers,
+        weights=floats("weights", leading + n_centers),
+        warnings=tuple(header["warnings"]),
+        metadata=header["metadata"],
+        detail=detail,
+    )
+
+
+def _packed(triangle: Floats) -> Floats:
+    entries: Floats = triangle[np.tri(len(triangle), dtype=bool)]
+    return entries
+
+
+def _unpacked(entries: Floats, size: int) -> Floats:
+    triangle = np.zeros((size, size))
+    triangle[np.tri(size, dtype=bool)] = entries
+    return triangle

@@ -1,0 +1,91 @@
+"""The fit at every step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg.blas import daxpy
+
+from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.parallel import single_threaded_blas
+from pestolab.solvers.expansion import Expansion
+from pestolab.solvers.greedy import Basis
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The fits with 1, 2, ... centres. Entry j − 1 of each curve belongs to j centres."""
+
+    #: Of the nested functions, which all steps share. The trend's come first.
+    coefficients: Floats
+    #: Mean squared difference between the fit and the data.
+    residual: Floats
+    #: Degrees of freedom: the trace of the map H from data to fitted values.
+    dof: Floats
+    #: SURE's noise term, 2·mean(σ_i² H_ii), which is 2σ²·dof/n for one noise level.
+    penalty: Floats
+    #: Stein's unbiased estimate of the mean squared error at the nodes.
+    sure: Floats
+
+    def first(self, steps: int) -> "Path":
+        leading = len(self.coefficients) - len(self.sure)
+        curves = self.residual, self.dof, self.penalty, self.sure
+        return Path(self.coefficients[: leading + steps], *(curve[:steps] for curve in curves))
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    functions: Expansion
+    path: Path
+    #: Rows of the sample in the order picked.
+    order: Indices
+    #: Why the path ends: one of `ENDINGS`.
+    ended: str
+
+
+ENDINGS = {
+    "all nodes": "every point is a centre",
+    "max_centers": "max_centers was reached",
+    "patience": "the risk had stopped improving",
+    "rank": "further centres would add only rounding error",
+    "converged": "further centres would not change the fit",
+    "memory": "the memory budget was reached",
+}
+
+
+def paper_path(
+    basis: Basis, y: Floats, regularization: float, variance: float | Floats, exact_trace: bool
+) -> Path:
+    """Algorithm 1: the fit with j centres is the regularised interpolant of their j values."""
+    inverse = basis.inverse
+    coefficients = inverse @ y[basis.order]
+    residual = squared_errors(coefficients, basis.at_nodes, y)
+    shrinkage = regularization if exact_trace else 0.0
+    dof = np.cumsum(1 - shrinkage * np.einsum("ij,ij->i", inverse, inverse))
+    if isinstance(variance, np.ndarray):
+        picked = variance[basis.order]
+        penalty = 2 * np.cumsum(picked - shrinkage * (np.square(inverse) @ picked)) / len(y)
+        variance = float(variance.mean())
+    else:
+        penalty = 2 * variance * dof / len(y)
+    return Path(coefficients, residual, dof, penalty, residual + penalty - variance)
+
+
+def squared_errors(coefficients: Floats, functions: Floats, target: Floats) -> Floats:
+    """The mean squared gap to `target` of each partial sum of coefficients × functions."""
+    gap = target.copy()
+    sums = np.empty(len(coefficients))
+    with single_threaded_blas():
+        for k, coefficient in enumerate(coefficients.tolist()):
+            gap = daxpy(functions[k], gap, a=-coefficient)
+            sums[k] = gap.dot(gap)
+    return sums / len(target)
+
+
+def summed_errors(functions: Expansion, coefficients: Floats, Z: Floats, target: Floats) -> Floats:
+    """The sum of squared gaps to `target` at the points Z, for every step of a path."""
+    leading = functions.terms(0)
+    sums = np.zeros(len(coefficients))
+    for part in chunks(len(Z), len(coefficients), 2**23):
+        values = functions.evaluate(Z[part], len(coefficients) - leading)
+        sums += squared_errors(coefficients, values, target[part]) * values.shape[1]
+    return sums[leading:]

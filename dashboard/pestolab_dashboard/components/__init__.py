@@ -1,0 +1,1 @@
+"""What pages are made of: controls, slots and the Plotly renderer."""

@@ -1,0 +1,326 @@
+"""Figures as the JSON that `assets/js/figures.js` draws.
+
+Plotly draws charts whole. Of a map it draws the axes and the colour bar; the field and the points
+are painted on a canvas beneath, which is many times faster than a Plotly heatmap.
+"""
+
+import base64
+import html
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pestolab.figures.specs import (
+    Axis,
+    Cells,
+    Chart,
+    Colors,
+    Figure,
+    Map,
+    Mark,
+    Series,
+    span_of,
+)
+from pestolab.figures.theme import COLOR_MAPS, Theme
+from pestolab.runtime.arrays import Floats
+
+Json = dict[str, Any]
+
+_FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
+_CLEAR = "rgba(0,0,0,0)"
+
+
+def to_json(figure: Figure, theme: Theme) -> Json:
+    return _map(figure, theme) if isinstance(figure, Map) else _chart(figure, theme)
+
+
+def typed(values: ArrayLike, dtype: str = "f8") -> Json:
+    """An array in Plotly's binary form."""
+    array = np.ascontiguousarray(values, dtype="<" + dtype)
+    return {"dtype": dtype, "bdata": base64.b64encode(array.data).decode()}
+
+
+def coded(field: Floats, colors: Colors, dtype: str = "u2") -> Json:
+    """A field as whole numbers of steps above its least value, which is a quarter of the bytes.
+
+    The last code marks a gap. A field that runs far off its colour scale is sent as it is.
+    """
+    least, most = colors.span
+    if colors.log:
+        field = np.log(np.maximum(field, least / 100))
+        least, most = np.log(colors.span)
+    low, high = span_of(field)
+    shape = {"columns": field.shape[1]}
+    if high - low > 10 * (most - least):
+        return typed(field) | shape | {"low": 0, "step": 1}
+    gap = np.iinfo(dtype).max
+    step = (high - low) / (gap - 1)
+    codes = np.where(np.isfinite(field), (field - low) / step + 0.5, gap)
+    return typed(codes, dtype) | shape | {"low": low, "step": step, "gap": gap}
+
+
+def _text(plain: str) -> str:
+    """Plotly reads a subset of HTML in every label, and %{...} in hover templates."""
+    return html.escape(plain, quote=False).replace("%{", "&#37;{")
+
+
+def _tip(lines: str) -> str:
+    return _text(lines).replace("\n", "<br>")
+
+
+@cache
+def _palette(meaning: str) -> NDArray[np.uint8]:
+    from matplotlib import colormaps
+
+    return np.asarray(colormaps[COLOR_MAPS[meaning]](np.arange(256), bytes=True))
+
+
+def _shared_digits(span: tuple[float, float]) -> int:
+    """How many leading digits the values of a span far from zero have in common."""
+    low, high = span
+    return int(np.log10(max(abs(low) / (high - low), 1))) if high > low else 0
+
+
+def _plain_ticks(span: tuple[float, float]) -> Json:
+    """978,500 reads better than 0.9785×10⁶."""
+    return {"exponentformat": "none"} if _shared_digits(span) and 1 < abs(span[0]) < 1e15 else {}
+
+
+def _color_axis(colors: Colors, theme: Theme) -> Json:
+    low, high = np.log10(colors.span) if colors.log else colors.span
+    palette = _palette(colors.meaning)
+    bar: Json = {
+        "thickness": 9 * theme.scale,
+        "outlinewidth": 0,
+        "xpad": 3,
+        "ypad": 0,
+        "x": 1,
+        "nticks": 6,
+        "exponentformat": "power",
+        "title": {"text": _text(colors.label), "side": "right"},
+    }
+    if colors.log:
+        bar |= _log_ticks(low, high)
+    else:
+        bar |= _plain_ticks(colors.span)
+    return {
+        "cmin": float(low),
+        "cmax": float(high),
+        "colorscale": [[k / 255, "rgb({},{},{})".format(*palette[k])] for k in range(0, 256, 15)],
+        "colorbar": bar,
+    }
+
+
+def _log_ticks(low: float, high: float) -> Json:
+    if high - low < 2:
+        from matplotlib.ticker import LogLocator
+
+        values = np.asarray(LogLocator(subs=(1, 2, 5)).tick_values(10**low, 10**high))
+        return {"tickvals": np.log10(values).tolist(), "ticktext": [f"{v:.4g}" for v in values]}
+    powers = range(int(np.ceil(low)), int(np.floor(high)) + 1, 1 + int((high - low) / 7))
+    labels = [f"10<sup>{power}</sup>".replace("-", "−") for power in powers]
+    return {"tickvals": list(powers), "ticktext": labels}
+
+
+def _axis(axis: Axis, theme: Theme) -> Json:
+    drawn: Json = {
+        "title": {"text": _text(axis.label), "standoff": 4, "font": {"size": 12 * theme.scale}},
+        "type": "log" if axis.log else "linear",
+        "gridcolor": theme.colors["grid"],
+        "linecolor": theme.colors["line"],
+        "zeroline": False,
+        "exponentformat": "power",
+        "minexponent": 5,
+        "hoverformat": ".4~g",
+        "fixedrange": True,
+    }
+    if axis.span and not axis.log and (digits := _shared_digits(axis.span)):
+        drawn |= _plain_ticks(axis.span) | {"hoverformat": f".{4 + digits}~g", "automargin": True}
+    if axis.log:
+        # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
+        drawn |= {"tickformat": "~g"} if axis.decimal else {"minorloglabels": "complete"}
+    if axis.span:
+        drawn["range"] = [float(end) for end in (np.log10(axis.span) if axis.log else axis.span)]
+        # Labels with exponents are taller, so they thin out sooner.
+        if axis.log and axis.span[1] > (100 if axis.decimal else 20) * axis.span[0]:
+            drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
+        elif axis.log and axis.span[1] > 8 * axis.span[0]:
+            drawn["dtick"] = "D2"  # 1, 2, 5: every digit would crowd the labels
+    if axis.names:
+        names = [_text(name) for name in axis.names]
+        drawn |= {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
+    return drawn
+
+
+def _layout(theme: Theme, margins: tuple[int, int, int, int]) -> Json:
+    colors = theme.colors
+    return {
+        "font": {"family": _FONT, "size": 11.5 * theme.scale, "color": colors["muted"]},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "margin": {side: size * theme.scale for side, size in zip("lrtb", margins, strict=True)},
+        "hoverlabel": {
+            "bgcolor": colors["surface"],
+            "bordercolor": colors["line"],
+            "font": {"color": colors["ink"], "family": _FONT},
+            "namelength": -1,
+        },
+        "showlegend": False,
+    }
+
+
+def _traces(series: Series, theme: Theme) -> list[Json]:
+    color, scale, style = theme.colors[series.color], theme.scale, series.style
+    x = typed(series.x)
+    modes = {"points": "markers", "floor": "markers", "line+points": "lines+markers"}
+    crowded = np.size(series.x) > 150
+    line: Json = {
+        "x": x,
+        "y": typed(series.y),
+        "name": _text(series.label),
+        "mode": modes.get(style, "lines"),
+        "line": {
+            "color": color,
+            "width": (1 if style == "faint" else 2) * scale,
+            "dash": style if style in ("dash", "dot") else "solid",
+        },
+        "marker": {
+            "color": color,
+            "size": (4.5 if crowded else 7.5) * scale,
+            "symbol": "triangle-down" if style == "floor" else "circle",
+        },
+        "opacity": 0.45 if style == "faint" else 0.7 if crowded and style == "points" else 1,
+        "hoverinfo": "skip"
+        if style in ("faint", "floor") or not (series.label or series.links)
+        else "x+y+name",
+    }
+    if series.links:
+        line["customdata"] = list(series.links)
+    if series.tips:
+        line |= {"hovertext": [_tip(tip) for tip in series.tips], "hoverinfo": "text"}
+    if series.band is None:
+        return [line]
+    edge = {"x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+    lower, upper = (edge | {"y": typed(values)} for values in series.band)
+    return [lower, upper | {"fill": "tonexty", "fillcolor": color + "30"}, line]
+
+
+def _inked(texts: NDArray[np.str_], shown: ArrayLike, colors: Colors) -> list[list[str]]:
+    """The cells' texts in black or white. Plotly's own grey is lost on middling colours."""
+    span = np.log10(colors.span) if colors.log else colors.span
+    shades = np.nan_to_num(np.interp(np.asarray(shown), span, (0, 255))).astype(int)
+    is_light = _palette(colors.meaning)[shades, :3] @ (0.21, 0.72, 0.07) > 125
+    opening = np.where(is_light, '<span style="color:#000">', '<span style="color:#fff">')
+    return list(np.char.add(np.char.add(opening, texts), "</span>").tolist())
+
+
+def _heatmap(cells: Cells, theme: Theme) -> Json:
+    values, known = cells.values, np.isfinite(cells.values)
+    shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
+    tips = [_tip(tip) for tip in cells.tips]
+    texts = np.where(known, np.char.mod("%.3g", values), "")
+    return {
+        "type": "heatmap",
+        "z": np.where(known, shown, None).tolist(),  # type: ignore[call-overload]
+        "text": _inked(texts, shown, cells.colors) if values.size <= 200 else None,
+        "texttemplate": "%{text}" if values.size <= 200 else "",
+        # Left to itself, Plotly would shrink the type to fit the markup too.
+        "textfont": {"size": theme.scale * min(12, 160 / max(values.shape))},
+        "hovertext": np.reshape(tips, values.shape).tolist() if tips else texts.tolist(),
+        "hovertemplate": ("" if tips else "%{x}, %{y}: ") + "%{hovertext}<extra></extra>",
+        "hoverongaps": False,
+        "customdata": np.reshape(cells.links, values.shape).tolist() if cells.links else None,
+        "coloraxis": "coloraxis",
+        "xgap": 2,
+        "ygap": 2,
+    }
+
+
+def _mark(mark: Mark, row: int, axis: Axis, theme: Theme) -> Json:
+    """Each label has a row of its own, and turns to the left near the right edge."""
+    places = np.array([*(axis.span or (mark.x, np.inf)), mark.x], dtype=float)
+    low, high, x = np.log(np.maximum(places, 1e-300)) if axis.log else places
+    color = theme.colors[mark.color]
+    return {
+        "type": "line",
+        "yref": "paper",
+        **{"x0": mark.x, "x1": mark.x, "y0": 0, "y1": 1},
+        "line": {"color": color, "width": theme.scale, "dash": "dash"},
+        "label": {
+            "text": " <br>" * row + f" {_text(mark.label)} ",
+            "textangle": 0,
+            "textposition": "end",
+            "xanchor": "right" if x - low > 0.75 * (high - low) else "left",
+            "yanchor": "top",
+            "padding": 2,
+            "font": {"color": color},
+        },
+    }
+
+
+def _chart(chart: Chart, theme: Theme) -> Json:
+    data = [trace for series in chart.series for trace in _traces(series, theme)]
+    linked = chart.cells is not None or any(series.links for series in chart.series)
+    marks = sorted(chart.marks, key=lambda mark: mark.x)
+    layout: Json = _layout(theme, (58, 14, 6, 38)) | {
+        "xaxis": _axis(chart.x, theme),
+        "yaxis": _axis(chart.y, theme),
+        "hovermode": "x unified" if chart.by_step and not linked else "closest",
+        "dragmode": False,
+        # From right to left, so that each label lies over the lines that cross it.
+        "shapes": [_mark(mark, row, chart.x, theme) for row, mark in enumerate(marks)][::-1],
+    }
+    if chart.cells:
+        data.insert(0, _heatmap(chart.cells, theme))
+        layout["coloraxis"] = _color_axis(chart.cells.colors, theme)
+        for name in ("xaxis", "yaxis"):
+            layout[name] |= {"showgrid": False, "showline": False}
+    return {
+        "title": chart.title,
+        "plot": {"data": data, "layout": layout},
+        "legend": [[s.label, s.color, s.style] for s in chart.series if s.label],
+        "byStep": chart.by_step,
+        "onClick": chart.on_click,
+    }
+
+
+def _extra_room(span: tuple[float, float]) -> int:
+    """For tick labels of more than three digits, which would otherwise squeeze the map."""
+    return 8 * min(max(len(f"{max(map(abs, span)):.0f}") - 3, 0), 12)
+
+
+def _map(figure: Map, theme: Theme) -> Json:
+    left, right, bottom, top = (float(edge) for edge in figure.shown)
+    margins = 42 + _extra_room(figure.extent[2:]), 46 + _extra_room(figure.colors.span), 8, 36
+    free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
+    layout: Json = _layout(theme, margins) | {
+        "xaxis": _axis(Axis(figure.x_label, span=(left, right)), theme) | free,
+        "yaxis": _axis(Axis(figure.y_label, span=(bottom, top)), theme) | free,
+        "coloraxis": _color_axis(figure.colors, theme),
+        "hovermode": False,
+    }
+    layout["xaxis"] |= {"constraintoward": "right", "tickangle": 0}
+    if max(abs(bottom), abs(top)) >= 100 or top - bottom < 0.2:
+        layout["yaxis"]["automargin"] = True
+    if figure.aspect:
+        layout["yaxis"] |= {"scaleanchor": "x", "scaleratio": figure.aspect}
+    # A colour bar needs a trace to hang from.
+    hanger = {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}}
+    points = {
+        "nodes": figure.nodes,
+        "nodeValues": figure.node_values,
+        "centers": figure.centers,
+        "nextPicks": figure.next_picks,
+    }
+    return {
+        "title": figure.title,
+        "plot": {"data": [hanger | {"mode": "markers"}], "layout": layout},
+        "extent": [float(edge) for edge in figure.extent],
+        "palette": typed(_palette(figure.colors.meaning), "u1"),
+        "span": [float(end) for end in figure.colors.span],
+        "log": figure.colors.log,
+        "field": None if figure.field is None else coded(figure.field, figure.colors),
+        **{name: None if values is None else typed(values) for name, values in points.items()},
+    }

@@ -1,1 +1,0 @@
-"""Figures as plain descriptions, and their drawing for the browser and for files."""

@@ -1,0 +1,152 @@
+"""What a page is: parameters, a layout with named slots, and functions from its state.
+
+The browser sends a page's state to `view` on every change and paints the answer into the slots.
+A page writes no JavaScript and keeps nothing about a tab on the server.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+from urllib.parse import parse_qsl, urlsplit
+
+from dash.development.base_component import Component
+
+from pestolab.errors import InputError, look_up
+from pestolab.experiments.sweeps.store import Store
+from pestolab.figures.specs import Figure, Map
+from pestolab.inputs.parameters import Parameter, Value
+from pestolab_dashboard.framework.state import State, read_state
+from pestolab_dashboard.talks.scenes import Pinned
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Where the step slider stands."""
+
+    current: int
+    count: int
+
+
+@dataclass(frozen=True)
+class View:
+    """The contents of a page's slots, by name. Figure slots that are left out are hidden."""
+
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    texts: Mapping[str, str] = field(default_factory=dict)
+    parts: Mapping[str, Component | Sequence[Component]] = field(default_factory=dict)
+    #: Elements wrapped in `when(flag, ...)` show only while their flag is here.
+    flags: Collection[str] = ()
+    #: What controls show in place of the state's own values.
+    values: Mapping[str, Value] = field(default_factory=dict)
+    #: Messages to show beside controls, by key.
+    errors: Mapping[str, str] = field(default_factory=dict)
+    steps: Steps | None = None
+    #: Asks the browser to fetch the view again after this long, with `State.quick` off. Zero
+    #: means that slow figures are still to come, and their old pictures stay up, dimmed.
+    refresh_ms: int | None = None
+
+    def zoomed(self, state: State) -> dict[str, Figure]:
+        """The figures, with the state's zoom on every map."""
+        return {
+            name: replace(figure, window=state.window) if isinstance(figure, Map) else figure
+            for name, figure in self.figures.items()
+        }
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """What set off an action."""
+
+    argument: str = ""
+    #: The text of the box that was edited.
+    value: str = ""
+    #: The place clicked on a chart, in data units.
+    x: float = 0.0
+    y: float = 0.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the browser does after an action, before it fetches the view again."""
+
+    #: New values for the state; None restores a default.
+    changes: Mapping[str, Value | None] = field(default_factory=dict)
+    go_to: str = ""
+    message: str = ""
+    #: Text to put on the clipboard, and to show.
+    copy: str = ""
+
+
+Action = Callable[[State, Gesture], Outcome]
+#: Takes a file: its bytes as a stream, and its name.
+Upload = Callable[[IO[bytes], str], Outcome]
+
+
+@dataclass(frozen=True)
+class Download:
+    """An entry of the Export menu."""
+
+    label: str
+    file_name: str
+    #: Writes the file to the given path, which is temporary and ends in `file_name`.
+    write: Callable[[State, Path], None]
+    #: The view flag that it needs, if any.
+    when: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    path: str
+    title: str
+    parameters: Sequence[Parameter]
+    layout: Callable[[], Component]
+    view: Callable[[State], View]
+    #: Only the slots that change with the step. It has about 10 ms; if that leaves only a sketch,
+    #: its `refresh_ms` asks for the whole view once the slider rests.
+    frame: Callable[[State], View] | None = None
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    downloads: Mapping[str, Download] = field(default_factory=dict)
+    #: Takes a dropped or chosen file.
+    upload: Upload | None = None
+    #: Take further files, each from the `file_button` of its kind.
+    attachments: Mapping[str, Upload] = field(default_factory=dict)
+    #: A Python script that reproduces the numbers on screen.
+    script: Callable[[State], str] | None = None
+
+    def figures(self, state: State) -> dict[str, Figure]:
+        """What is on screen, for exports."""
+        figures = self.view(state).zoomed(state)
+        if not figures:
+            raise InputError("this view has no figures")
+        return figures
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """What pages share for the life of the server."""
+
+    #: Keeps the user's sweeps and scenes between runs.
+    folder: Path
+    #: Unwound when the server stops.
+    on_exit: ExitStack
+
+    @property
+    def pinned(self) -> Pinned:
+        return Pinned(self.folder / "scenes.json")
+
+    @cached_property
+    def sweeps(self) -> Store:
+        store = Store(self.folder / "sweeps")
+        self.on_exit.callback(store.close)
+        return store
+
+
+def open_address(pages: Mapping[str, Page], address: str) -> tuple[Page, State]:
+    """The page that a link opens, and its state there."""
+    parts = urlsplit(address)
+    page = look_up("the page", parts.path, {page.path: page for page in pages.values()})
+    return page, read_state(page.parameters, dict(parse_qsl(parts.query)))[0]
