@@ -51,7 +51,7 @@ def test_the_compressed_likelihood_is_exact_on_a_full_basis():
     short = CompressedLikelihood(X[basis.order], basis.inverse, rows @ rows.T, 120)
     full = BlockLikelihood(X, columns, np.ones(120), np.ones(2), quick=False)
     a, b = (score(one.whiten(MATERN, np.array([2, 3]), 0.02), 1, None) for one in (short, full))
-    assert (a.deviance, a.amplitude) == pytest.approx((b.deviance, b.amplitude))
+    assert (a.value, a.amplitude) == pytest.approx((b.value, b.amplitude))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -92,7 +92,7 @@ def test_the_pesto_view_matches_dense_algebra_on_the_runs_nodes(method):
     given = {"n": 100, "method": method, "noise": 0.2}
     shown, result = view(view="pesto", **given), run(setting(**given))
     fit, step = result.fit, 12
-    K = fit.kernel(fit.prior.frame.place(result.problem.X))
+    K = fit.kernel(fit.prior.coordinates.place(result.problem.X))
     resolved = np.count_nonzero(np.linalg.eigvalsh(K) > 0.04)
     assert f"at {fit.n_centers} of 100 nodes" in shown.texts["headline"]
     assert f"resolve {resolved} of" in shown.texts["headline"]
