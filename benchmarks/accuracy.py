@@ -8,7 +8,8 @@ from scipy.stats import gmean
 import pestolab
 from fitting_problems import SURFACES, TABLES, Problem, held_out, scikit_learn, synthetic, timed
 from pestolab.experiments.reproduce import published
-from pestolab.problems import FUNCTIONS, LAYOUTS, unit_grid
+from pestolab.problems import FUNCTIONS, LAYOUTS
+from pestolab.problems.domain import SQUARE
 from report import at_least, at_most, heading, show
 
 DRAWS = 9
@@ -17,7 +18,7 @@ SEEDS = 2
 
 def paper_settings() -> None:
     heading(f"The paper's 48 settings: published pESTO MSE ÷ ours, median of {DRAWS} draws")
-    table, grid, medians = published().reset_index(), unit_grid(200), {}
+    table, grid, medians = published().reset_index(), SQUARE.grid(), {}
     # Nothing is given, so the paper's two kernels share one fit.
     keys = ["function", "layout", "n", "noise"]
     for function, layout, n, noise in table[keys].drop_duplicates().itertuples(index=False):

@@ -8,11 +8,16 @@ from pestolab import InputError
 from pestolab.experiments import fields
 from pestolab.experiments.bounds import bounds
 from pestolab.experiments.draws import draws
-from pestolab.experiments.problem import GRID, make_problem
+from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import PATIENCE, run, solve
 from pestolab.experiments.sampled import errors_by_step
-from pestolab.experiments.setting import setting
-from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS, unit_grid
+from pestolab.experiments.setting import PARAMETERS, setting
+from pestolab.experiments.sweeps.cost import basis_key
+from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
+from pestolab.problems.domain import Domain, unit_grid
+from pestolab.problems.functions import TrueFunction
+
+GRID = unit_grid(200)
 
 
 def cardinal_functions(result, step, points):
@@ -69,12 +74,12 @@ def test_fields_match_their_definitions(lam, step):
     kernel = result.fit.kernel
     cardinal, centers = cardinal_functions(result, step, GRID)
     power = 1 + (cardinal * (kernel(centers) @ cardinal - 2 * kernel(centers, GRID))).sum(axis=0)
-    ours = fields.power_function(result.fit, step).ravel()
+    ours = fields.power_function(result, step).ravel()
     np.testing.assert_allclose(ours**2, power, atol=1e-6)
-    ours = fields.lebesgue_l2(result.fit, step).ravel()
+    ours = fields.lebesgue_l2(result, step).ravel()
     np.testing.assert_allclose(ours, np.linalg.norm(cardinal, axis=0), rtol=1e-5)
     cardinal, _ = cardinal_functions(result, step, unit_grid(100))
-    ours = fields.lebesgue_l1(result.fit, step).ravel()
+    ours = fields.lebesgue_l1(result, step).ravel()
     np.testing.assert_allclose(ours, np.abs(cardinal).sum(axis=0))
 
 
@@ -128,3 +133,21 @@ def test_a_large_run_ends_by_patience_on_the_start_of_the_full_path():
 def test_bad_settings_name_the_cause(given, message):
     with pytest.raises(InputError, match=message):
         setting(**given)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_function_on_another_domain_is_one_definition(monkeypatch, layout):
+    line = Domain(1, fine=300, coarse=60, sparse=30)
+    monkeypatch.setitem(FUNCTIONS, "wave", TrueFunction("wave", "Wave", np.sin, line))
+    monkeypatch.setitem(PARAMETERS["function"].options, "wave", "Wave")
+    chosen = setting(function="wave", layout=layout, n=40)
+    result, x = run(chosen), np.linspace(0, 1, 300)
+    assert result.problem.X.shape == (40, 1)
+    mse = np.mean((result.fit.predict(x) - np.sin(x)) ** 2)
+    assert result.score().mse == pytest.approx(mse)
+    assert result.grid_errors[result.fit.n_centers - 1] == pytest.approx(mse)
+    assert fields.power_function(result, 5).shape == (300,)
+    assert fields.lebesgue_l1(result, 5).shape == fields.uncertainty(result, 5).shape == (60,)
+    bound = bounds(result)
+    assert np.all(bound.expected_error <= bound.sharp * (1 + 1e-9))
+    assert basis_key(chosen).domain == line

@@ -1,29 +1,19 @@
 """Why a kernel behaves as it does: its function space, eigenvalues, frequencies and information."""
 
-from pestolab.analysis.density import spectral_density
 from pestolab.analysis.eigen import (
     WEIGHTINGS,
-    Decay,
-    Mercer,
-    TruncatedDraw,
     circle_eigenvalues,
     eigenvalue_decay,
     karhunen_loeve,
     mercer,
 )
 from pestolab.analysis.frequencies import (
-    Bochner,
-    FeatureEstimate,
     bochner,
     feature_estimate,
     fourier_features,
+    spectral_density,
 )
 from pestolab.analysis.function_space import (
-    BumpNorms,
-    ConfidenceBand,
-    Envelope,
-    NormGrowth,
-    Posterior,
     bump_norms,
     confidence_band,
     envelope,
@@ -31,9 +21,6 @@ from pestolab.analysis.function_space import (
     posterior,
 )
 from pestolab.analysis.information import (
-    GreedyDesign,
-    InformationBound,
-    InformationCurves,
     greedy_information,
     information_bound,
     information_curves,
@@ -41,26 +28,11 @@ from pestolab.analysis.information import (
     information_gain,
     resolved_directions,
 )
-from pestolab.analysis.nodes import NodeSpectrum, Resolution, node_spectrum, resolution
-from pestolab.analysis.prior import prior_draw
+from pestolab.analysis.nodes import node_spectrum, resolution
+from pestolab.problems.prior import prior_draw
 
 __all__ = [
     "WEIGHTINGS",
-    "Bochner",
-    "BumpNorms",
-    "ConfidenceBand",
-    "Decay",
-    "Envelope",
-    "FeatureEstimate",
-    "GreedyDesign",
-    "InformationBound",
-    "InformationCurves",
-    "Mercer",
-    "NodeSpectrum",
-    "NormGrowth",
-    "Posterior",
-    "Resolution",
-    "TruncatedDraw",
     "bochner",
     "bump_norms",
     "circle_eigenvalues",

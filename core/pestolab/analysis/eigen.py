@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pestolab.analysis import limits
-from pestolab.analysis.density import spectral_density
-from pestolab.analysis.grids import midpoints
+from pestolab.analysis.frequencies import spectral_density
 from pestolab.errors import InputError, look_up
+from pestolab.inputs.checks import whole_number
 from pestolab.kernels import Kernel
+from pestolab.problems.domain import midpoints
+from pestolab.problems.spectrum import MAX_DIMENSION
 from pestolab.runtime.arrays import Floats, Indices
 
 
@@ -72,8 +74,8 @@ class Mercer:
 
 def mercer(kernel: Kernel, n: int = 100, weighting: str = "uniform", dimension: int = 1) -> Mercer:
     """The Nyström eigenpairs of `kernel` on the unit cube, from `n` midpoints along each axis."""
-    dimension = limits.whole("dimension", dimension, limits.MAX_DIMENSION)
-    n = limits.whole("n", n, int(limits.MAX_DENSE ** (1 / dimension)), least=2)
+    dimension = whole_number("dimension", dimension, 1, MAX_DIMENSION)
+    n = whole_number("n", n, 2, int(limits.MAX_DENSE ** (1 / dimension)))
     points = midpoints(n, dimension)
     density = look_up("weighting", weighting, WEIGHTINGS).density(points).prod(axis=1)
     density /= density.mean()
@@ -126,8 +128,8 @@ def eigenvalue_decay(spectrum: Mercer, first: int | None = None, last: int | Non
         raise InputError("a slope needs two eigenvalues above rounding; shorten the lengthscale")
     if last is None:
         last = max(2, min(spectrum.rank, len(spectrum.points) // 4))
-    last = limits.whole("last", last, spectrum.rank, least=2)
-    first = limits.whole("first", max(1, last // 3) if first is None else first, last - 1)
+    last = whole_number("last", last, 2, spectrum.rank)
+    first = whole_number("first", max(1, last // 3) if first is None else first, 1, last - 1)
     indices = np.arange(first, last + 1)
     across, up = np.log(indices), np.log(spectrum.eigenvalues[indices - 1])
 
@@ -160,7 +162,7 @@ class TruncatedDraw:
 
 def karhunen_loeve(spectrum: Mercer, terms: int = 10, seed: int = 0) -> TruncatedDraw:
     """A prior draw cut off after `terms` eigenfunctions. More terms refine the same draw."""
-    terms = limits.whole("terms", terms, len(spectrum.eigenvalues))
+    terms = whole_number("terms", terms, 1, len(spectrum.eigenvalues))
     normals = limits.generator(seed, stream=2).standard_normal(len(spectrum.eigenvalues))
     coefficients = np.sqrt(spectrum.eigenvalues) * normals
     return TruncatedDraw(
@@ -184,7 +186,7 @@ def circle_eigenvalues(kernel: Kernel, count: int = 100) -> Floats:
 
     The first is infinite if the kernel has no finite integral, as for the inverse multiquadric.
     """
-    count = limits.whole("count", count, limits.MAX_POINTS)
+    count = whole_number("count", count, 1, limits.MAX_POINTS)
     # A density may ripple, so look further than `count` frequencies before sorting.
     turns = np.arange(-2 * count, 2 * count + 1)
     return -np.sort(-2 * np.pi * spectral_density(kernel, 2 * np.pi * turns))[:count]

@@ -1,7 +1,4 @@
-"""Why a run on a test problem stops where it does, read from the kernel's spectrum on its nodes.
-
-It builds on `pestolab.experiments`, which needs the prior draws, so the package does not import it.
-"""
+"""Why a run on a test problem stops where it does, read from the kernel's spectrum on its nodes."""
 
 from dataclasses import dataclass, replace
 
@@ -41,7 +38,7 @@ def explain(run: Run) -> Explanation:
     problem, functions = run.problem, run.fit.functions
     spectrum = _spectrum(functions.kernel, functions.coordinates.place(problem.X))
     sd = float(np.sqrt(np.mean(np.square(problem.sd))))
-    unit = sd / run.setting.noise if NOISE_MODELS[run.setting.noise_model].counts and sd else 1.0
+    unit = NOISE_MODELS[run.setting.noise_model].unit(sd, run.setting.noise)
     power, stop = _power(run, spectrum), run.fit.n_centers
     equivalent = None
     if stop <= len(power):

@@ -7,13 +7,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pestolab.analysis import limits
-from pestolab.analysis.density import radial_spectrum, spectral_density
 from pestolab.errors import InputError
+from pestolab.inputs.checks import whole_number
 from pestolab.kernels import Kernel
+from pestolab.problems.spectrum import MAX_DIMENSION, radial_spectrum
 from pestolab.runtime.arrays import Floats
 
 _MAX_DISTANCES = 1_000
 _MAX_FEATURE_ENTRIES = 2**25
+
+
+def spectral_density(kernel: Kernel, frequency: ArrayLike, dimension: int = 1) -> Floats:
+    """s(ω) at ‖ω‖ = |frequency|, in radians, so that κ(x) = ∫ s(ω) cos(ωᵀx) dω.
+
+    It is 0 where the tail is lost in rounding, and infinite at 0 if κ has no finite integral.
+    """
+    dimension = whole_number("dimension", dimension, 1, MAX_DIMENSION)
+    wanted = np.abs(limits.finite("frequency", frequency))
+    radii, variance = radial_spectrum(kernel, dimension)
+    sphere = 2 * math.pi ** (dimension / 2) / math.gamma(dimension / 2)
+    density = variance / (sphere * radii**dimension)
+    result = np.interp(wanted, radii, density, right=0.0)
+    far = 1e6
+    integrable = kernel.at_distance(far / kernel.shape, dimension) * far**dimension < 1e-3
+    return np.where((wanted > 0) | integrable, result, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +66,9 @@ def bochner(
     kernel: Kernel, features: int = 2000, n: int = 200, dimension: int = 1, seed: int = 0
 ) -> Bochner:
     """The spectral density, up to `features` frequencies from it, and exact curves at n points."""
-    features = limits.whole("features", features, limits.MAX_FEATURES)
-    n = limits.whole("n", n, _MAX_DISTANCES, least=2)
-    dimension = limits.whole("dimension", dimension, limits.MAX_DIMENSION)
+    features = whole_number("features", features, 1, limits.MAX_FEATURES)
+    n = whole_number("n", n, 2, _MAX_DISTANCES)
+    dimension = whole_number("dimension", dimension, 1, MAX_DIMENSION)
     frequencies = _sample(kernel, features, dimension, seed)
     weights = limits.generator(seed, stream=4).standard_normal((len(frequencies), 2))
 
@@ -90,7 +107,7 @@ class FeatureEstimate:
 def feature_estimate(spectrum: Bochner, features: int = 20) -> FeatureEstimate:
     """The kernel estimate and the draw from the first `features` sampled frequencies."""
     _require_sampler(spectrum.kernel, spectrum.frequencies)
-    count = limits.whole("features", features, len(spectrum.frequencies))
+    count = whole_number("features", features, 1, len(spectrum.frequencies))
     frequencies, weights = spectrum.frequencies[:count], spectrum.weights[:count]
     angles = np.outer(frequencies[:, 0], spectrum.distances)
     cosines = np.cos(angles)
@@ -107,9 +124,9 @@ def feature_estimate(spectrum: Bochner, features: int = 20) -> FeatureEstimate:
 
 def fourier_features(kernel: Kernel, X: ArrayLike, features: int = 20, seed: int = 0) -> Floats:
     """Z with rows M^(−1/2)[cos ω_jᵀx, sin ω_jᵀx], so that ZZᵀ estimates the kernel matrix."""
-    features = limits.whole("features", features, limits.MAX_FEATURES)
+    features = whole_number("features", features, 1, limits.MAX_FEATURES)
     points = limits.points("X", X, min(limits.MAX_POINTS, _MAX_FEATURE_ENTRIES // (2 * features)))
-    dimension = limits.whole("the dimension of X", points.shape[1], limits.MAX_DIMENSION)
+    dimension = whole_number("the dimension of X", points.shape[1], 1, MAX_DIMENSION)
     frequencies = _sample(kernel, features, dimension, seed)
     _require_sampler(kernel, frequencies)
     angles = points @ frequencies.T

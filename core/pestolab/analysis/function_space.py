@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
 from pestolab.analysis import limits
-from pestolab.analysis.grids import corners, midpoints
 from pestolab.analysis.information import noisy_factor
 from pestolab.errors import InputError
+from pestolab.inputs.checks import column, whole_number
 from pestolab.kernels import Gaussian, Kernel
+from pestolab.problems.domain import corners, midpoints
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.greedy import build_basis
 from pestolab.solvers.selection import SELECTIONS
@@ -74,8 +75,10 @@ def posterior(
     variance = limits.noise_variance(noise)
     wanted = corners(400) if at is None else limits.points("at", at, limits.MAX_POINTS, least=1)
     most = min(limits.MAX_DENSE, _MAX_ENTRIES // len(wanted))
-    points = limits.points("X", X, most, dimension=wanted.shape[1])
-    values = limits.values_at("y", y, len(points))
+    points, dimension = limits.points("X", X, most), wanted.shape[1]
+    if points.size and points.shape[1] != dimension:
+        raise InputError(f"X must have shape (n, {dimension}), as at has; got {points.shape}")
+    points, values = points.reshape(-1, dimension), column("y", y, len(points))
 
     factor, information = noisy_factor(kernel, points, variance)
     weights = solve_triangular(factor.T, solve_triangular(factor, values, lower=True))
@@ -166,7 +169,7 @@ class NormGrowth:
 
 def norm_growth(fit: Posterior, n: int = 100, seed: int = 0) -> NormGrowth:
     """Read the posterior mean and a prior draw through 1 to n of the points `fit.at`."""
-    n = limits.whole("n", n, min(_MAX_INPUTS, len(fit.at), _MAX_ENTRIES // len(fit.at)))
+    n = whole_number("n", n, 1, min(_MAX_INPUTS, len(fit.at), _MAX_ENTRIES // len(fit.at)))
     mean = _squared_norms(fit.kernel, fit.at, fit.mean, n)
     # A draw is Lz with K = LLᵀ, so fᵀK⁻¹f is Σz² exactly, even where rounding hides L.
     draw = np.cumsum(np.square(limits.generator(seed, stream=6).standard_normal(n)))
@@ -192,7 +195,7 @@ def bump_norms(kernel: Kernel, widths: ArrayLike | None = None, n: int = 200) ->
 
     `sampled` has n rows, or fewer if the kernel matrix runs out of numerical rank.
     """
-    n = limits.whole("n", n, _MAX_INPUTS)
+    n = whole_number("n", n, 1, _MAX_INPUTS)
     scale = kernel.lengthscale
     sizes = scale * _WIDTHS if widths is None else limits.finite("widths", widths)
     if sizes.ndim != 1 or len(sizes) > _MAX_INPUTS or (sizes <= 0).any():

@@ -9,9 +9,10 @@ from scipy.linalg import cholesky
 
 from pestolab.analysis import limits
 from pestolab.analysis.eigen import Mercer, sums_beyond
-from pestolab.analysis.grids import corners, midpoints
 from pestolab.errors import InputError
+from pestolab.inputs.checks import whole_number
 from pestolab.kernels import Kernel
+from pestolab.problems.domain import corners, midpoints
 from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.progress import report
 from pestolab.solvers.greedy import build_basis
@@ -60,7 +61,7 @@ def greedy_information(
     variance = limits.noise_variance(noise)
     points = limits.points("candidates", candidates, limits.MAX_POINTS, least=1)
     most = min(len(points), _MAX_EVALUATIONS, _MAX_GREEDY_ENTRIES // len(points))
-    steps = limits.whole("steps", steps, most)
+    steps = whole_number("steps", steps, 1, most)
     basis = build_basis(points, kernel, variance, steps, rule=SELECTIONS["q"])
     return GreedyDesign(basis.order, np.cumsum(np.log(basis.pivots / variance)) / 2)
 
@@ -76,7 +77,7 @@ def resolved_directions(spectrum: Mercer, evaluations: int, noise: float = 0.1) 
 
 
 def _signal_to_noise(spectrum: Mercer, evaluations: int, noise: float) -> Floats:
-    count = limits.whole("evaluations", evaluations, limits.MAX_POINTS)
+    count = whole_number("evaluations", evaluations, 1, limits.MAX_POINTS)
     return spectrum.eigenvalues[: spectrum.rank] * (count / limits.noise_variance(noise))
 
 
@@ -157,7 +158,7 @@ def information_curves(
     kernel, dimension = spectrum.kernel, spectrum.dimension
     if spectrum.weighting != "uniform":
         raise InputError("information curves need a spectrum with the uniform weighting")
-    most = limits.whole("evaluations", evaluations, _MAX_EVALUATIONS, least=2**dimension)
+    most = whole_number("evaluations", evaluations, 2**dimension, _MAX_EVALUATIONS)
     longest = int(most ** (1 / dimension) + 1e-9)
     sides = np.unique(np.geomspace(1, longest, _CURVE_POINTS).round().astype(np.intp))
     counts = sides**dimension

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from pestolab.analysis import limits
 from pestolab.analysis.eigen import sums_beyond
+from pestolab.inputs.checks import column, whole_number
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.greedy import build_basis
@@ -39,7 +40,7 @@ def node_spectrum(kernel: Kernel, X: ArrayLike, rank: int = 600, seed: int = 0) 
     It is exact for up to 2 × `rank` nodes. Past that it comes from `rank` greedy centres on a
     random sample of at most 8 × `rank` nodes, so its cost does not grow with n.
     """
-    rank = limits.whole("rank", rank, limits.MAX_DENSE // 2)
+    rank = whole_number("rank", rank, 1, limits.MAX_DENSE // 2)
     points = limits.points("X", X, limits.MAX_POINTS, least=1)
     size = len(points)
     count = min(size, _NODES_PER_DIRECTION * rank)
@@ -88,7 +89,7 @@ class Resolution:
 def resolution(spectrum: NodeSpectrum, values: ArrayLike, noise: float) -> Resolution:
     """Expand the true `values`, one for each row of X, and compare with noise of sd `noise`."""
     floor = limits.within("noise", noise, least=0) / math.sqrt(spectrum.size)
-    truth = limits.values_at("values", values, spectrum.size)[spectrum.rows]
+    truth = column("values", values, spectrum.size)[spectrum.rows]
     coefficients = spectrum.eigenfunctions @ truth / len(truth)
     outside = np.mean(np.square(truth - coefficients @ spectrum.eigenfunctions))
     bias = sums_beyond(np.square(coefficients)) + outside

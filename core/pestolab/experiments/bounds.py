@@ -9,12 +9,10 @@ from pestolab.experiments.problem import truth
 from pestolab.experiments.runs import LONGEST_PATH, Run
 from pestolab.experiments.sampled import errors_by_step, gram, leading_sums
 from pestolab.kernels import Kernel
-from pestolab.problems import unit_grid
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached
 from pestolab.solvers.expansion import Expansion
 
-_NORM_SAMPLES = unit_grid(45)
 _JITTER = 1e-10
 
 
@@ -71,9 +69,10 @@ def bounds(run: Run) -> Bounds:
     """For a run of the paper's method, taking the order of its centres as given."""
     fit, problem = run.fit, run.problem
     X, true_values, inverse = problem.X, problem.truth_at_nodes, fit.functions.inverse
+    samples = problem.domain.grid(problem.domain.sparse)
     # At the nodes only f's values there matter, so their interpolant's norm keeps the bound true.
     norm = max(
-        squared_norm(fit.kernel, _NORM_SAMPLES, truth(run.setting, _NORM_SAMPLES)),
+        squared_norm(fit.kernel, samples, truth(run.setting, samples)),
         squared_norm(fit.kernel, X[:LONGEST_PATH], true_values[:LONGEST_PATH]),
     )
     power, lebesgue = mean_power(fit.functions, fit.regularization, X)

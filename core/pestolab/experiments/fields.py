@@ -5,16 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pestolab.experiments.problem import GRID
-from pestolab.model import Fit
-from pestolab.problems import unit_grid
-from pestolab.runtime.arrays import Floats, chunks, frozen
+from pestolab.experiments.runs import Run
+from pestolab.problems.domain import Domain
+from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.cache import cached, is_cached
 from pestolab.runtime.parallel import in_parallel
 from pestolab.solvers.expansion import Expansion, lower_product
 
-# For fields that cost j² a pixel at each step, and for very long paths.
-_COARSE_GRID = frozen(unit_grid(100))
+# Longer paths take the coarse grid, as do the fields that cost j² a pixel at each step.
 _LONGEST_FINE_PATH = 640
 # Tables of this many steps are quick, and cover the first picture of most runs.
 _FIRST_STEPS = 128
@@ -29,8 +27,8 @@ class _Tables:
 
 
 @cached
-def _tables(functions: Expansion, steps: int) -> _Tables:
-    points = GRID if len(functions.centers) <= _LONGEST_FINE_PATH else _COARSE_GRID
+def _tables(functions: Expansion, domain: Domain, steps: int) -> _Tables:
+    points = domain.grid(domain.coarse if len(functions.centers) > _LONGEST_FINE_PATH else None)
     tables = _Tables(*(np.empty((steps, len(points)), dtype=np.float32) for _ in range(2)))
     # Λ²_j = Σ_{a,b≤j} M_ab V_a V_b with M = L⁻¹L⁻ᵀ, so each step adds one row's worth.
     inverse = functions.inverse[:steps, :steps]
@@ -47,41 +45,42 @@ def _tables(functions: Expansion, steps: int) -> _Tables:
     return tables
 
 
-def _tables_through(functions: Expansion, step: int) -> _Tables:
-    steps = len(functions.centers)
-    early = step <= _FIRST_STEPS < steps and not is_cached(_tables, functions, steps)
-    return _tables(functions, _FIRST_STEPS if early else steps)
+def _tables_through(run: Run, step: int) -> _Tables:
+    functions, domain, steps = run.fit.functions, run.problem.domain, run.steps
+    early = step <= _FIRST_STEPS < steps and not is_cached(_tables, functions, domain, steps)
+    return _tables(functions, domain, _FIRST_STEPS if early else steps)
 
 
-def _square(values: NDArray[np.floating]) -> Floats:
-    side = round(len(values) ** 0.5)
-    return values.astype(float).reshape(side, side)
+def _root(run: Run, squares: NDArray[np.float32]) -> Floats:
+    return run.problem.domain.picture(np.sqrt(np.maximum(squares, 0)))
 
 
-def power_function(fit: Fit, step: int) -> Floats:
+def power_function(run: Run, step: int) -> Floats:
     """P of equation (3): the largest error that a function of unit norm can have."""
-    return _square(np.sqrt(np.maximum(_tables_through(fit.functions, step).power[step - 1], 0)))
+    return _root(run, _tables_through(run, step).power[step - 1])
 
 
-def lebesgue_l2(fit: Fit, step: int) -> Floats:
+def lebesgue_l2(run: Run, step: int) -> Floats:
     """Λ, the root sum of squares of the cardinal functions: the factor on the noise sd."""
-    return _square(np.sqrt(np.maximum(_tables_through(fit.functions, step).lebesgue[step - 1], 0)))
+    return _root(run, _tables_through(run, step).lebesgue[step - 1])
 
 
 @cached
-def _coarse_basis(functions: Expansion) -> Floats:
-    return functions.newton(_COARSE_GRID, len(functions.centers))
+def _coarse_basis(functions: Expansion, domain: Domain) -> Floats:
+    return functions.newton(domain.grid(domain.coarse), len(functions.centers))
 
 
-def lebesgue_l1(fit: Fit, step: int) -> Floats:
+def lebesgue_l1(run: Run, step: int) -> Floats:
     """The usual Lebesgue function, the sum of the cardinal functions' sizes (Remark 2.2)."""
-    V, inverse = _coarse_basis(fit.functions), fit.functions.inverse[:step, :step]
+    functions, domain = run.fit.functions, run.problem.domain
+    V, inverse = _coarse_basis(functions, domain), functions.inverse[:step, :step]
     parts = in_parallel(
         lambda part: np.abs(inverse.T @ V[:step, part]).sum(axis=0), chunks(V.shape[1], 1, 1000)
     )
-    return _square(np.concatenate(parts))
+    return domain.picture(np.concatenate(parts))
 
 
-def uncertainty(fit: Fit, step: int) -> Floats:
+def uncertainty(run: Run, step: int) -> Floats:
     """The sd of the surface, in the units of the values."""
-    return _square(fit.at(step).predict_std(_COARSE_GRID))
+    domain = run.problem.domain
+    return domain.picture(run.fit.at(step).predict_std(domain.grid(domain.coarse)))

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pestolab.experiments.setting import AUTO, PARAMETERS, Setting
 from pestolab.kernels import Kernel, kernel
-from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS, unit_grid
+from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
+from pestolab.problems.domain import Domain
 from pestolab.runtime.arrays import Floats, frozen
 from pestolab.runtime.cache import cached
-
-#: Errors and pictures are taken on the paper's fine grid.
-GRID_SIDE = 200
-GRID = frozen(unit_grid(GRID_SIDE))
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    domain: Domain
     X: Floats
     y: Floats
     #: The true sd of the noise, one or one per node.
@@ -22,10 +22,14 @@ class Problem:
     truth_at_nodes: Floats
     truth_on_grid: Floats
 
+    @property
+    def true_picture(self) -> Floats:
+        return self.domain.picture(self.truth_on_grid)
+
 
 @cached
-def nodes(layout: str, n: int) -> Floats:
-    return frozen(LAYOUTS[layout].nodes(n))
+def nodes(layout: str, n: int, dimension: int) -> Floats:
+    return frozen(LAYOUTS[layout].nodes(n, dimension))
 
 
 def stated_kernel(setting: Setting) -> Kernel:
@@ -38,7 +42,8 @@ def stated_kernel(setting: Setting) -> Kernel:
 def truth(setting: Setting, points: Floats) -> Floats:
     """The mean measurement at any points."""
     prior = stated_kernel(setting) if FUNCTIONS[setting.function].formula is None else None
-    values, everywhere = (_values(setting.function, prior, where) for where in (points, GRID))
+    grid = setting.domain.grid()
+    values, everywhere = (_values(setting.function, prior, where) for where in (points, grid))
     return NOISE_MODELS[setting.noise_model].expected(values, everywhere, setting.noise)
 
 
@@ -48,7 +53,9 @@ def _values(function: str, prior: Kernel | None, points: Floats) -> Floats:
 
 
 def make_problem(setting: Setting) -> Problem:
-    X = nodes(setting.layout, setting.n)
+    domain = setting.domain
+    X = nodes(setting.layout, setting.n, domain.dimension)
     model, expected = NOISE_MODELS[setting.noise_model], truth(setting, X)
     sd = model.sd(X, expected, setting.noise)
-    return Problem(X, model.measure(expected, sd, setting.seed), sd, expected, truth(setting, GRID))
+    y = model.measure(expected, sd, np.random.default_rng(setting.seed))
+    return Problem(domain, X, y, sd, expected, truth(setting, domain.grid()))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pestolab.experiments.problem import GRID, GRID_SIDE, Problem, make_problem
+from pestolab.experiments.problem import Problem, make_problem
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
 from pestolab.fitting import METHODS, fit
@@ -44,15 +44,19 @@ class Run:
         return len(self.fit.order)
 
     @property
+    def grid(self) -> Floats:
+        return self.problem.domain.grid()
+
+    @property
     def grid_is_ready(self) -> bool:
         """Whether the costly part of `grid_errors` has been computed already."""
-        return is_cached(sampled, self.fit.functions, GRID)
+        return is_cached(sampled, self.fit.functions, self.grid)
 
     @cached_property
     def grid_errors(self) -> Floats:
         """The MSE on the fine grid; entry j − 1 belongs to j centres."""
-        fit, truth = self.fit, self.problem.truth_on_grid
-        return errors_by_step(fit.functions, fit.path.coefficients, GRID, truth, self.one_of_many)
+        fit, grid, truth = self.fit, self.grid, self.problem.truth_on_grid
+        return errors_by_step(fit.functions, fit.path.coefficients, grid, truth, self.one_of_many)
 
     @cached_property
     def node_errors(self) -> Floats:
@@ -69,12 +73,12 @@ class Run:
 
     def picture(self, step: int) -> Floats:
         """The fit with `step` centres on the fine grid, with y along the rows."""
-        functions = self.fit.functions
+        functions, grid = self.fit.functions, self.grid
         if self.grid_is_ready:
-            values = partial_sum(functions, self.fit.path.coefficients, GRID, functions.terms(step))
+            values = partial_sum(functions, self.fit.path.coefficients, grid, functions.terms(step))
         else:
-            values = self.fit.at(step).predict(GRID)
-        return values.reshape(GRID_SIDE, GRID_SIDE)
+            values = self.fit.at(step).predict(grid)
+        return self.problem.domain.picture(values)
 
     def score(self, step: int | None = None) -> Score:
         """The MSE and SSIM at `step`, by default the chosen one."""
@@ -85,7 +89,8 @@ class Run:
 def _judge(run: Run, step: int, values: Floats) -> Score:
     from skimage.metrics import structural_similarity
 
-    truth, picture = (v.reshape(GRID_SIDE, GRID_SIDE) for v in (run.problem.truth_on_grid, values))
+    truth = run.problem.true_picture
+    picture = values.reshape(truth.shape)
     ssim = structural_similarity(truth, picture, data_range=np.ptp(truth))
     return Score(step, float(np.mean((picture - truth) ** 2)), float(ssim))
 
@@ -99,7 +104,7 @@ def scores(runs: Sequence[Run], steps: Sequence[int]) -> list[Score]:
     for row, run, step in zip(weights, runs, steps, strict=True):
         terms = functions.terms(step)
         row[:terms] = run.fit.path.coefficients[:terms]
-    pictures = weights @ sampled(functions, GRID)[: weights.shape[1]]
+    pictures = weights @ sampled(functions, runs[0].grid)[: weights.shape[1]]
     return list(map(_judge, runs, steps, pictures))
 
 
@@ -107,8 +112,8 @@ def _stated_noise(setting: Setting, problem: Problem) -> float | Floats | str | 
     """What the fit is told about the noise."""
     if setting.assumed_noise == ESTIMATED:
         return None
-    if NOISE_MODELS[setting.noise_model].counts and setting.assumed_noise == 1:
-        return "poisson"
+    if setting.assumed_noise == 1:
+        return NOISE_MODELS[setting.noise_model].stated(problem.sd)
     return problem.sd * float(setting.assumed_noise)
 
 

@@ -9,6 +9,7 @@ from pestolab.fitting import METHODS
 from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab.kernels import KERNELS
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
+from pestolab.problems.domain import Domain
 from pestolab.solvers.selection import SELECTIONS
 from pestolab.solvers.stopping import STOPPING_RULES
 
@@ -154,6 +155,10 @@ class Setting:
     trace: str
 
     @property
+    def domain(self) -> Domain:
+        return FUNCTIONS[self.function].domain
+
+    @property
     def is_tuned(self) -> bool:
         return any(getattr(self, key) == AUTO for key in ("method", *TUNABLE))
 
@@ -169,7 +174,8 @@ def setting(**given: Any) -> Setting:
     if given.get("method") == AUTO:
         values |= dict.fromkeys(TUNABLE, AUTO)
     values |= {key: look_up("a parameter", key, PARAMETERS).parse(given[key]) for key in given}
-    values["n"] = LAYOUTS[values["layout"]].count(values["n"])
+    dimension = FUNCTIONS[values["function"]].domain.dimension
+    values["n"] = LAYOUTS[values["layout"]].count(values["n"], dimension)
     return Setting(**values)
 
 

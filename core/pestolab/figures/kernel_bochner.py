@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from pestolab.analysis import Bochner, FeatureEstimate
-from pestolab.figures.kernel_axes import UNIT_INTERVAL, log_chart
-from pestolab.figures.risk import by_step
+from pestolab.analysis.frequencies import Bochner, FeatureEstimate
+from pestolab.figures.curves import UNIT_INTERVAL, by_step, log_chart
 from pestolab.figures.specs import Axis, Chart, Series
 
 # More markers than this merge into the line, and are slow to draw.

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from pestolab.analysis import InformationCurves
+from pestolab.analysis.information import InformationCurves
 from pestolab.figures.specs import Axis, Chart, Series
 
 _GAIN = "Information, in nats"

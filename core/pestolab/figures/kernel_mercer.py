@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pestolab.analysis import Decay, Mercer, TruncatedDraw
-from pestolab.figures.kernel_axes import UNIT_INTERVAL, level, log_chart
-from pestolab.figures.risk import by_step
+from pestolab.analysis.eigen import Decay, Mercer, TruncatedDraw
+from pestolab.figures.curves import UNIT_INTERVAL, by_step, level, log_chart
 from pestolab.figures.specs import Axis, Chart, Mark, Series, about_zero
 from pestolab.figures.theme import SERIES
 from pestolab.figures.words import number

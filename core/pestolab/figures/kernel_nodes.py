@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pestolab.analysis.explanation import Explanation
-from pestolab.figures.kernel_axes import level, log_chart
-from pestolab.figures.risk import by_step
+from pestolab.figures.curves import by_step, level, log_chart
 from pestolab.figures.run_curves import BOUND, SURE, TRUE_ERROR
 from pestolab.figures.specs import Axis, Chart, Mark, Span
 

@@ -5,9 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pestolab.analysis import BumpNorms, ConfidenceBand, Envelope, NormGrowth, Posterior
-from pestolab.figures.kernel_axes import UNIT_INTERVAL, level, log_chart
-from pestolab.figures.risk import by_step
+from pestolab.analysis.function_space import (
+    BumpNorms,
+    ConfidenceBand,
+    Envelope,
+    NormGrowth,
+    Posterior,
+)
+from pestolab.figures.curves import UNIT_INTERVAL, by_step, level, log_chart
 from pestolab.figures.specs import Axis, Chart, Mark, Series, Style, about_zero
 from pestolab.figures.words import number
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pestolab import mapping
-from pestolab.figures import risk
+from pestolab.figures.curves import by_step, step_chart
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
     Axis,
@@ -188,8 +188,8 @@ def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) 
 def risk_curve(model: MapModel) -> Chart:
     stop = Mark(f"Stop {model.n_centers:,}", model.n_centers, "blue")
     label = "MSE of log" if model.transform.name == "log" else "MSE"
-    curve = risk.by_step("SURE", model.sure, "blue")
-    return risk.step_chart("Estimated error at each step", [curve], [stop], label)
+    curve = by_step("SURE", model.sure, "blue")
+    return step_chart("Estimated error at each step", [curve], [stop], label)
 
 
 def held_out(scores: mapping.Validation, title: str) -> Chart:

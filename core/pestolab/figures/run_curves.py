@@ -8,7 +8,7 @@ import numpy as np
 from pestolab.experiments.bounds import bounds
 from pestolab.experiments.draws import PAPER_DRAWS, draws
 from pestolab.experiments.runs import Run
-from pestolab.figures.risk import by_step, least, step_chart
+from pestolab.figures.curves import by_step, least, step_chart
 from pestolab.figures.specs import Chart, Mark, Series
 from pestolab.figures.theme import SERIES
 from pestolab.solvers.stopping import STOPPING_RULES

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pestolab.experiments import fields
-from pestolab.experiments.problem import GRID_SIDE
 from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting
 from pestolab.figures.specs import MOST_NODES_DRAWN, Colors, Map, about_zero, span_of
@@ -24,12 +23,8 @@ def _drawn(run: Run) -> slice:
     return slice(None, None, -(-len(run.problem.X) // MOST_NODES_DRAWN))
 
 
-def _true_picture(run: Run) -> Floats:
-    return run.problem.truth_on_grid.reshape(GRID_SIDE, GRID_SIDE)
-
-
 def truth(run: Run) -> Map:
-    return Map("Truth", _true_picture(run), _value_colors(run))
+    return Map("Truth", run.problem.true_picture, _value_colors(run))
 
 
 def measurements(run: Run) -> Map:
@@ -52,19 +47,19 @@ def reconstruction(run: Run, step: int, show_nodes: bool = True) -> Map:
 @cached
 def _error_at_stop(setting: Setting) -> float:
     stopped = run(setting)
-    return float(np.std(stopped.picture(stopped.fit.n_centers) - _true_picture(stopped)))
+    return float(np.std(stopped.picture(stopped.fit.n_centers) - stopped.problem.true_picture))
 
 
 def _error(run: Run, step: int) -> Map:
     """The scale stays that of the chosen step, so that steps can be compared by eye."""
     colors = Colors("difference", about_zero(3 * _error_at_stop(run.setting)))
-    return Map("Error: fit − truth", run.picture(step) - _true_picture(run), colors)
+    return Map("Error: fit − truth", run.picture(step) - run.problem.true_picture, colors)
 
 
 def _power(run: Run, step: int) -> Map:
     last_pivot = 1 / float(run.fit.functions.inverse[-1, -1])
     colors = Colors("magnitude", (min(last_pivot, 0.3), 1), log=True)
-    return Map("Power function P", fields.power_function(run.fit, step), colors)
+    return Map("Power function P", fields.power_function(run, step), colors)
 
 
 def _magnitude(title: str, field: Floats, at_least: float) -> Map:
@@ -73,16 +68,16 @@ def _magnitude(title: str, field: Floats, at_least: float) -> Map:
 
 
 def _lebesgue_l2(run: Run, step: int) -> Map:
-    return _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2(run.fit, step), 1.5)
+    return _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2(run, step), 1.5)
 
 
 def _lebesgue_l1(run: Run, step: int) -> Map:
-    return _magnitude("Lebesgue function", fields.lebesgue_l1(run.fit, step), 3)
+    return _magnitude("Lebesgue function", fields.lebesgue_l1(run, step), 3)
 
 
 @cached
 def _sd(setting: Setting, step: int) -> Floats:
-    return fields.uncertainty(run(setting).fit, step)
+    return fields.uncertainty(run(setting), step)
 
 
 def _uncertainty(run: Run, step: int) -> Map:

@@ -1,15 +1,7 @@
-"""Test problems on the unit square: true functions, node layouts and noise."""
+"""Test problems: true functions on their domains, node layouts and noise."""
 
-from pestolab.problems.functions import FUNCTIONS, TrueFunction
-from pestolab.problems.layouts import LAYOUTS, Layout, unit_grid
-from pestolab.problems.noise import NOISE_MODELS, NoiseModel
+from pestolab.problems.functions import FUNCTIONS
+from pestolab.problems.layouts import LAYOUTS
+from pestolab.problems.noise import NOISE_MODELS
 
-__all__ = [
-    "FUNCTIONS",
-    "LAYOUTS",
-    "NOISE_MODELS",
-    "Layout",
-    "NoiseModel",
-    "TrueFunction",
-    "unit_grid",
-]
+__all__ = ["FUNCTIONS", "LAYOUTS", "NOISE_MODELS"]

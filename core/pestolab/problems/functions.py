@@ -1,4 +1,4 @@
-"""True functions on the unit square, each with a range of about 1. To add one, list it below."""
+"""True functions, each with a range of about 1 on its domain. To add one, list it below."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 
 from pestolab.errors import InputError
 from pestolab.kernels import Kernel
+from pestolab.problems.domain import SQUARE, Domain
+from pestolab.problems.prior import prior_draw
 from pestolab.runtime.arrays import Floats
 
 
@@ -15,18 +17,17 @@ from pestolab.runtime.arrays import Floats
 class TrueFunction:
     name: str
     label: str
-    #: f(x, y), or None for the draw from a kernel's prior.
-    formula: Callable[[Floats, Floats], Floats] | None
+    #: Takes an array for each axis, as f(x, y). None for the draw from a kernel's prior.
+    formula: Callable[..., Floats] | None
+    domain: Domain = SQUARE
 
     def __call__(self, points: Floats, kernel: Kernel | None = None) -> Floats:
         """The values at the rows of `points`. Only the prior draw needs the kernel."""
         if self.formula is not None:
-            return self.formula(points[:, 0], points[:, 1])
+            return self.formula(*points.T)
         if kernel is None:
             raise InputError("a draw from a kernel's prior needs the kernel")
-        from pestolab.analysis.prior import prior_draw
-
-        return prior_draw(kernel)(points)
+        return prior_draw(kernel, self.domain.dimension)(points)
 
 
 def _franke(x: Floats, y: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Where the nodes lie in the unit square. To add a layout, list it below.
+"""Where the nodes lie in the unit cube. To add a layout, list it below.
 
 Random layouts use one fixed stream, so that new noise keeps the nodes and their greedy order.
 """
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pestolab.problems.domain import unit_grid
 from pestolab.runtime.arrays import Floats
 
 
@@ -16,52 +17,53 @@ from pestolab.runtime.arrays import Floats
 class Layout:
     name: str
     label: str
-    nodes: Callable[[int], Floats]
-    #: The nearest node count that the layout can have.
-    count: Callable[[int], int] = int
+    #: The nodes, from their number and the dimension.
+    place: Callable[[int, int], Floats]
+    #: The nearest number of nodes that the layout can have, from the same two.
+    count: Callable[[int, int], int] = lambda n, dimension: n
+
+    def nodes(self, n: int, dimension: int = 2) -> Floats:
+        return self.place(n, dimension)
 
 
-def unit_grid(side: int) -> Floats:
-    """side × side points that include the edges, with x running fastest."""
-    axis = np.linspace(0, 1, side)
-    return np.column_stack([np.tile(axis, side), np.repeat(axis, side)])
+def _grid(n: int, dimension: int) -> Floats:
+    return unit_grid(round(n ** (1 / dimension)), dimension)
 
 
-def _halton(n: int) -> Floats:
+def _halton(n: int, dimension: int) -> Floats:
     from scipy.stats import qmc
 
-    return np.ascontiguousarray(qmc.Halton(2, scramble=False).random(n))
+    return np.ascontiguousarray(qmc.Halton(dimension, scramble=False).random(n))
 
 
-def _sobol(n: int) -> Floats:
+def _sobol(n: int, dimension: int) -> Floats:
     from scipy.stats import qmc
 
-    return np.array(qmc.Sobol(2, scramble=False).random_base2(math.ceil(math.log2(n)))[:n])
+    return np.array(qmc.Sobol(dimension, scramble=False).random_base2(math.ceil(math.log2(n)))[:n])
 
 
-def _uniform(n: int) -> Floats:
-    return np.random.default_rng([0, 1]).random((n, 2))
+def _uniform(n: int, dimension: int) -> Floats:
+    return np.random.default_rng([0, 1]).random((n, dimension))
 
 
-def _clustered(n: int) -> Floats:
+def _clustered(n: int, dimension: int) -> Floats:
     """Five clusters over a thin background that holds one node in six."""
     middles = np.array([[0.2, 0.25], [0.72, 0.2], [0.5, 0.55], [0.22, 0.8], [0.82, 0.75]])
-    group = np.arange(n) % 6
-    scattered = middles[group % 5] + 0.07 * np.random.default_rng([0, 2]).standard_normal((n, 2))
-    reflected = 1 - np.abs(1 - np.abs(scattered))
-    return np.where(group[:, None] == 5, _uniform(n), reflected)
+    group, spread = np.arange(n) % 6, np.random.default_rng([0, 2]).standard_normal((n, dimension))
+    reflected = 1 - np.abs(1 - np.abs(middles[group % 5, :dimension] + 0.07 * spread))
+    return np.where(group[:, None] == 5, _uniform(n, dimension), reflected)
 
 
-def _hole(n: int) -> Floats:
-    points = _halton(2 * n)
-    return np.array(points[np.hypot(*(points - 0.5).T) > 0.24][:n])
+def _hole(n: int, dimension: int) -> Floats:
+    points = _halton(2 * n, dimension)
+    return np.array(points[np.linalg.norm(points - 0.5, axis=1) > 0.24][:n])
 
 
 LAYOUTS = {
     layout.name: layout
     for layout in (
         Layout("halton", "Halton", _halton),
-        Layout("grid", "Grid", lambda n: unit_grid(math.isqrt(n)), lambda n: round(n**0.5) ** 2),
+        Layout("grid", "Grid", _grid, lambda n, d: round(n ** (1 / d)) ** d),
         Layout("sobol", "Sobol", _sobol),
         Layout("uniform", "Uniform random", _uniform),
         Layout("clustered", "Clustered", _clustered),

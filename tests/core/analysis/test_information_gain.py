@@ -5,8 +5,8 @@ import pytest
 
 import pestolab
 from pestolab import analysis
-from pestolab.analysis.grids import midpoints
 from pestolab.kernels import KERNELS
+from pestolab.problems.domain import midpoints
 
 
 def excess(spectrum, count):

@@ -7,8 +7,8 @@ from scipy.stats import multivariate_normal, multivariate_t
 
 import pestolab
 from pestolab.analysis import prior_draw, spectral_density
-from pestolab.analysis.prior import _draw
 from pestolab.kernels import KERNELS
+from pestolab.problems.prior import _draw
 
 
 @pytest.mark.parametrize("dimension", [1, 2, 3])

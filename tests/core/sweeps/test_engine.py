@@ -11,13 +11,13 @@ from skimage.metrics import structural_similarity
 
 import pestolab
 from pestolab import Cancelled, InputError
-from pestolab.experiments.problem import GRID
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps import cluster, make_plan, measure, run_plan
 from pestolab.experiments.sweeps.engine import execute
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.summaries import setting_of
+from pestolab.problems.domain import SQUARE
 from pestolab.runtime.progress import watch
 
 PLAN = make_plan(function="franke,product", shape="4,8", n=36, seed=7, repeats=3)
@@ -67,7 +67,7 @@ def test_a_row_has_the_numbers_of_its_setting_run_alone():
             (row.best_step, row.best_mse, row.best_ssim),
             (alone.steps, row.last_mse, row.last_ssim),
         ):
-            picture = alone.fit.at(step).predict(GRID).reshape(200, 200)
+            picture = alone.fit.at(step).predict(SQUARE.grid()).reshape(200, 200)
             assert mse == pytest.approx(np.mean((picture - truth) ** 2))
             assert ssim == pytest.approx(
                 structural_similarity(truth, picture, data_range=np.ptp(truth))

@@ -6,12 +6,13 @@ from typing import Any
 from pestolab.experiments.runs import LONGEST_PATH
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, Setting
 from pestolab.experiments.sweeps.plan import Plan
+from pestolab.problems import FUNCTIONS
 from pestolab.solvers.selection import SELECTIONS
 
-#: These decide the values and the stop, and so not the basis. Any other parameter might.
+#: These decide the values and the stop, and so not the basis. The function gives only its domain.
 _AFTER_THE_BASIS: dict[str, Any] = {
     key: PARAMETERS[key].default
-    for key in ("function", "noise", "seed", "noise_model", "assumed_noise", "stopping", "trace")
+    for key in ("noise", "seed", "noise_model", "assumed_noise", "stopping", "trace")
 }
 #: About where a path ends that does not take every node.
 _TYPICAL_STEPS = 140
@@ -19,7 +20,8 @@ _TYPICAL_STEPS = 140
 
 def basis_key(setting: Setting) -> Setting | None:
     """The plainest setting with the same basis; None if the basis depends on the values."""
-    return replace(setting, **_AFTER_THE_BASIS) if setting.shares_basis else None
+    first = next(name for name, other in FUNCTIONS.items() if other.domain == setting.domain)
+    return replace(setting, function=first, **_AFTER_THE_BASIS) if setting.shares_basis else None
 
 
 def _ends_early(setting: Setting) -> bool:
@@ -35,7 +37,7 @@ def _greedy_seconds(setting: Setting) -> float:
 
 
 def _grid_seconds(setting: Setting) -> float:
-    return 4e-4 * _steps(setting) + 1.5e-6 * _steps(setting) ** 2
+    return len(setting.domain.grid()) * (1e-8 * _steps(setting) + 3.75e-11 * _steps(setting) ** 2)
 
 
 def basis_seconds(setting: Setting) -> float:

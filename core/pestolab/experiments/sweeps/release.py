@@ -4,7 +4,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import pestolab
 from pestolab.runtime.cache import digest
 
 
@@ -14,6 +13,6 @@ def release() -> str:
 
     The version alone would not do: it stays the same between two installs from git.
     """
-    sources = sorted(Path(pestolab.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     code = digest(*(path.read_text(encoding="utf-8") for path in sources))
     return f"{version('pestolab')}+{code.hex()[:8]}"

@@ -11,11 +11,7 @@ from pestolab.inputs.parameters import Value
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Workspace
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels import points
-from pestolab_dashboard.pages.kernels.chosen import (
-    LEAST_NOISE,
-    chosen_kernel,
-    chosen_setting,
-)
+from pestolab_dashboard.pages.kernels.chosen import LEAST_NOISE, chosen_kernel, chosen_setting
 from pestolab_dashboard.pages.kernels.layout import layout
 from pestolab_dashboard.pages.kernels.options import DRAW, LENGTHSCALE, OPTIONS, VIEW
 from pestolab_dashboard.pages.kernels.topics import TOPICS

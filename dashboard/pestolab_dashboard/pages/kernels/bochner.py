@@ -1,6 +1,7 @@
 """The Bochner view: a kernel's frequencies, and random Fourier features."""
 
 from pestolab import analysis
+from pestolab.analysis.frequencies import Bochner
 from pestolab.figures import kernel_bochner as charts
 from pestolab.figures.words import number
 from pestolab.runtime.cache import cached
@@ -23,7 +24,7 @@ _MOST_FEATURES = int(FEATURES.high)
 _waves = cached(analysis.bochner)
 
 
-def _spectrum(state: State) -> analysis.Bochner:
+def _spectrum(state: State) -> Bochner:
     return _waves(chosen_kernel(state), _MOST_FEATURES, seed=state.whole(DRAW.key))
 
 

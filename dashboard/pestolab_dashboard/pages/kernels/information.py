@@ -1,6 +1,7 @@
 """The information view: what T noisy values can reveal about a draw from the prior."""
 
 from pestolab import analysis
+from pestolab.analysis.information import InformationCurves
 from pestolab.figures import kernel_information as charts
 from pestolab.figures.words import number
 from pestolab.kernels import Kernel
@@ -29,7 +30,7 @@ def _grid_points(evaluations: int) -> int:
 
 
 @cached
-def _curves(kernel: Kernel, evaluations: int, noise: float) -> analysis.InformationCurves:
+def _curves(kernel: Kernel, evaluations: int, noise: float) -> InformationCurves:
     spectrum = spectrum_of(kernel, _grid_points(evaluations), "uniform")
     return analysis.information_curves(spectrum, evaluations, noise)
 

@@ -1,6 +1,7 @@
 """The Mercer view: eigenvalues, eigenfunctions and a draw built from them."""
 
 from pestolab import analysis
+from pestolab.analysis.eigen import TruncatedDraw
 from pestolab.figures import kernel_mercer as charts
 from pestolab.kernels import kernel
 from pestolab.runtime.cache import cached
@@ -31,7 +32,7 @@ spectrum_of = cached(analysis.mercer)
 _circle = cached(analysis.circle_eigenvalues)
 
 
-def _headline(draw: analysis.TruncatedDraw, theory: float | None) -> str:
+def _headline(draw: TruncatedDraw, theory: float | None) -> str:
     held = "over 99.9%" if draw.variance_held > 0.9995 else f"{draw.variance_held:.1%}"
     terms = "One term holds" if draw.terms == 1 else f"{draw.terms} terms hold"
     pace = "faster than any power" if theory is None else f"like i to the power −{-theory:g}"

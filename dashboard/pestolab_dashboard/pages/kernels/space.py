@@ -3,6 +3,7 @@
 import math
 
 from pestolab import analysis
+from pestolab.analysis.function_space import Posterior
 from pestolab.figures import kernel_space as charts
 from pestolab.figures.words import number
 from pestolab.kernels import Kernel, kernel
@@ -29,11 +30,11 @@ _bump_norms = cached(analysis.bump_norms)
 
 
 @cached
-def _posterior(chosen: Kernel, points: tuple[Point, ...], noise: float) -> analysis.Posterior:
+def _posterior(chosen: Kernel, points: tuple[Point, ...], noise: float) -> Posterior:
     return analysis.posterior(chosen, [x for x, _ in points], [y for _, y in points], noise)
 
 
-def _norm_sentence(fit: analysis.Posterior, steepest: float) -> str:
+def _norm_sentence(fit: Posterior, steepest: float) -> str:
     if not len(fit.y):
         return "With no points the mean is zero and the sd is the prior's. Click to add a point."
     norm = number(fit.norm)

@@ -7,9 +7,9 @@ from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting, setting
 from pestolab.figures import run_curves
 from pestolab.figures.specs import Chart
+from pestolab.figures.sweep_labels import value_name
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.pages.links import explore_link
-from pestolab_dashboard.pages.sweep.labels import value_name
 
 _SIZE = 17**2
 

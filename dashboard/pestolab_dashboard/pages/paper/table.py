@@ -7,10 +7,10 @@ import pandas as pd
 
 from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, agreement
 from pestolab.experiments.sweeps.summaries import setting_of
+from pestolab.figures.sweep_labels import value_name
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, element
 from pestolab_dashboard.pages.links import explore_link
-from pestolab_dashboard.pages.sweep.labels import value_name
 
 _ROW_KEYS = [key for key in KEYS if key != "function"]
 #: Explore's step, by the ending of a column's name.

@@ -11,13 +11,13 @@ from dash import html
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps.store import Status
 from pestolab.experiments.sweeps.summaries import METRICS, levels
+from pestolab.figures.sweep_labels import score_text, value_name
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.framework.state import OFF, ON, State
-from pestolab_dashboard.pages.links import sweep_link
+from pestolab_dashboard.pages.links import run_links, sweep_link
 from pestolab_dashboard.pages.run_bar import stage, status_text
-from pestolab_dashboard.pages.sweep.labels import run_links, score_text, value_name
 from pestolab_dashboard.pages.sweep.options import DELETING, DESCENDING, PAGE, SAVED, SORT
 
 if TYPE_CHECKING:

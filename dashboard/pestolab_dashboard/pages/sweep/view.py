@@ -14,16 +14,17 @@ from pestolab.experiments.sweeps.cost import duration_text
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.store import Status, Store
 from pestolab.experiments.sweeps.summaries import METRICS, failures, select
+from pestolab.figures.sweep_charts import CHARTS, Subject
+from pestolab.figures.sweep_labels import describe, value_name
 from pestolab.inputs.parameters import Choice, Parameter, Value, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components.controls import Native
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import run_bar
+from pestolab_dashboard.pages.links import run_links
 from pestolab_dashboard.pages.sweep import words
-from pestolab_dashboard.pages.sweep.charts import CHARTS, Subject
 from pestolab_dashboard.pages.sweep.chosen import Cut, cut_of, plan_of
-from pestolab_dashboard.pages.sweep.labels import describe, value_name
 from pestolab_dashboard.pages.sweep.layout import FOLDED
 from pestolab_dashboard.pages.sweep.options import (
     ACROSS,
@@ -74,7 +75,7 @@ def _results(state: State, plan: Plan, status: Status, every_run: pd.DataFrame) 
     metric = METRICS[state.text(METRIC.key)]
     if name == "table":
         metric = METRICS.get(state.text(SORT.key), metric)
-    subject = Subject(runs, metric, cut.across, cut.by, plan.axes)
+    subject = Subject(runs, metric, cut.across, cut.by, plan.axes, run_links)
     scored = runs["mse"].notna().any()
     texts = {"headline": words.headline(name, subject)} if scored else {}
     texts["note"] = words.note(name, subject, cut)

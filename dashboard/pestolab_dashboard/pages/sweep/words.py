@@ -4,10 +4,10 @@ from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.store import Status
 from pestolab.experiments.sweeps.summaries import early_and_late, summarize
+from pestolab.figures.sweep_charts import MOST_POINTS, Subject
+from pestolab.figures.sweep_labels import describe, score_text
 from pestolab.figures.theme import SERIES
-from pestolab_dashboard.pages.sweep.charts import MOST_POINTS, Subject
 from pestolab_dashboard.pages.sweep.chosen import Cut
-from pestolab_dashboard.pages.sweep.labels import describe, score_text
 
 _NAMES = {"n_centers": "number of centres", "best_step": "best step", "seconds": "time in seconds"}
 _NEAREST = "opens the run nearest its median in Explore; hover to see which."

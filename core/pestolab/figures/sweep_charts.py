@@ -1,8 +1,8 @@
-"""The charts of a sweep. Every point and cell links to a run."""
+"""The charts of a sweep. Every point and cell stands for a run, and can link to it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,10 +13,10 @@ from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps import summaries
 from pestolab.experiments.sweeps.summaries import Metric
 from pestolab.figures.specs import Axis, Cells, Chart, Colors, Series, span_of
+from pestolab.figures.sweep_labels import describe, score_text, value_name
 from pestolab.figures.theme import SERIES
 from pestolab.inputs.parameters import Value
 from pestolab.runtime.arrays import Floats
-from pestolab_dashboard.pages.sweep.labels import describe, run_links, score_text, value_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +37,8 @@ class Subject:
     by: str | None
     #: Every value of each varied key, so that axes and colours stay put while runs arrive.
     axes: Mapping[str, Sequence[Value]]
+    #: The address that a click opens, for each of some runs. By default there is none.
+    links: Callable[[pd.DataFrame], Sequence[str]] = lambda runs: [""] * len(runs)
 
     @property
     def keys(self) -> list[str]:
@@ -134,7 +136,7 @@ def lines(subject: Subject) -> Chart:
             color,
             "line+points",
             (rows["low"].to_numpy(), rows["high"].to_numpy()),
-            run_links(subject.runs.loc[rows["run"]]),
+            subject.links(subject.runs.loc[rows["run"]]),
             _median_tips(subject, rows),
         )
         for label, color, rows in subject.colored(summary)
@@ -146,7 +148,7 @@ def lines(subject: Subject) -> Chart:
 def heatmap(subject: Subject) -> Chart:
     (x, y), metric, summary = subject.keys, subject.metric, _medians(subject)
     grid = summaries.heatmap(subject.runs, x, y, metric.key, subject.axes)
-    links = dict(zip(summary["run"], run_links(subject.runs.loc[summary["run"]]), strict=True))
+    links = dict(zip(summary["run"], subject.links(subject.runs.loc[summary["run"]]), strict=True))
     tips = dict(zip(summary["run"], _median_tips(subject, summary), strict=True))
     log = _scale("", grid.median, metric.log).log
     cells = Cells(
@@ -179,7 +181,7 @@ def distributions(subject: Subject) -> Chart:
         shift, box = (rank + 0.5) * width - 0.4, boxes[rank][2]
         scatter = 0.6 * width * ((rows.index.to_numpy() * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
         x, y = _places(subject, rows) + shift + scatter, rows[metric.key].to_numpy(float)
-        links, tips = run_links(rows), _run_tips(subject, rows)
+        links, tips = subject.links(rows), _run_tips(subject, rows)
         series.append(Series(label, x, y, color, "points", None, links, tips))
         series += _boxes(_places(subject, box) + shift, 0.42 * width, box, "ink")
     up = _scale(metric.label, points[metric.key].to_numpy(float), metric.log)
@@ -194,7 +196,7 @@ def chosen_against_best(subject: Subject) -> Chart:
     series = [Series("Chosen = best", span_of(steps), span_of(steps), "muted", "faint")]
     for label, color, rows in subject.colored(points):
         best, chosen = (rows[name].to_numpy(float) for name in ("best_step", "n_centers"))
-        links, tips = run_links(rows), _run_tips(subject, rows)
+        links, tips = subject.links(rows), _run_tips(subject, rows)
         series.append(Series(label, best, chosen, color, "points", None, links, tips))
     return Chart("The chosen step against the best", across, up, series)
 

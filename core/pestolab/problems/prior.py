@@ -7,14 +7,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pestolab.analysis import limits
-from pestolab.analysis.density import radial_spectrum
+from pestolab.errors import InputError
+from pestolab.inputs import checks
 from pestolab.kernels import Kernel
+from pestolab.problems.spectrum import MAX_DIMENSION, radial_spectrum
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
 Complexes = NDArray[np.complex128]
 
+MAX_SEED = 2**64 - 1
 _WAVES = 1024
 _SIDES = (512, 1024)
 # Cells beyond each face of the cube: a cubic spline reads two on either side.
@@ -33,14 +35,14 @@ def prior_draw(kernel: Kernel, dimension: int = 2, seed: int = 0) -> Callable[[F
     smooths detail finer than a cell: 1/512² of the line, 1/512 to 1/1024 of the square's side.
     In more dimensions, and outside the cube, every wave is summed at every point, which is slower.
     """
-    dimension = limits.whole("dimension", dimension, limits.MAX_DIMENSION)
-    return _draw(kernel, dimension, limits.whole("seed", seed, limits.MAX_SEED, least=0))
+    dimension = checks.whole_number("dimension", dimension, 1, MAX_DIMENSION)
+    return _draw(kernel, dimension, checks.whole_number("seed", seed, 0, MAX_SEED))
 
 
 # A test function is asked for again at the nodes, on the grid and for every repeat.
 @lru_cache(maxsize=4)
 def _draw(kernel: Kernel, dimension: int, seed: int) -> "_Draw":
-    rng = limits.generator(seed, stream=1)
+    rng = np.random.default_rng([1, seed])
     radii, variances = _shells(kernel, dimension, rng)
     directions = rng.standard_normal((_WAVES, dimension))
     frequencies = directions * (radii / np.linalg.norm(directions, axis=1))[:, None]
@@ -96,7 +98,11 @@ class _Draw:
     def __call__(self, X: ArrayLike) -> Floats:
         from scipy.ndimage import map_coordinates
 
-        points = limits.points("X", X, _MAX_EVALUATED, self.frequencies.shape[1])
+        points, dimension = checks.points("X", X), self.frequencies.shape[1]
+        if len(points) > _MAX_EVALUATED or (points.size and points.shape[1] != dimension):
+            wanted = f"(n, {dimension}), with n up to {_MAX_EVALUATED:,}"
+            raise InputError(f"X must have shape {wanted}; got {points.shape}")
+        points = points.reshape(-1, dimension)
         if self.table is None:
             return self._sum_waves(points)
         position = points.T * _cells(len(self.table)) + _MARGIN

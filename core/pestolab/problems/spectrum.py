@@ -1,36 +1,18 @@
-"""The spectral density of any radial kernel, by a numerical Hankel transform of its profile."""
+"""How a kernel's prior variance spreads over frequencies, by a Hankel transform of its profile."""
 
 import math
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.fft import fht
 
-from pestolab.analysis import limits
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats
 
+MAX_DIMENSION = 10
 # The transform runs on log-spaced distances, wide enough that its wrap-around is below rounding.
 _LOG_DISTANCES = (-56.0, 24.0, 2**16)
 _NOISE = 1e-13
-
-
-def spectral_density(kernel: Kernel, frequency: ArrayLike, dimension: int = 1) -> Floats:
-    """s(ω) at ‖ω‖ = |frequency|, in radians, so that κ(x) = ∫ s(ω) cos(ωᵀx) dω.
-
-    It is 0 where the tail is lost in rounding, and infinite at 0 if κ has no finite integral.
-    """
-    dimension = limits.whole("dimension", dimension, limits.MAX_DIMENSION)
-    wanted = np.abs(limits.finite("frequency", frequency))
-    radii, variance = radial_spectrum(kernel, dimension)
-    sphere = 2 * math.pi ** (dimension / 2) / math.gamma(dimension / 2)
-    density = variance / (sphere * radii**dimension)
-    result = np.interp(wanted, radii, density, right=0.0)
-    far = 1e6
-    integrable = kernel.at_distance(far / kernel.shape, dimension) * far**dimension < 1e-3
-    return np.where((wanted > 0) | integrable, result, np.inf)
 
 
 def radial_spectrum(kernel: Kernel, dimension: int) -> tuple[Floats, Floats]:
@@ -41,6 +23,8 @@ def radial_spectrum(kernel: Kernel, dimension: int) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=32)
 def _unit_spectrum(kernel: Kernel, dimension: int) -> tuple[Floats, Floats]:
+    from scipy.fft import fht
+
     half = dimension / 2
     logs, step = np.linspace(*_LOG_DISTANCES, retstep=True)
     distance = np.exp(logs)
