@@ -14,8 +14,8 @@ import pandas as pd
 import pestolab
 from fitting_problems import Problem, gpboost, ours, scikit_learn, synthetic, timed
 from live import COMMAND
-from pestolab.fitting import METHODS
 from pestolab.kernels import KERNELS
+from pestolab.methods import METHODS
 from pestolab.solvers.selection import SELECTIONS
 from pestolab.solvers.stopping import STOPPING_RULES
 from report import heading, seconds, show

@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pestolab.errors import Cancelled, InputError
-from pestolab.fitting import METHODS, fit, fit_columns
+from pestolab.fitting import fit, fit_columns
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
 from pestolab.kernels import KERNELS, Kernel, kernel
 from pestolab.loading import load
+from pestolab.methods import METHODS
 from pestolab.model import Fit
 from pestolab.solvers.selection import SELECTIONS
 from pestolab.solvers.stopping import STOPPING_RULES

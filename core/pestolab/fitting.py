@@ -1,44 +1,35 @@
 """`fit`, the one entry point for every method."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pestolab.errors import InputError, look_up
+from pestolab.errors import look_up
 from pestolab.inputs import checks
-from pestolab.inputs.coordinates import SCALINGS, TRENDS, coordinates_for, inverse_spans
-from pestolab.inputs.options import MEMORY_BYTES, ModelOptions, PathOptions, Prior
+from pestolab.inputs.noise import Noise
+from pestolab.inputs.options import MEMORY_BYTES, ModelOptions, PathOptions, checked_model_options
 from pestolab.inputs.sample import Sample, checked_sample
-from pestolab.kernels import KERNELS, Kernel
+from pestolab.kernels import Kernel
+from pestolab.methods import METHODS, Auto, Method
 from pestolab.model import Fit
 from pestolab.prediction.detail import find_detail
-from pestolab.runtime.arrays import Floats
+from pestolab.prediction.surface import Surface
+from pestolab.prediction.uncertainty import LocalUncertainty, Uncertainty, YardstickUncertainty
+from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.cache import cached
 from pestolab.runtime.progress import Progress, report, watch
-from pestolab.solvers import solve
+from pestolab.solvers.expansion import DenseExpansion
 from pestolab.solvers.selection import SELECTIONS
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab.tuning.copies import originals
-from pestolab.tuning.stages import Tuned, tune
+from pestolab.tuning.stages import Tuned
 
-
-@dataclass(frozen=True)
-class Method:
-    name: str
-    label: str
-
-
-METHODS = {
-    method.name: method
-    for method in (
-        Method("paper", "Paper: interpolate at the centres"),
-        Method("refit", "Refit: all data on the centres"),
-        Method("auto", "Auto: refit, tuned to the data"),
-    )
-}
+# With more centres than this, a dense fit takes its uncertainty from the nearest ones.
+_LOCAL_CENTERS = 3000
 
 
 def fit(
@@ -79,16 +70,15 @@ def fit(
     reuse: keep the greedy basis in the process's cache, for later fits at the same points.
     progress, cancel: `progress(stage, fraction)` is called; setting `cancel` raises `Cancelled`.
     """
-    look_up("method", method, METHODS)
-    data = checked_sample(X, y, noise)
-    given = _wishes(data, kernel, shape, regularization, scaling, trend)
-    if method == "paper" and trend is not None:
-        raise InputError("the paper's method has no trend; use method='refit' or 'auto'")
+    chosen, data = look_up("method", method, METHODS), checked_sample(X, y, noise)
+    given = checked_model_options(data.X.shape[1], kernel, shape, regularization, scaling, trend)
     look_up("trace", trace, {"exact": True, "bound": False})
+    usual = "cv" if look_up("selection", selection, SELECTIONS).uses_values else chosen.stopping
+    if stopping is None:
+        stopping = usual if tolerance is None else "tolerance"
     options = PathOptions(
-        method,
         selection,
-        _stopping_rule(stopping, method, selection, tolerance),
+        look_up("stopping", stopping, STOPPING_RULES).name,
         None if tolerance is None else checks.not_negative("tolerance", tolerance),
         None if max_centers is None else checks.whole_number("max_centers", max_centers),
         None if patience is None else checks.whole_number("patience", patience),
@@ -97,7 +87,7 @@ def fit(
     )
     with watch(progress, cancel):
         report("checking the data", 0.0)
-        return _fit(data, given, options, reuse)
+        return _fit(chosen, data, given, options, reuse)
 
 
 def fit_columns(X: ArrayLike, Y: ArrayLike, **options: Any) -> list[Fit]:
@@ -114,138 +104,87 @@ def fit_columns(X: ArrayLike, Y: ArrayLike, **options: Any) -> list[Fit]:
     return [leader, *(fit(X, column, **options) for column in others)]
 
 
-def tuned_fit(data: Sample) -> Fit:
-    """The default fit of a sample. It is kept, for all the steps of a path to share."""
-    variance = 0.0 if data.noise_model == "estimated" else data.variance
-    return _tuned_fit(replace(data, variance=variance))
+def tune(
+    X: ArrayLike,
+    y: ArrayLike,
+    kernel: str | Kernel | None = None,
+    shape: ArrayLike | None = None,
+    regularization: float | None = None,
+    noise: ArrayLike | None = None,
+    scaling: str | None = None,
+    trend: str | None = None,
+) -> Tuned:
+    """The prior and the noise level that `fit` would choose, without fitting."""
+    data = checked_sample(X, y, noise)
+    given = checked_model_options(data.X.shape[1], kernel, shape, regularization, scaling, trend)
+    return _prepare(Auto(), data, given, PathOptions())[2]
+
+
+def completed(surface: Surface) -> Fit:
+    """The surface with the way of computing uncertainty that suits it."""
+    uncertainty = Uncertainty()
+    dimension = np.count_nonzero(surface.prior.coordinates.stretch)
+    if surface.prior.amplitude is None:
+        uncertainty = YardstickUncertainty(partial(_yardstick, surface.data))
+    elif surface.detail:
+        uncertainty = LocalUncertainty(len(surface.order))
+    elif isinstance(surface.functions, DenseExpansion) and dimension <= 3:
+        uncertainty = LocalUncertainty(_LOCAL_CENTERS + 1)
+    return Fit(**vars(surface), uncertainty=uncertainty)
 
 
 @cached
-def _tuned_fit(data: Sample) -> Fit:
-    return _fit(data, ModelOptions(), PathOptions("auto", stopping="plateau"), reuse=False)
+def _yardstick(data: Sample) -> tuple[Fit, Uncertainty]:
+    """The default fit of a sample. It is kept, for all the steps of a path to share."""
+    tuned = _fit(Auto(), data, ModelOptions(), PathOptions(), reuse=False)
+    return tuned, tuned.uncertainty
 
 
-def _wishes(
-    data: Sample,
-    kernel: str | Kernel | None,
-    shape: Any,
-    regularization: float | None,
-    scaling: str | None,
-    trend: str | None,
-) -> ModelOptions:
-    family: type[Kernel] | None = None
-    if isinstance(kernel, Kernel):
-        if shape is not None:
-            raise InputError("give shape or a Kernel, which has its own, but not both")
-        family, shape = type(kernel), kernel.shape
-    elif kernel is not None:
-        family = look_up("kernel", kernel, KERNELS)
-    if scaling is not None:
-        look_up("scaling", scaling, SCALINGS)
-    if trend is not None:
-        look_up("trend", trend, TRENDS)
-    if regularization is not None:
-        regularization = checks.not_negative("regularization", regularization)
-    shapes = None if shape is None else _shapes(shape, data.X.shape[1])
-    if scaling == "equal" and shapes is not None and np.ptp(shapes):
-        raise InputError("scaling='equal' takes one shape, not one for each axis")
-    return ModelOptions(family, shapes, regularization, scaling, trend)
+def _prepare(
+    method: Method, data: Sample, given: ModelOptions, options: PathOptions
+) -> tuple[Sample, Indices, Tuned]:
+    """The data with their weights and noise level, the row that stands for each, and the prior."""
 
+    def fitted_with(noise: Noise) -> Floats:
+        plain = replace(options, selection="p", stopping=method.stopping)
+        return _fit(method, replace(data, noise=noise), given, plain, reuse=False).values(data.X)
 
-def _shapes(shape: Any, dimension: int) -> Floats:
-    values = np.ravel(np.asarray(shape, dtype=object)).tolist()
-    if len(values) not in (1, dimension):
-        raise InputError(
-            f"shape must be one number, or {dimension} for the axes; got {len(values)}"
-        )
-    if not all(isinstance(r, int | float | np.number) and 1e-140 < r < 1e140 for r in values):
-        raise InputError(f"shape must be a positive, finite number; got {shape!r}")
-    return np.full(dimension, values, dtype=float)
-
-
-def _stopping_rule(name: str | None, method: str, selection: str, tolerance: float | None) -> str:
-    looks_at_values = look_up("selection", selection, SELECTIONS).uses_values
-    if name is not None:
-        return look_up("stopping", name, STOPPING_RULES).name
-    if tolerance is not None:
-        return "tolerance"
-    return "cv" if looks_at_values else "plateau" if method == "auto" else "sure"
-
-
-def _fit(data: Sample, given: ModelOptions, options: PathOptions, reuse: bool) -> Fit:
     stands_for = rows = np.arange(len(data))
-    if options.method == "auto":
-        if data.noise_model == "poisson":
-            data = data.weighted_by(_expected_counts(data, given, options))
-        stands_for = originals(data)
-        rows = np.flatnonzero(stands_for == rows)
-        tuned = _tuned_for_auto(data.take(rows), given)
-        prior, structured = tuned.prior, tuned.structured
-        if data.noise_model == "estimated":
-            data = replace(data, variance=tuned.variance)
-    else:
-        prior, structured = _untuned_prior(data.X, given), True
-        if data.noise_model == "estimated":
-            distinct = data.take(np.unique(originals(data)))
-            data = replace(data, variance=tune(distinct, ModelOptions()).variance)
+    if method.tunes:
+        data = replace(data, noise=data.noise.weighted(fitted_with))
+        stands_for = originals(data, given)
+    tuned = method.choose_prior(data.take(rows[stands_for == rows]), given)
+    if not data.noise.is_known:
+        data = replace(data, noise=replace(data.noise, variance=tuned.variance))
+    return data, stands_for, tuned
 
+
+def _fit(
+    method: Method, data: Sample, given: ModelOptions, options: PathOptions, reuse: bool
+) -> Fit:
+    data, stands_for, tuned = _prepare(method, data, given, options)
+    rows = np.flatnonzero(stands_for == np.arange(len(data)))
     sample = data if len(rows) == len(data) else data.take(rows)
-    solution = solve(sample, prior, options, reuse)
+    solution = method.solve(sample, tuned.prior, options, reuse)
     functions, path, steps = solution.functions, solution.path, len(solution.order)
     detail = None
     if solution.ended == "memory" and options.stopping == "plateau" and options.max_centers is None:
         detail = find_detail(sample, functions.combine(path.coefficients, sample.X, steps))
-    whole = Fit(
+    surface = Surface(
+        **vars(replace(solution, order=rows[solution.order])),
+        method=method.name,
         data=data,
         originals=stands_for,
-        prior=prior,
+        prior=tuned.prior,
         options=options,
-        functions=functions,
-        path=path,
-        order=rows[solution.order],
-        ended=solution.ended,
         n_centers=steps,
         weights=functions.weights(path.coefficients, steps),
+        decisions=tuned.decisions,
         detail=detail,
     )
-    chosen = whole.at(steps if detail else whole.stop(options.stopping) if structured else 1)
-    return replace(chosen, warnings=_warnings(chosen, structured, len(data) - len(rows)))
-
-
-def _tuned_for_auto(sample: Sample, given: ModelOptions) -> Tuned:
-    """A λ that was given need not be the ratio of noise to signal, so it must not set either."""
-    tuned = tune(sample, given)
-    if given.regularization is None:
-        return tuned
-    variance = sample.mean_variance
-    if sample.noise_model == "estimated":
-        variance = tune(sample, replace(given, regularization=None)).variance
-    if variance / 2 <= tuned.variance <= 2 * variance:
-        return replace(tuned, variance=variance)
-    return Tuned(replace(tuned.prior, amplitude=None), variance)
-
-
-def _expected_counts(data: Sample, given: ModelOptions, options: PathOptions) -> Floats:
-    """From an unweighted first fit. Weights from the counts themselves would favour low ones."""
-    plain = replace(data, variance=data.mean_variance, noise_model="given")
-    first = _fit(plain, given, replace(options, selection="p", stopping="plateau"), reuse=False)
-    return np.maximum(first.predict(data.X), 0) + 0.1 * data.mean_variance
-
-
-def _untuned_prior(X: Floats, given: ModelOptions) -> Prior:
-    shapes = given.shapes
-    if shapes is None and given.scaling in (None, "equal"):
-        shapes = np.full(X.shape[1], 10 / (np.ptp(X, axis=0).max() or 1))
-    elif shapes is None:
-        shapes = 10 * inverse_spans(X)
-    shape = float(shapes.max()) or 1.0
-    return Prior(
-        (given.family or KERNELS["imq"])(shape),
-        coordinates_for(X, shapes / shape, given.trend),
-        1e-6 if given.regularization is None else given.regularization,
-        "equal" if shapes.min() == shapes.max() else "per-axis",
-        given.trend,
-    )
+    whole = completed(surface)
+    chosen = whole.at(steps if detail else whole.stop(options.stopping) if tuned.structured else 1)
+    return replace(chosen, warnings=_warnings(chosen, tuned.structured, len(data) - len(rows)))
 
 
 def _warnings(fit: Fit, structured: bool, copies: int) -> tuple[str, ...]:

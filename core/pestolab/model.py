@@ -1,67 +1,54 @@
 """The fitted model."""
 
 import math
-import os
-from dataclasses import dataclass, field, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pestolab import model_file
 from pestolab.errors import look_up
 from pestolab.inputs import checks
-from pestolab.inputs.options import PathOptions, Prior
-from pestolab.inputs.sample import Sample
+from pestolab.io.atomic import AnyPath
 from pestolab.kernels import Kernel
-from pestolab.prediction.detail import Detail
-from pestolab.prediction.local import LocalKriging
-from pestolab.prediction.uncertainty import error_variance, greedy_picks, posterior_covariance
-from pestolab.prediction.validation import (
-    CrossValidation,
-    assign_folds,
-    held_out_curve,
-    held_out_predictions,
-)
+from pestolab.methods import METHODS
+from pestolab.prediction import suggestions, validation
+from pestolab.prediction.surface import Surface
+from pestolab.prediction.uncertainty import Uncertainty
 from pestolab.runtime.arrays import Floats, Indices
-from pestolab.solvers.expansion import DenseExpansion, Expansion
-from pestolab.solvers.path import Path
 from pestolab.solvers.stopping import STOPPING_RULES, Evidence
-from pestolab.tuning.stages import FLAT_RIDGE, chance_deviance
-
-# With more centres than this, a dense fit takes its uncertainty from the nearest ones.
-_LOCAL_CENTERS = 3000
-_SHORTLIST = 2000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Predictor(ABC):
+    """What a fit and a map model both answer. A point with a gap in it gets NaN."""
+
+    @abstractmethod
+    def predict(self, Z: ArrayLike) -> Floats:
+        """The fitted surface at the rows of Z."""
+
+    @abstractmethod
+    def predict_std(self, Z: ArrayLike, measurement: bool = False) -> Floats:
+        """The sd of the surface's error at the rows of Z, or of a new measurement's."""
+
+    def predict_with_std(self, Z: ArrayLike) -> tuple[Floats, Floats]:
+        """The surface and its uncertainty."""
+        return self.predict(Z), self.predict_std(Z)
+
+    def predict_band(self, Z: ArrayLike, width: float = 1.96) -> tuple[Floats, Floats]:
+        """The ends of a 95% band, or of `width` sd either way."""
+        surface, sd = self.predict_with_std(Z)
+        return surface - width * sd, surface + width * sd
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fit(Surface, Predictor):
     """A whole greedy path, and the step of it that is the answer."""
 
-    #: All rows as given, with their noise.
-    data: Sample
-    #: For each row, the row that stands for it in the fit: itself, unless it is a copy.
-    originals: Indices
-    prior: Prior
-    options: PathOptions
-    functions: Expansion
-    path: Path
-    #: Rows of X in the order picked, for the whole path.
-    order: Indices
-    #: Why the path ends: a key of `pestolab.solvers.path.ENDINGS`.
-    ended: str
-    n_centers: int
-    #: The answer, as weights on the trend's functions and on the kernel at each centre.
-    weights: Floats
-    warnings: tuple[str, ...] = ()
-    #: Anything JSON can hold. It is saved and loaded with the fit.
-    metadata: dict[str, Any] = field(default_factory=dict)
-    #: What the last step adds by local kriging, where the memory budget left too few centres.
-    detail: Detail | None = None
-
-    @property
-    def method(self) -> str:
-        return self.options.method
+    uncertainty: Uncertainty
 
     @property
     def kernel(self) -> Kernel:
@@ -82,7 +69,7 @@ class Fit:
     @property
     def noise(self) -> float | Floats:
         """The noise sd, given or estimated: one number, or one a row (√y for Poisson counts)."""
-        variance = self.data.variance
+        variance = self.data.noise.variance
         return math.sqrt(variance) if isinstance(variance, float) else np.sqrt(variance)
 
     @property
@@ -104,82 +91,36 @@ class Fit:
 
     def stop(self, rule: str) -> int:
         """The number of centres at which the stopping rule called `rule` stops on this path."""
-        sample, tolerance = self._sample, self.options.tolerance
+        sample, tolerance = self.sample, self.options.tolerance
         evidence = Evidence(
             self.path,
             len(sample),
-            sample.mean_variance,
+            sample.noise.mean,
             0.1 * float(sample.y.std()) if tolerance is None else tolerance,
             lambda: self._held_out,
         )
         return look_up("stopping", rule, STOPPING_RULES).stop(evidence)
 
     def predict(self, Z: ArrayLike) -> Floats:
-        """The fitted surface at the rows of Z."""
-        points = self._points("Z", Z)
-        values = self.functions.surface(self.weights, points)
-        if self.detail is not None and self._has_detail:
-            values += self.detail(points)
-        return values
+        return self._answer(self.values, Z)
 
     def predict_std(self, Z: ArrayLike, measurement: bool = False) -> Floats:
-        """The sd of the surface's error at the rows of Z, or of a new measurement's."""
-        points, prior, noise = self._points("Z", Z), self.prior, self._sample.mean_variance
-        if prior.amplitude is None:
-            # An untuned kernel says little about the error, so a tuned fit is the yardstick.
-            tuned = self._tuned_fit()
-            return np.hypot(
-                self.predict(points) - tuned.predict(points), tuned.predict_std(points, measurement)
-            )
-        if self._is_local:
-            variance = prior.amplitude * self._kriging(prior.coordinates.place(points))[1]
-        else:
-            dof = self.path.dof[: self.n_centers]
-            variance = error_variance(self.functions, dof, prior.amplitude, noise, points)
-        n, estimated = len(self._sample), self.data.noise_model == "estimated"
-        if self.regularization == FLAT_RIDGE and not (measurement and estimated):
-            # Structure this faint goes unseen. An estimated noise level has it already.
-            variance += noise * 2 * chance_deviance(n) / n
-        if measurement and self.data.noise_model == "poisson":
-            variance += np.maximum(self.predict(points), 0.01 * noise)
-        elif measurement:
-            variance += noise
-        if estimated:
-            # Few points also leave the noise level and the kernel's parameters in doubt.
-            variance *= 1 + 8 / n
-        return np.sqrt(variance)
+        return self._answer(lambda points: self.uncertainty.sd(self, points, measurement), Z)
 
-    def cross_validate(self, folds: int = 5, blocks: bool = False) -> CrossValidation:
+    def cross_validate(self, folds: int = 5, blocks: bool = False) -> validation.CrossValidation:
         """Predict each row from the other folds: random ones, or with `blocks` compact regions."""
-        sample = self._sample
-        fold = assign_folds(sample.X, checks.whole_number("folds", folds, 2, len(sample)), blocks)
-        local = self._has_detail or (self._is_local and self.n_centers > len(sample) / 2)
-        steps = None if local else self.n_centers
-        predicted = held_out_predictions(sample, self.prior, self.options, steps, fold)
-        rows = np.unique(self.originals, return_inverse=True)[1]
-        return CrossValidation(self.data.y, predicted[rows], fold[rows])
+        n = checks.whole_number("the number of points to cross-validate", len(self.sample), 2)
+        folds = min(checks.whole_number("folds", folds, 2), n)
+        fold = validation.assign_folds(self.sample.X, folds, blocks)
+        local = self.uncertainty.is_local(self) and (bool(self.detail) or self.n_centers > n / 2)
+        return validation.cross_validate(self, METHODS[self.method].solve, fold, local)
 
     def suggest(self, candidates: ArrayLike, k: int = 1) -> Indices:
         """The rows of `candidates` to measure next, each the least known after those before it."""
         points = self._points("candidates", candidates)
-        k = checks.whole_number("k", k, 1, min(len(points), _SHORTLIST))
-        rows = np.arange(len(points))
-        if len(points) > _SHORTLIST:
-            sd = self.predict_std(points)
-            # The very worst places lie side by side, so the rest is drawn from everywhere.
-            keys = (
-                np.random.default_rng(0).exponential(size=len(sd))
-                / (sd / (sd.max() or 1) + 1e-9) ** 4
-            )
-            keys[np.argsort(-sd)[:100]] = -1
-            rows = np.sort(np.argsort(keys)[:_SHORTLIST])
-        if self._is_local:
-            covariance = self._kriging.covariance(self.prior.coordinates.place(points[rows]))
-        else:
-            covariance = posterior_covariance(
-                self.functions, self.n_centers, self.regularization, points[rows]
-            )
-        return rows[greedy_picks(covariance, self.regularization, k)]
+        rows = np.flatnonzero(np.isfinite(points).all(axis=1))
+        k = checks.whole_number("k", k, 1, min(len(rows), suggestions.SHORTLIST))
+        return rows[suggestions.suggest(self, self.uncertainty, points[rows], k)]
 
     def summary(self) -> dict[str, Any]:
         """Every choice, in the user's units, as JSON can hold it."""
@@ -188,7 +129,7 @@ class Fit:
         return {
             "method": self.method,
             "points": len(self.data),
-            "copies": len(self.data) - len(self._sample),
+            "copies": len(self.data) - len(self.sample),
             "dimension": self.data.X.shape[1],
             "inputs": list(self.data.names) if self.data.names else None,
             "kernel": self.kernel.name,
@@ -198,8 +139,8 @@ class Fit:
             "regularization": self.regularization,
             "trend": self.prior.trend,
             "signal": None if amplitude is None else math.sqrt(amplitude),
-            "noise": math.sqrt(self._sample.mean_variance),
-            "noise_model": self.data.noise_model,
+            "noise": math.sqrt(self.sample.noise.mean),
+            "noise_model": self.data.noise.name,
             "selection": self.options.selection,
             "stopping": self.options.stopping,
             "n_centers": self.n_centers,
@@ -208,54 +149,31 @@ class Fit:
             "dof": float(self.path.dof[step]),
             "residual": math.sqrt(max(self.path.residual[step], 0)),
             "sure": float(self.sure[step]),
+            "decisions": list(self.decisions),
             "warnings": list(self.warnings),
         }
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the fit, its data included, to a file that `pestolab.load` reads."""
-        from pestolab.model_file import save
-
-        save(self, path)
+    def save(self, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:
+        """Write the fit and its data for `pestolab.load`, but never over one of `inputs`."""
+        model_file.write(self, None, path, inputs)
 
     def __repr__(self) -> str:
         return (
             f"<Fit {self.method}: {self.kernel.label}, {self.n_centers:,} centres for "
-            f"{len(self.data):,} points, noise {math.sqrt(self.data.mean_variance):.3g}>"
+            f"{len(self.data):,} points, noise {math.sqrt(self.data.noise.mean):.3g}>"
         )
 
     def _points(self, name: str, values: ArrayLike) -> Floats:
         return checks.points_like(name, values, self.data.X.shape[1], self.data.names)
 
-    @cached_property
-    def _sample(self) -> Sample:
-        """The data without copies."""
-        own = self.originals == np.arange(len(self.data))
-        return self.data if own.all() else self.data.take(np.flatnonzero(own))
+    def _answer(self, compute: Callable[[Floats], Floats], Z: ArrayLike) -> Floats:
+        points = self._points("Z", Z)
+        if not np.isnan(points.sum()):
+            return compute(points)
+        complete, values = np.isfinite(points).all(axis=1), np.full(len(points), np.nan)
+        values[complete] = compute(points[complete])
+        return values
 
     @cached_property
     def _held_out(self) -> Floats:
-        return held_out_curve(self._sample, self.prior, self.options, len(self.order))
-
-    def _tuned_fit(self) -> "Fit":
-        from pestolab.fitting import tuned_fit  # which builds on this module
-
-        return tuned_fit(self.data)
-
-    @property
-    def _has_detail(self) -> bool:
-        return self.detail is not None and self.n_centers == len(self.order)
-
-    @property
-    def _is_local(self) -> bool:
-        """Whether uncertainty and cross-validation work from each point's nearest neighbours."""
-        return self._has_detail or (
-            isinstance(self.functions, DenseExpansion)
-            and self.n_centers > _LOCAL_CENTERS
-            and int(np.count_nonzero(self.prior.coordinates.stretch)) <= 3
-        )
-
-    @cached_property
-    def _kriging(self) -> LocalKriging:
-        known = self._sample if self._has_detail else self.data.take(self.order[: self.n_centers])
-        ridges = self.regularization * known.ridge_factors
-        return LocalKriging(self.kernel, self.prior.coordinates.place(known.X), known.y, ridges)
+        return validation.held_out_curve(self, METHODS[self.method].solve)

@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from io import BytesIO
 from pathlib import Path as FilePath
@@ -11,50 +12,58 @@ from typing import Any
 import numpy as np
 
 from pestolab.errors import InputError
-from pestolab.fitting import METHODS
 from pestolab.inputs.coordinates import Coordinates
-from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.noise import NOISES
+from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.kernels import KERNELS, kernel
-from pestolab.model import Fit
+from pestolab.methods import METHODS
 from pestolab.prediction.detail import Detail
+from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.expansion import DenseExpansion, Expansion, MatrixExpansion
-from pestolab.solvers.path import ENDINGS, Path
+from pestolab.solvers.path import ENDINGS, Path, Prior
 
 FORMAT = "pestolab model"
-VERSION = 1
+VERSION = 2
+#: What a map model adds to its fit.
+MapRecord = dict[str, Any] | None
 _CURVES = ("residual", "dof", "penalty", "sure")
 
 
-def save(fit: Fit, path: AnyPath) -> None:
+def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPath]) -> None:
     data, prior, functions = fit.data, fit.prior, fit.functions
-    if KERNELS.get(fit.kernel.name) is not type(fit.kernel):
-        raise InputError(f"cannot save a fit whose kernel {fit.kernel!r} is not listed in KERNELS")
+    if KERNELS.get(prior.kernel.name) is not type(prior.kernel):
+        raise InputError(
+            f"cannot save a fit whose kernel {prior.kernel!r} is not listed in KERNELS"
+        )
     header: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
-        "kernel": fit.kernel.name,
-        "shape": fit.kernel.shape,
+        "kernel": prior.kernel.name,
+        "shape": prior.kernel.shape,
         "regularization": prior.regularization,
         "scaling": prior.scaling,
         "trend": prior.trend,
         "amplitude": prior.amplitude,
         "ridge": functions.ridge,
-        "noise_model": data.noise_model,
+        "noise_model": data.noise.name,
         "names": data.names,
-        "rules": asdict(fit.options),
+        "method": fit.method,
+        "options": asdict(fit.options),
         "ended": fit.ended,
         "n_centers": fit.n_centers,
+        "decisions": fit.decisions,
         "warnings": fit.warnings,
         "metadata": fit.metadata,
+        "map": record,
     }
     if detail := fit.detail:
         header["detail"] = {
-            "kernel": detail.kernel.name,
-            "shape": detail.kernel.shape,
-            "regularization": detail.regularization,
+            "kernel": detail.prior.kernel.name,
+            "shape": detail.prior.kernel.shape,
+            "regularization": detail.prior.regularization,
         }
     try:
         text = json.dumps(header, allow_nan=False)
@@ -64,8 +73,8 @@ def save(fit: Fit, path: AnyPath) -> None:
         "header": np.frombuffer(text.encode(), dtype=np.uint8),
         "X": data.X,
         "y": data.y,
-        "variance": data.variance,
-        "relative_variance": data.relative_variance,
+        "variance": data.noise.variance,
+        "relative_variance": data.noise.relative,
         "originals": fit.originals,
         "order": fit.order,
         "weights": fit.weights,
@@ -78,15 +87,14 @@ def save(fit: Fit, path: AnyPath) -> None:
             arrays["refit_inverse"] = _packed(functions.refit_inverse)
     if detail:
         arrays["detail_stretch"], arrays["residuals"] = (
-            detail.coordinates.stretch,
+            detail.prior.coordinates.stretch,
             detail.residuals.y,
         )
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
+    with atomic_path(path, inputs=inputs) as temporary, temporary.open("wb") as file:
         np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
 
 
-def load(path: AnyPath) -> Fit:
-    """Read a fit written by `Fit.save`."""
+def read(path: AnyPath) -> tuple[Surface, MapRecord]:
     try:
         file = FilePath(path).open("rb")  # noqa: SIM115
     except OSError as error:
@@ -96,8 +104,9 @@ def load(path: AnyPath) -> Fit:
             header = json.loads(_read(archive, "header.npy").tobytes())
             _require(header["format"] == FORMAT and header["version"] >= 1, "header")
             if header["version"] <= VERSION:
-                names = archive.namelist()
-                return _fit(header, {n.removesuffix(".npy"): _read(archive, n) for n in names})
+                header = _from_version_1(header) if header["version"] == 1 else header
+                arrays = {n.removesuffix(".npy"): _read(archive, n) for n in archive.namelist()}
+                return _surface(header, arrays), header["map"]
     except (
         *(zipfile.BadZipFile, zlib.error, OSError, EOFError, MemoryError),
         *(KeyError, TypeError, ValueError, OverflowError, RuntimeError),
@@ -108,6 +117,14 @@ def load(path: AnyPath) -> Fit:
         f"{path} was saved by a newer pestolab (format {header['version']}, and this one reads "
         f"up to {VERSION}); upgrade pestolab to open it"
     )
+
+
+def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+    """It kept the method among the options, and a map's record in the user's metadata."""
+    options, metadata = dict(header["rules"]), dict(header["metadata"])
+    is_map = isinstance(metadata.get("map"), dict) and "version" in metadata["map"]
+    moved = {"method": options.pop("method"), "map": metadata.pop("map") if is_map else None}
+    return header | moved | {"options": options, "metadata": metadata, "decisions": []}
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Any:
@@ -122,7 +139,7 @@ def _require(holds: Any, what: str) -> None:
         raise ValueError(f"bad {what}")
 
 
-def _fit(header: dict[str, Any], arrays: dict[str, Any]) -> Fit:
+def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
     def floats(name: str, *shape: int) -> Floats:
         array: Floats = arrays[name].astype(float, casting="equiv")
         _require(array.shape == shape and np.isfinite(array).all(), name)
@@ -134,17 +151,14 @@ def _fit(header: dict[str, Any], arrays: dict[str, Any]) -> Fit:
         return array
 
     (n, d), steps, leading = arrays["X"].shape, len(arrays["order"]), len(arrays["terms"])
-    n_centers, options = int(header["n_centers"]), PathOptions(**header["rules"])
-    _require(1 <= n_centers <= steps and options.method in METHODS, "header")
+    n_centers, method = int(header["n_centers"]), METHODS[header["method"]]
+    _require(1 <= n_centers <= steps, "header")
     _require(header["ended"] in ENDINGS and isinstance(header["metadata"], dict), "header")
-    data = Sample(
-        floats("X", n, d),
-        floats("y", n),
+    noise = NOISES[header["noise_model"]](
         floats("variance", n) if arrays["variance"].ndim else float(floats("variance")),
-        header["noise_model"],
         floats("relative_variance", n) if "relative_variance" in arrays else None,
-        tuple(header["names"]) if header["names"] else None,
     )
+    data = Sample(floats("X", n, d), floats("y", n), noise, tuple(header["names"] or ()) or None)
     prior = Prior(
         kernel(header["kernel"], shape=header["shape"]),
         Coordinates(floats("origin", d), floats("stretch", d), floats("terms", leading, d + 1)),
@@ -160,31 +174,34 @@ def _fit(header: dict[str, Any], arrays: dict[str, Any]) -> Fit:
     order, ridge = rows("order", steps), float(header["ridge"])
     common = prior.kernel, prior.coordinates, data.X[order], ridge
     functions: Expansion
-    if options.method == "auto" and "basis_inverse" not in arrays:
+    if method.tunes and "basis_inverse" not in arrays:
         functions = DenseExpansion(*common, ridge * data.ridge_factors[order])
     else:
-        refit = None if options.method == "paper" else triangle("refit_inverse", leading + steps)
-        functions = MatrixExpansion(*common, triangle("basis_inverse", steps), refit)
+        refit = None if method.interpolates else triangle("refit_inverse", leading + steps)
+        functions = MatrixExpansion(*common, triangle("basis_inverse", steps), refit_inverse=refit)
     originals, detail = rows("originals", n), None
     if entry := header.get("detail"):
         sample = data.take(np.unique(originals))
-        detail = Detail(
-            kernel(entry["kernel"], shape=entry["shape"]),
-            replace(prior.coordinates, stretch=floats("detail_stretch", d)),
-            float(entry["regularization"]),
-            replace(sample, y=floats("residuals", len(sample))),
+        fine = replace(
+            prior,
+            kernel=kernel(entry["kernel"], shape=entry["shape"]),
+            coordinates=replace(prior.coordinates, stretch=floats("detail_stretch", d)),
+            regularization=float(entry["regularization"]),
         )
-    return Fit(
+        detail = Detail(fine, replace(sample, y=floats("residuals", len(sample))))
+    return Surface(
+        method=method.name,
         data=data,
         originals=originals,
         prior=prior,
-        options=options,
+        options=PathOptions(**header["options"]),
         functions=functions,
         path=Path(floats("coefficients", leading + steps), *(floats(c, steps) for c in _CURVES)),
         order=order,
         ended=header["ended"],
         n_centers=n_centers,
         weights=floats("weights", leading + n_centers),
+        decisions=tuple(header["decisions"]),
         warnings=tuple(header["warnings"]),
         metadata=header["metadata"],
         detail=detail,

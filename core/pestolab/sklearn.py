@@ -10,7 +10,7 @@ from pestolab import fitting
 from pestolab.inputs.options import MEMORY_BYTES
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats
-from pestolab.tuning.stages import FEWEST_POINTS_TO_TUNE
+from pestolab.tuning.thresholds import FEWEST_POINTS
 
 
 class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -48,7 +48,7 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.memory = memory
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=FEWEST_POINTS_TO_TUNE)
+        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=FEWEST_POINTS)
         self.fit_ = fitting.fit(X, y, **self.get_params(deep=False))
         return self
 

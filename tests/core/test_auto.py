@@ -9,6 +9,7 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import pestolab
+from pestolab.runtime import cache
 from pestolab.solvers import adaptive
 from pestolab.solvers.greedy import build_basis
 from pestolab.tuning.compressed import CompressedLikelihood
@@ -206,6 +207,7 @@ def test_several_columns_share_one_basis():
 def test_a_fit_reports_progress_and_can_be_cancelled(stage):
     X, y, _ = noisy(1100, 0.02, truth=rough)
     cancel, fractions = Event(), []
+    cache.clear()
 
     def progress(current, fraction):
         fractions.append(fraction)

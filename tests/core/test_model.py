@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pestolab
-from pestolab import model
+from pestolab.prediction.uncertainty import LocalUncertainty
 from pestolab.problems import FUNCTIONS
 from surfaces import noisy, rms, rough, wave
 
@@ -72,11 +73,11 @@ def test_spatial_blocks_are_the_harder_test():
     assert fit.cross_validate(blocks=True).rmse > 1.2 * fit.cross_validate().rmse
 
 
-def test_nearest_neighbours_stand_in_for_a_large_dense_fit(monkeypatch):
+def test_nearest_neighbours_stand_in_for_a_large_dense_fit():
     X, y, Z = noisy(1100, 0.02, truth=rough)
     fit = pestolab.fit(X, y, kernel="matern12")
     sd, error = fit.predict_std(Z), fit.cross_validate(2).rmse
-    monkeypatch.setattr(model, "_LOCAL_CENTERS", 100)
+    fit = replace(fit, uncertainty=LocalUncertainty(100))
     assert_allclose(fit.predict_std(Z), sd, rtol=0.01)
     assert not np.array_equal(fit.predict_std(Z), sd)
     assert fit.cross_validate(2).rmse == pytest.approx(error, rel=0.02)

@@ -28,9 +28,16 @@ def test_a_loaded_fit_answers_as_the_saved_one(tmp_path, method, noise):
     assert (loaded.summary(), loaded.metadata) == (fit.summary(), {"unit": "°C"})
 
 
-def test_metadata_of_any_name_comes_back(tmp_path):
-    replace(pestolab.load(FIXTURE), metadata={"map": "sheet 12"}).save(tmp_path / "model")
-    assert pestolab.load(tmp_path / "model").metadata == {"map": "sheet 12"}
+@pytest.mark.parametrize("entry", ["sheet 12", {"version": 3}])
+def test_metadata_of_any_name_comes_back(tmp_path, entry):
+    replace(pestolab.load(FIXTURE), metadata={"map": entry}).save(tmp_path / "model")
+    assert pestolab.load(tmp_path / "model").metadata == {"map": entry}
+    survey = pestolab.load(FIXTURE.with_name("map-v1.pesto"))
+    assert "map" not in survey.metadata
+    survey.metadata["map"] = entry
+    survey.save(tmp_path / "map")
+    assert pestolab.load(tmp_path / "map").metadata["map"] == entry
+    assert pestolab.load(tmp_path / "map").summary() == survey.summary()
 
 
 def test_a_fit_on_all_points_is_saved_without_its_matrix(tmp_path):
@@ -70,7 +77,7 @@ def test_damage_anywhere_is_an_error_or_harmless(tmp_path):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "newer pestolab"),
+        ({"version": 3}, {}, "newer pestolab"),
         ({"format": "other"}, {}, "not a pestolab model"),
         ({"n_centers": 999}, {}, "damaged"),
         ({"kernel": "unknown"}, {}, "damaged"),

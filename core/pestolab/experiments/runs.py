@@ -10,7 +10,8 @@ import numpy as np
 from pestolab.experiments.problem import Problem, make_problem
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
 from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
-from pestolab.fitting import METHODS, fit
+from pestolab.fitting import fit
+from pestolab.methods import METHODS
 from pestolab.model import Fit
 from pestolab.problems import NOISE_MODELS
 from pestolab.runtime.arrays import Floats

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from pestolab.errors import look_up
-from pestolab.fitting import METHODS
 from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab.kernels import KERNELS
+from pestolab.methods import METHODS
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.problems.domain import Domain
 from pestolab.solvers.selection import SELECTIONS

@@ -14,8 +14,8 @@ LARGEST = 1e140
 _ROWS_SHOWN = 5
 
 
-def numbers(name: str, values: Any) -> Floats:
-    """A float64 copy of `values`, all finite. Errors name the argument and the rows."""
+def numbers(name: str, values: Any, gaps: bool = False) -> Floats:
+    """A float64 copy of `values`, finite unless it may have `gaps`. Errors name the rows."""
     try:
         if np.iscomplexobj(values) or np.asarray(values).dtype.kind in "mM":
             raise TypeError("it holds complex numbers or dates")
@@ -30,7 +30,8 @@ def numbers(name: str, values: Any) -> Floats:
     if array.ndim == 0:
         raise InputError(f"{name} must be an array; got {type(values).__name__}")
     if not np.abs(array).max(initial=0) < LARGEST:
-        refuse_rows(f"{name} has NaN or infinity", ~np.isfinite(array))
+        array[np.isinf(array)] = np.nan
+        refuse_rows(f"{name} has NaN or infinity", np.isnan(array) & (not gaps))
         refuse_rows(f"{name} has numbers beyond ±{LARGEST:g}", np.abs(array) >= LARGEST)
     return array
 
@@ -50,9 +51,9 @@ def column_names(table: Any) -> tuple[str, ...] | None:
     return names if names and len(set(names)) == len(names) else None
 
 
-def points(name: str, values: Any) -> Floats:
+def points(name: str, values: Any, gaps: bool = False) -> Floats:
     """One point a row. A flat array is points on a line."""
-    array = numbers(name, values)
+    array = numbers(name, values, gaps)
     if array.ndim == 1:
         return array[:, None]
     if array.ndim > 2 or not array.shape[1]:
@@ -61,13 +62,13 @@ def points(name: str, values: Any) -> Floats:
 
 
 def points_like(name: str, values: Any, dimension: int, names: tuple[str, ...] | None) -> Floats:
-    """Points with the columns of the fitted data, matched by name where both have names."""
+    """Points with the fitted data's columns, by name where both have names. Gaps are NaN."""
     if names and hasattr(values, "columns"):
         labels = {str(label): label for label in values.columns}
         if missing := [column for column in names if column not in labels]:
             raise InputError(f"{name} has no column {', '.join(map(repr, missing))}")
         values = values[[labels[column] for column in names]]
-    array = points(name, values)
+    array = points(name, values, gaps=True)
     if np.ndim(values) == 1 and dimension > 1 and len(array) in (0, dimension):
         return array.reshape(-1, dimension)
     if array.shape[1] != dimension:

@@ -1,10 +1,17 @@
-"""What the user asked for, and what that became once every open choice was made."""
+"""What the user asked of the model, and of the path."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
-from pestolab.inputs.coordinates import Coordinates
-from pestolab.kernels import Kernel
+import numpy as np
+
+from pestolab.errors import InputError, look_up
+from pestolab.inputs import checks
+from pestolab.inputs.coordinates import SCALINGS, TRENDS
+from pestolab.kernels import KERNELS, Kernel
 from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import digest
 
 MEMORY_BYTES = 2**31
 
@@ -20,29 +27,58 @@ class ModelOptions:
     scaling: str | None = None
     trend: str | None = None
 
-
-@dataclass(frozen=True, eq=False)
-class Prior:
-    """The surface as a trend plus a Gaussian process with covariance amplitude × kernel."""
-
-    kernel: Kernel
-    coordinates: Coordinates
-    regularization: float
-    scaling: str
-    trend: str | None
-    #: None where the kernel and λ were not tuned, and so say little about the surface.
-    amplitude: float | None = None
+    @property
+    def fingerprint(self) -> Hashable:
+        return self.family, digest(*vars(self).values())
 
 
 @dataclass(frozen=True)
 class PathOptions:
     """How the path is built and where it stops."""
 
-    method: str
     selection: str = "p"
-    stopping: str = "sure"
+    stopping: str = "plateau"
     tolerance: float | None = None
     max_centers: int | None = None
     patience: int | None = None
     trace: str = "exact"
     memory: int = MEMORY_BYTES
+
+
+def checked_model_options(
+    dimension: int,
+    kernel: str | Kernel | None,
+    shape: Any,
+    regularization: float | None,
+    scaling: str | None,
+    trend: str | None,
+) -> ModelOptions:
+    """The arguments of `fit` that describe the model, or an error that names the one at fault."""
+    family: type[Kernel] | None = None
+    if isinstance(kernel, Kernel):
+        if shape is not None:
+            raise InputError("give shape or a Kernel, which has its own, but not both")
+        family, shape = type(kernel), kernel.shape
+    elif kernel is not None:
+        family = look_up("kernel", kernel, KERNELS)
+    if scaling is not None:
+        look_up("scaling", scaling, SCALINGS)
+    if trend is not None:
+        look_up("trend", trend, TRENDS)
+    if regularization is not None:
+        regularization = checks.not_negative("regularization", regularization)
+    shapes = None if shape is None else _shapes(shape, dimension)
+    if scaling == "equal" and shapes is not None and np.ptp(shapes):
+        raise InputError("scaling='equal' takes one shape, not one for each axis")
+    return ModelOptions(family, shapes, regularization, scaling, trend)
+
+
+def _shapes(shape: Any, dimension: int) -> Floats:
+    values = np.ravel(np.asarray(shape, dtype=object)).tolist()
+    if len(values) not in (1, dimension):
+        raise InputError(
+            f"shape must be one number, or {dimension} for the axes; got {len(values)}"
+        )
+    if not all(isinstance(r, int | float | np.number) and 1e-140 < r < 1e140 for r in values):
+        raise InputError(f"shape must be a positive, finite number; got {shape!r}")
+    return np.full(dimension, values, dtype=float)

@@ -9,14 +9,15 @@ from pestolab.mapping.grid import Grid, GridLayout, grid_layout, predict_grid
 from pestolab.mapping.model import MapModel, load_map
 from pestolab.mapping.results import (
     PointPredictions,
-    Validation,
     center_table,
-    cross_validate,
     predict_table,
     residuals,
     suggest_sites,
 )
 from pestolab.mapping.sources import example_table, open_table, sample_image
+from pestolab.prediction.validation import CrossValidation as Validation
+
+cross_validate = MapModel.cross_validate
 
 __all__ = [
     "GRID_FORMATS",

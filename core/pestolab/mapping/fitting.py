@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import pestolab
-from pestolab.errors import InputError
+from pestolab import fitting
+from pestolab.errors import InputError, look_up
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
 from pestolab.mapping.transforms import TRANSFORMS
+from pestolab.methods import METHODS
 from pestolab.runtime.arrays import Floats
 
 ROUGH_ROWS = 500
@@ -53,9 +54,9 @@ def fit_map(
     points = pd.DataFrame(globe.embed(data.points) if globe else data.points, columns=names)
     values = transform.forward(data.values)
     warning = ""
-    if columns.error and options.get("method", "auto") == "auto":
+    if columns.error and look_up("method", options.get("method", "auto"), METHODS).tunes:
         errors, warning = _noise_to_assume(points, values, errors, options)
-    fit = pestolab.fit(points, values, noise=errors, **options)
+    fit = fitting.fit(points, values, noise=errors, **options)
     if warning:
         fit = replace(fit, warnings=(*fit.warnings, warning))
     floor = data.check.floor_advised and not log if floor is None else floor
@@ -74,20 +75,17 @@ def _noise_to_assume(
 
     Instruments often report their precision only, and a fit that believes them chases noise.
     """
-    # The noise level comes from the tuning, which needs no path.
-    tuning_only: dict[str, Any] = options | {"max_centers": 1}
-    seen = float(pestolab.fit(points, values, **tuning_only).noise) ** 2
+    model = {key: options.get(key) for key in ("kernel", "shape", "scaling", "trend")}
+    seen = fitting.tune(points, values, **model).variance
     stated = float(np.mean(errors**2))
     by_chance = float(np.sqrt(2 * np.sum((errors**2 / stated) ** 2))) / len(errors)
     if seen <= stated * max(2, 1 + 4 * by_chance):
         return errors, ""
     extra = float(np.sqrt(seen - stated))
     widened = np.hypot(errors, extra)
-    rows = np.random.default_rng(0).permutation(len(values))[:_TRIAL_ROWS]
+    rows = np.sort(np.random.default_rng(0).permutation(len(values))[:_TRIAL_ROWS])
     weighted, plain = (
-        pestolab.fit(points.iloc[rows], values[rows], noise=noise, **options)
-        .cross_validate(min(5, len(np.unique(values[rows]))))
-        .rmse
+        fitting.fit(points.iloc[rows], values[rows], noise=noise, **options).cross_validate().rmse
         for noise in (widened[rows], None)
     )
     finding = "The values scatter more than their errors allow"

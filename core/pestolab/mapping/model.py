@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,23 @@ from numpy.typing import ArrayLike
 
 from pestolab import model_file
 from pestolab.errors import InputError
-from pestolab.io.atomic import AnyPath, check_target
+from pestolab.fitting import completed
+from pestolab.inputs import checks
+from pestolab.io.atomic import AnyPath
 from pestolab.io.table import Table, distinct_names
-from pestolab.loading import MAP_KEY, map_record
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.globe import Globe
 from pestolab.mapping.transforms import TRANSFORMS, Transform
-from pestolab.model import Fit
+from pestolab.model import Fit, Predictor
+from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
 
 _VERSION = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MapModel:
+class MapModel(Predictor):
     """Takes points and gives values in the user's units. `fit` works in its own."""
 
     fit: Fit
@@ -33,28 +36,20 @@ class MapModel:
     transform: Transform
     floor: bool = False  # predictions stop at zero
 
-    @property
-    def n_centers(self) -> int:
-        return self.fit.n_centers
-
-    @property
-    def order(self) -> Indices:
-        """The used rows in the order picked, counted from 0."""
-        return self.fit.order
-
-    @property
-    def sure(self) -> Floats:
-        """The risk estimate at each step; under a log transform, that of the logarithm."""
-        return self.fit.sure
-
-    @property
-    def noise(self) -> float | Floats:
-        """The noise sd; under a log transform, that of the logarithm: a relative error."""
-        return self.fit.noise
-
-    @property
-    def metadata(self) -> dict[str, Any]:
-        return self.fit.metadata
+    # These are the fit's own. Under a log transform, risk and noise are those of the logarithm.
+    method, n_centers, order, sure, noise, warnings, metadata, stop = (
+        property(attrgetter(f"fit.{name}"))
+        for name in (
+            "method",
+            "n_centers",
+            "order",
+            "sure",
+            "noise",
+            "warnings",
+            "metadata",
+            "stop",
+        )
+    )
 
     def at(self, step: int) -> "MapModel":
         """The same model, stopped at `step` centres."""
@@ -69,23 +64,32 @@ class MapModel:
         values = self.transform.backward(fitted)
         return np.maximum(values, 0) if self.floor else values
 
-    def predict(self, points: ArrayLike) -> Floats:
-        """The surface at rows of inputs, or at a DataFrame's columns of those names."""
-        return self.restore(self._fitted(points, with_std=False)[0])
+    def predict(self, Z: ArrayLike) -> Floats:
+        return self.restore(self.fit.predict(self._embedded(Z)))
 
-    def predict_std(self, points: ArrayLike, measurement: bool = False) -> Floats:
-        """The sd of the surface's error, or of a new measurement's."""
-        return self.transform.backward_std(*self._fitted(points, True, measurement))
+    def predict_std(self, Z: ArrayLike, measurement: bool = False) -> Floats:
+        points = self._embedded(Z)
+        std = self.fit.predict_std(points, measurement)
+        return self.transform.backward_std(self.fit.predict(points), std)
 
-    def predict_with_std(self, points: ArrayLike) -> tuple[Floats, Floats]:
-        """The surface and its uncertainty."""
-        fitted, std = self._fitted(points, with_std=True)
+    def predict_with_std(self, Z: ArrayLike) -> tuple[Floats, Floats]:
+        fitted, std = self.fit.predict_with_std(self._embedded(Z))
         return self.restore(fitted), self.transform.backward_std(fitted, std)
 
-    def predict_band(self, points: ArrayLike, width: float = 1.96) -> tuple[Floats, Floats]:
+    def predict_band(self, Z: ArrayLike, width: float = 1.96) -> tuple[Floats, Floats]:
         """The ends of a 95% band, or of `width` sd either way. A log model's stay positive."""
-        fitted, std = self._fitted(points, with_std=True)
-        return self.restore(fitted - width * std), self.restore(fitted + width * std)
+        low, high = self.fit.predict_band(self._embedded(Z), width)
+        return self.restore(low), self.restore(high)
+
+    def cross_validate(self, folds: int = 5, blocks: bool = False) -> CrossValidation:
+        """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
+        result = self.fit.cross_validate(folds, blocks)
+        observed = self.transform.backward(result.observed)
+        return replace(result, observed=observed, predicted=self.restore(result.predicted))
+
+    def suggest(self, candidates: ArrayLike, k: int = 1) -> Indices:
+        """The rows of `candidates` to measure next, each the least known after those before it."""
+        return self.fit.suggest(self._embedded(candidates), k)
 
     def summary(self) -> dict[str, Any]:
         """Every choice, for JSON. Lengths on the globe are in km; with log, noise is relative."""
@@ -96,7 +100,6 @@ class MapModel:
 
     def save(self, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:
         """Write a model file, but never over one of `inputs`."""
-        check_target(path, inputs=inputs)
         coverage = self.coverage
         record = {
             "version": _VERSION,
@@ -107,15 +110,14 @@ class MapModel:
             "radius": coverage.radius,
             **{key: getattr(coverage, key).tolist() for key in ("sites", "low", "high")},
         }
-        replace(self.fit, metadata={**self.fit.metadata, MAP_KEY: record}).save(path)
+        model_file.write(self.fit, record, path, inputs)
 
     def __repr__(self) -> str:
         return f"<MapModel of {self.columns.value} over {', '.join(self.columns.inputs)}>"
 
     @classmethod
-    def from_fit(cls, fit: Fit) -> "MapModel":
+    def from_fit(cls, fit: Fit, record: model_file.MapRecord) -> "MapModel":
         """The model that a loaded fit was saved from. Unnamed inputs go by position."""
-        record = map_record(fit)
         if record is None:
             names = tuple(distinct_names(fit.data.names or [""] * fit.data.X.shape[1]))
             coverage = Coverage.of(names, fit.data.X, None)
@@ -135,39 +137,23 @@ class MapModel:
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the model's description of its map is damaged: {error}") from None
 
-    def _fitted(
-        self, given: ArrayLike, with_std: bool, measurement: bool = False
-    ) -> tuple[Floats, Floats]:
-        """The fit's own prediction and sd; NaN where a point has a gap."""
-        points = self._as_points(given)
-        complete = np.isfinite(points).all(axis=1)
-        fitted, std = np.full((2, len(points)), np.nan)
-        if complete.any():
-            embedded = self.embed(points[complete])
-            fitted[complete] = self.fit.predict(embedded)
-            if with_std:
-                std[complete] = self.fit.predict_std(embedded, measurement)
-        return fitted, std
-
-    def _as_points(self, given: ArrayLike) -> Floats:
+    def _embedded(self, given: ArrayLike) -> Floats:
         inputs = self.columns.inputs
         if isinstance(given, pd.DataFrame):
             table = Table.from_frame(given)
             names = find_inputs(table, inputs, self.columns.geographic)
             given = np.column_stack([table.numbers(name) for name in names])
-        try:
-            points = np.asarray(given, float)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"points must be an array of real numbers: {error}") from error
+        points = checks.numbers("points", given, gaps=True)
         if points.ndim < 2 and (len(inputs) == 1 or points.size in (0, len(inputs))):
             points = points.reshape(-1, len(inputs))
         if points.shape[1:] != (len(inputs),):
             raise InputError(f"each point needs {', '.join(inputs)}; got shape {points.shape}")
         if self.columns.geographic and np.any(np.abs(points[:, 1]) > 90):
             raise InputError("a latitude lies beyond ±90°; points are longitude, then latitude")
-        return points
+        return self.embed(points)
 
 
 def load_map(path: AnyPath) -> MapModel:
     """Open a model file, whether a map model or a plain fit was saved in it."""
-    return MapModel.from_fit(model_file.load(path))
+    surface, record = model_file.read(path)
+    return MapModel.from_fit(completed(surface), record)

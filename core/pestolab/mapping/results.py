@@ -37,25 +37,6 @@ class PointPredictions:
         return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """Held-out predictions against observations, in the value's units."""
-
-    observed: Floats
-    predicted: Floats
-    folds: int  # fewer than asked for, if there are not as many points
-
-    @property
-    def rmse(self) -> float:
-        """The root mean square error."""
-        return float(np.sqrt(np.mean((self.predicted - self.observed) ** 2)))
-
-    @property
-    def r2(self) -> float:
-        """The share of the variance that is explained."""
-        return 1 - self.rmse**2 / (float(self.observed.var()) or np.inf)
-
-
 def predict_table(
     model: MapModel, table: Table, inputs: Sequence[str | int] | None = None, *, std: bool = True
 ) -> PointPredictions:
@@ -96,14 +77,6 @@ def residuals(model: MapModel, data: Measurements) -> Floats:
     return data.values - model.predict(data.points)
 
 
-def cross_validate(model: MapModel, folds: int = 5, blocks: bool = False) -> Validation:
-    """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
-    folds = min(folds, len(np.unique(model.fit.originals)))
-    result = model.fit.cross_validate(folds=folds, blocks=blocks)
-    observed = model.transform.backward(result.observed)
-    return Validation(observed, model.restore(result.predicted), folds)
-
-
 def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
     """The centres in the order picked, with their rows in the file. `data` are those fitted."""
     picked = model.fit.order[: model.fit.n_centers]
@@ -133,7 +106,7 @@ def suggest_sites(model: MapModel, count: int, layout: GridLayout | None = None)
     candidates = candidates[model.coverage.near(candidates)]
     if len(candidates) < count:
         raise InputError(f"only {len(candidates)} places on this map are near the data")
-    points = candidates[model.fit.suggest(model.embed(candidates), count)]
+    points = candidates[model.suggest(candidates, count)]
     added = dict(zip(("prediction", "std"), model.predict_with_std(points), strict=True))
     return _frame(dict(zip(layout.inputs, points.T, strict=True)), added)
 

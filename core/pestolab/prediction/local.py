@@ -4,10 +4,12 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from pestolab.inputs.sample import Sample
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
+from pestolab.solvers.path import Prior
 
 _NEIGHBORS = 40
 _BATCH = 64
@@ -25,6 +27,14 @@ class LocalKriging:
         self.kernel, self.sites, self.values, self.zero_mean = kernel, sites, values, zero_mean
         self.ridges = np.maximum(ridges, 1e-12)
         self.tree = KDTree(sites, balanced_tree=False)
+
+    @classmethod
+    def of(cls, sample: Sample, prior: Prior, zero_mean: bool = False) -> "LocalKriging":
+        sites, ridges = (
+            prior.coordinates.place(sample.X),
+            prior.regularization * sample.ridge_factors,
+        )
+        return cls(prior.kernel, sites, sample.y, ridges, zero_mean)
 
     def __call__(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean at each point, and its variance over the amplitude."""

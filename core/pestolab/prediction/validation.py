@@ -1,20 +1,22 @@
 """Cross-validation. Each fold selects its own centres; kernel, shape and λ stay as tuned."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from pestolab.inputs.coordinates import coordinates_for, inverse_spans
-from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.prediction.local import LocalKriging
+from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.progress import report
-from pestolab.solvers import solve
-from pestolab.solvers.path import Solution, summed_errors
+from pestolab.solvers.path import Prior, Solution, summed_errors
 
+Solver = Callable[[Sample, Prior, PathOptions, bool], Solution]
 _BLOCKS_A_FOLD = 5
 
 
@@ -31,6 +33,16 @@ class CrossValidation:
     def rmse(self) -> float:
         return math.sqrt(np.mean(np.square(self.predicted - self.observed)))
 
+    @property
+    def r2(self) -> float:
+        """The share of the variance that is explained."""
+        return 1 - self.rmse**2 / (float(self.observed.var()) or np.inf)
+
+    @property
+    def folds(self) -> int:
+        """Fewer than were asked for, if there are not as many points."""
+        return int(self.fold.max()) + 1
+
 
 def assign_folds(X: Floats, folds: int, blocks: bool = False) -> Indices:
     """A fold for each row: at random, or the same for all rows of a compact block."""
@@ -44,24 +56,23 @@ def assign_folds(X: Floats, folds: int, blocks: bool = False) -> Indices:
     return shuffled % folds
 
 
-def _without(
-    held: Indices, sample: Sample, prior: Prior, options: PathOptions, steps: int | None
-) -> Solution:
+def _without(fit: Surface, solve: Solver, held: Indices, steps: int) -> Solution:
+    sample, prior = fit.sample, fit.prior
     training = sample.take(np.setdiff1d(np.arange(len(sample)), held))
-    prior = replace(
-        prior, coordinates=coordinates_for(training.X, prior.coordinates.stretch, prior.trend)
-    )
-    return solve(training, prior, replace(options, max_centers=steps, patience=None))
+    coordinates = coordinates_for(training.X, prior.coordinates.stretch, prior.trend)
+    options = replace(fit.options, max_centers=steps, patience=None)
+    return solve(training, replace(prior, coordinates=coordinates), options, False)
 
 
-def held_out_curve(sample: Sample, prior: Prior, options: PathOptions, steps: int) -> Floats:
-    """The five-fold mean squared error with 1 to `steps` centres."""
+def held_out_curve(fit: Surface, solve: Solver) -> Floats:
+    """The five-fold mean squared error at each step of the path."""
+    sample, steps = fit.sample, len(fit.order)
     folds, total = min(5, len(sample)), np.zeros(steps)
     fold = assign_folds(sample.X, folds)
     for k in range(folds if folds > 1 else 0):
         report("cross-validating", k / folds)
         held = np.flatnonzero(fold == k)
-        solution = _without(held, sample, prior, options, steps)
+        solution = _without(fit, solve, held, steps)
         errors = summed_errors(
             solution.functions, solution.path.coefficients, sample.X[held], sample.y[held]
         )
@@ -69,23 +80,19 @@ def held_out_curve(sample: Sample, prior: Prior, options: PathOptions, steps: in
     return total / len(sample)
 
 
-def held_out_predictions(
-    sample: Sample, prior: Prior, options: PathOptions, steps: int | None, fold: Indices
-) -> Floats:
-    """Each row's prediction by the fit to the other folds with `steps` centres; None for local."""
+def cross_validate(fit: Surface, solve: Solver, fold: Indices, local: bool) -> CrossValidation:
+    """Predict each row from the other folds: by the same solver, or by `local` kriging."""
+    sample, prior = fit.sample, fit.prior
     predicted, folds = np.empty(len(sample)), int(fold.max()) + 1
     for k in range(folds):
         report("cross-validating", k / folds)
         held = np.flatnonzero(fold == k)
-        if steps is None:
-            training = sample.take(np.flatnonzero(fold != k))
-            ridges = prior.regularization * training.ridge_factors
-            kriging = LocalKriging(
-                prior.kernel, prior.coordinates.place(training.X), training.y, ridges
-            )
+        if local:
+            kriging = LocalKriging.of(sample.take(np.flatnonzero(fold != k)), prior)
             predicted[held] = kriging(prior.coordinates.place(sample.X[held]))[0]
         else:
-            solution = _without(held, sample, prior, options, steps)
+            solution = _without(fit, solve, held, fit.n_centers)
             coefficients, last = solution.path.coefficients, len(solution.order)
             predicted[held] = solution.functions.combine(coefficients, sample.X[held], last)
-    return predicted
+    rows = np.unique(fit.originals, return_inverse=True)[1]
+    return CrossValidation(fit.data.y, predicted[rows], fold[rows])

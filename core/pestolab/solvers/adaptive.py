@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pestolab.inputs.options import PathOptions, Prior
+from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.cholesky import factor_bytes
 from pestolab.solvers.dense import solve_densely
 from pestolab.solvers.greedy import Basis, build_basis
-from pestolab.solvers.path import Solution
+from pestolab.solvers.path import Prior, Solution
 from pestolab.solvers.published import cut_short, shared_basis
 from pestolab.solvers.refit import refit
 from pestolab.solvers.selection import SELECTIONS

@@ -6,12 +6,11 @@ The curves are computed at some of the steps and joined by straight lines.
 
 import numpy as np
 
-from pestolab.inputs.options import Prior
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import DenseExpansion
-from pestolab.solvers.path import Path, Solution
+from pestolab.solvers.path import Path, Prior, Solution
 
 _CHECKPOINTS = 24
 _TRACE_PROBES = 16
@@ -42,12 +41,12 @@ def solve_densely(sample: Sample, prior: Prior) -> Solution:
     residual = np.interp(np.arange(1, n + 1), steps, np.square(gaps).mean(axis=0))
 
     dof = _weighted_trace(functions, np.ones(n))
-    if isinstance(sample.variance, np.ndarray):
-        penalty = 2 * _weighted_trace(functions, sample.variance) / n
+    if isinstance(sample.noise.variance, np.ndarray):
+        penalty = 2 * _weighted_trace(functions, sample.noise.variance) / n
     else:
-        penalty = 2 * sample.variance * dof / n
+        penalty = 2 * sample.noise.variance * dof / n
     slopes[0] += offset
-    sure = residual + penalty - sample.mean_variance
+    sure = residual + penalty - sample.noise.mean
     path = Path(np.concatenate([slopes, coefficients]), residual, dof, penalty, sure)
     return Solution(functions, path, order, "all nodes")
 

@@ -1,7 +1,7 @@
-"""Nested functions: every fit along a path is a partial sum of the same few functions."""
+"""Expansions: every fit along a path is a partial sum of the same few functions."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +42,8 @@ class Expansion(ABC):
     coordinates: Coordinates
     centers: Floats
     ridge: float
+    #: R⁻¹, where RRᵀ is the matrix of a refit's normal equations. None without a refit.
+    refit_inverse: Floats | None = field(default=None, kw_only=True)
 
     @property
     @abstractmethod
@@ -113,8 +115,6 @@ class MatrixExpansion(Expansion):
     """T held as a matrix: L⁻¹ for the paper's method, and R⁻¹L⁻¹ for a refit."""
 
     basis_inverse: Floats
-    #: R⁻¹, where RRᵀ is the matrix of the refit's normal equations. None for the paper's method.
-    refit_inverse: Floats | None = None
 
     @property
     def inverse(self) -> Floats:

@@ -1,14 +1,29 @@
-"""The fit at every step."""
+"""What a solver starts from, and what it gives: the fit at every step."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg.blas import daxpy
 
+from pestolab.inputs.coordinates import Coordinates
+from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.parallel import single_threaded_blas
 from pestolab.solvers.expansion import Expansion
 from pestolab.solvers.greedy import Basis
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """The surface as a trend plus a Gaussian process with covariance amplitude × kernel."""
+
+    kernel: Kernel
+    coordinates: Coordinates
+    regularization: float
+    scaling: str
+    trend: str | None
+    #: None where the kernel and λ were not tuned, and so say little about the surface.
+    amplitude: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,14 +9,13 @@ import math
 import numpy as np
 from scipy.linalg import lapack
 
-from pestolab.inputs.options import Prior
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.parallel import in_parallel, single_threaded_blas
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import MatrixExpansion, lower_product
 from pestolab.solvers.greedy import Basis
-from pestolab.solvers.path import Path, Solution, squared_errors
+from pestolab.solvers.path import Path, Prior, Solution, squared_errors
 
 _ROWS = 2048
 _CHUNKS_A_ROUND = 8
@@ -41,16 +40,16 @@ def refit(sample: Sample, prior: Prior, basis: Basis, ended: str) -> Solution:
         dof = np.cumsum(1 - lam * np.einsum("ij,ij->i", penalised, penalised))
         squared_norms = np.square(np.cumsum(u[:, None] * penalised, axis=0)).sum(axis=1)
         residual = (total - np.cumsum(u * u) - lam * squared_norms) / n
-        penalty = 2 * sample.mean_variance * dof / n
+        penalty = 2 * sample.noise.mean * dof / n
         # The short cuts need one noise level, and cancel badly once the fit is nearly exact.
-        if isinstance(sample.variance, np.ndarray) or residual[-1] < 1e-9 * total / n:
+        if isinstance(sample.noise.variance, np.ndarray) or residual[-1] < 1e-9 * total / n:
             residual, penalty = _measured_curves(sample, prior, basis, offset, inverse, u)
     u[0] += offset / inverse[0, 0]
-    sure = residual + penalty - sample.mean_variance
+    sure = residual + penalty - sample.noise.mean
     path = Path(u, *(curve[leading:] for curve in (residual, dof, penalty, sure)))
     centers = sample.X[basis.order]
     functions = MatrixExpansion(
-        prior.kernel, prior.coordinates, centers, 0.0, basis.inverse, inverse
+        prior.kernel, prior.coordinates, centers, 0.0, basis.inverse, refit_inverse=inverse
     )
     return Solution(functions, path, basis.order, ended)
 
@@ -89,8 +88,8 @@ def _weighted_rows(
     sample: Sample, prior: Prior, basis: Basis, offset: float, part: slice
 ) -> Floats:
     rows = _rows(sample, prior, basis, offset, part)
-    if sample.relative_variance is not None:
-        rows /= np.sqrt(sample.relative_variance[part])
+    if sample.noise.relative is not None:
+        rows /= np.sqrt(sample.noise.relative[part])
     return rows
 
 
@@ -125,7 +124,7 @@ def _measured_curves(
     sample: Sample, prior: Prior, basis: Basis, offset: float, inverse: Floats, u: Floats
 ) -> tuple[Floats, Floats]:
     """The mean squared residual and 2·mean(σ_i² H_ii) for each number of terms, node by node."""
-    noise = sample.variances / sample.ridge_factors
+    noise = sample.noise.variance / sample.ridge_factors
 
     def sums(part: slice) -> Floats:
         rows = _rows(sample, prior, basis, offset, part)

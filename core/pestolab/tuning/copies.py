@@ -1,5 +1,7 @@
 """Rows that repeat another row's measurement. Left in, they make the noise look like zero."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -7,28 +9,26 @@ from pestolab.inputs.coordinates import inverse_spans
 from pestolab.inputs.options import ModelOptions
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, Indices
-from pestolab.tuning.stages import FEWEST_POINTS_TO_TUNE, tune
-
-# How near a copy lies to its original: shares of the typical spacing and of the values' sd.
-_SAME = (2e-3, 1e-6)
-_NEARLY_SAME = (3e-2, 3e-3)
-_SLAB = 10_000
+from pestolab.tuning import thresholds as t
+from pestolab.tuning.stages import tune
 
 
-def originals(sample: Sample) -> Indices:
+def originals(sample: Sample, given: ModelOptions) -> Indices:
     """For each row, the first row that holds the same measurement: mostly the row itself."""
     rows = np.arange(len(sample))
-    if sample.noise_model == "poisson":
+    if sample.noise.repeats_by_chance:
         return rows
-    first = _matches(sample, *_SAME)
+    first = _matches(sample, *t.SAME)
     kept = np.flatnonzero(first == rows)
     distinct = sample.take(kept)
-    near = _matches(distinct, *_NEARLY_SAME)
+    near = _matches(distinct, *t.NEARLY_SAME)
     gaps = (distinct.y - distinct.y[near])[near != np.arange(len(near))]
-    if len(gaps) and len(near) - len(gaps) >= FEWEST_POINTS_TO_TUNE:
+    if len(gaps) and len(near) - len(gaps) >= t.FEWEST_POINTS:
         # These could be precise replicates. They are copies if the other rows show far more noise.
-        variance = tune(distinct.take(np.unique(near)), ModelOptions(), refine=False).variance
-        if variance > 100 * np.mean(gaps**2):
+        variance = tune(
+            distinct.take(np.unique(near)), replace(given, regularization=None)
+        ).variance
+        if variance > t.COPY_NOISE_RATIO * np.mean(gaps**2):
             return kept[near[np.searchsorted(kept, first)]]
     return first
 
@@ -42,7 +42,8 @@ def _matches(sample: Sample, place_share: float, value_share: float) -> Indices:
     places /= place_share * len(rows) ** (-1 / places.shape[1])
     values = (sample.y - sample.y.mean()) / (value_share * sample.y.std())
     # A slab of the data holds whole groups of copies, and settles the matter for a large file.
-    slab = np.argpartition(places[:, 0], _SLAB)[:_SLAB] if len(rows) > 3 * _SLAB else rows
+    size = t.COPY_SLAB
+    slab = np.argpartition(places[:, 0], size)[:size] if len(rows) > 3 * size else rows
     if not _has_copies(places[slab], values[slab]):
         return rows
     return _first_within_reach(np.column_stack([places, values]))

@@ -9,10 +9,7 @@ from scipy.linalg import lapack
 
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices, chunks
-
-#: Up to this many points the likelihood is exact.
-EXACT_POINTS = 700
-_FINE_POINTS = 6000
+from pestolab.tuning import thresholds as t
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,16 +90,16 @@ class BlockLikelihood:
 
 def _blocks(points: Floats, quick: bool) -> list[Indices]:
     n = len(points)
-    if n <= EXACT_POINTS:
+    if n <= t.EXACT_POINTS:
         return [np.arange(n)]
     # Rounding keeps tied coordinates tied, whatever the units were.
     points = np.rint(points * (1e7 / (float(np.abs(points).max()) or 1)))
-    size = 250 if quick else 320 if points.shape[1] <= 2 else 520
+    size = t.QUICK_BLOCK if quick else t.PLANE_BLOCK if points.shape[1] <= 2 else t.SPACE_BLOCK
     rng = np.random.default_rng(0)
     rows = rng.permutation(n)
-    blocks = _patches(points, rows, size, 4 if quick else _FINE_POINTS // size, rng)
+    blocks = _patches(points, rows, size, t.QUICK_BLOCKS if quick else t.FINE_POINTS // size, rng)
     while len(rows) > 2 * size:
-        rows = rows[: max(size, len(rows) // 8)]
+        rows = rows[: max(size, len(rows) // t.THINNING)]
         blocks += _patches(points, rows, size, 1 if quick else 2, rng)
     return blocks
 

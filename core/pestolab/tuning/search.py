@@ -11,36 +11,9 @@ import numpy as np
 
 from pestolab.kernels import KERNELS, Kernel
 from pestolab.runtime.arrays import Floats
-from pestolab.runtime.progress import report
+from pestolab.runtime.progress import stop_if_cancelled
+from pestolab.tuning import thresholds as t
 from pestolab.tuning.likelihood import Deviance, Likelihood, score
-
-#: A smaller λ drowns in the rounding of the kernel matrix.
-SMALLEST_RIDGE = 1e-13
-LARGEST_RIDGE = 1e6
-# Weak priors on the log shapes, which settle what a few points leave open.
-_TYPICAL_SHAPE, _SHAPE_SPREAD, _AXIS_SPREAD = 3.0, 2.0, 1.0
-_LONGEST_STEP = (1.0, 4.0)  # in log shape and in log λ
-_MOST_ITERATIONS = 30
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A kernel that the search tries."""
-
-    #: The shape that suits the same data, relative to the other kernels'.
-    shape: float
-    #: Deviance that it must make up: too smooth a kernel errs worse than too rough a one.
-    handicap: float
-    neighbors: tuple[str, ...]
-
-
-KERNEL_TRIALS = {
-    "matern12": Trial(0.3, 1.0, ("matern32",)),
-    "matern32": Trial(0.75, 0.0, ("matern12", "matern52")),
-    "matern52": Trial(1.0, 0.0, ("matern32", "imq", "gaussian")),
-    "imq": Trial(0.95, 1.0, ("matern52", "gaussian")),
-    "gaussian": Trial(1.15, 2.0, ("imq", "matern52")),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,17 +53,15 @@ class Search:
     #: The noise variance where it is known, which ties the amplitude to λ.
     variance: float | None
     largest_shape: float
-    #: How far along the whole tuning this search is, for progress reports.
-    progress: float = 0.0
 
     def evaluate(self, candidate: Candidate) -> Scored | None:
-        report("tuning", self.progress)
+        stop_if_cancelled()
         whitened = self.likelihood.whiten(candidate.family, candidate.shapes, candidate.ridge)
         if whitened is None:
             return None
         amplitude = self.variance / candidate.ridge if self.variance else None
         result = score(whitened, candidate.terms, amplitude)
-        trial = KERNEL_TRIALS.get(candidate.family.name)
+        trial = t.KERNEL_TRIALS.get(candidate.family.name)
         cost = result.value + _prior_cost(candidate)[0]
         return Scored(candidate, result, float(cost) + (trial.handicap if trial else 0))
 
@@ -99,18 +70,21 @@ class Search:
             candidate = candidate.with_ridge(10 * candidate.ridge)
         return scored
 
-    def descend(self, start: Candidate, rival: float = math.inf, precision: float = 0.3) -> Scored:
+    def descend(
+        self, start: Candidate, rival: float = math.inf, precision: float = t.PRECISION
+    ) -> Scored:
         """Improve until under `precision` is left to gain, or the cost `rival` is out of reach."""
         current, directions = self.first_solvable(start), self._directions(start)
-        for _ in range(_MOST_ITERATIONS if len(directions) else 0):
+        slack = t.FORECAST_SLACK
+        for _ in range(t.MOST_ITERATIONS if len(directions) else 0):
             step, gain = self._newton_step(current, directions)
-            if gain < precision / 3 or current.cost - 3 * gain - 1 > rival:
+            if gain < precision / slack or current.cost - slack * gain - 1 > rival:
                 break
             better = self._line_search(current, step, gain)
             if better is None:
                 break
             gained, current = current.cost - better.cost, better
-            if gained < precision or (gain < 3 * precision and gained < 1.5 * gain):
+            if gained < precision or (gain < slack * precision and gained < t.AS_PROMISED * gain):
                 break
         return current
 
@@ -120,8 +94,8 @@ class Search:
         best, waiting = origin, [origin]
         while waiting:
             parent = waiting.pop(0)
-            for name in KERNEL_TRIALS[parent.candidate.family.name].neighbors:
-                if name not in tried and parent.cost < origin.cost + 2:
+            for name in t.KERNEL_TRIALS[parent.candidate.family.name].neighbors:
+                if name not in tried and parent.cost < origin.cost + t.CLEAR_GAIN:
                     tried[name] = self.descend(self._carried_over(parent, name), parent.cost)
                     waiting.append(tried[name])
                     best = min(best, tried[name], key=lambda scored: scored.cost)
@@ -131,7 +105,9 @@ class Search:
         """A start for another kernel, from what suited this one."""
         at, logs = parent.candidate, parent.candidate.logs.copy()
         if self.free_shape:
-            logs[:-1] += math.log(KERNEL_TRIALS[name].shape / KERNEL_TRIALS[at.family.name].shape)
+            logs[:-1] += math.log(
+                t.KERNEL_TRIALS[name].shape / t.KERNEL_TRIALS[at.family.name].shape
+            )
         start = replace(at, family=KERNELS[name], logs=logs)
         excess = math.log(parent.score.amplitude)
         to_analytic = math.isinf(start.family.smoothness) and math.isfinite(at.family.smoothness)
@@ -139,7 +115,7 @@ class Search:
             return start
         # A wide, tall Matérn kernel acts like a narrow, low one. Analytic kernels do not.
         valley = np.append(np.full(len(at.shapes), 0.5 / at.family.smoothness), self.free_ridge)
-        starts = [replace(start, logs=logs + share * excess * valley) for share in (0.3, 0.65, 1)]
+        starts = [replace(start, logs=logs + share * excess * valley) for share in t.VALLEY_SHARES]
         return min(map(self.first_solvable, starts), key=lambda scored: scored.cost).candidate
 
     def _directions(self, candidate: Candidate) -> Floats:
@@ -149,15 +125,15 @@ class Search:
         return np.vstack([shapes[: len(shapes) * self.free_shape], axes[-1:][: self.free_ridge]])
 
     def _bounds(self, size: int) -> tuple[Floats, Floats]:
-        low = np.log([1e-3] * (size - 1) + [SMALLEST_RIDGE])
-        high = np.log([self.largest_shape] * (size - 1) + [LARGEST_RIDGE])
+        low = np.log([t.SMALLEST_SHAPE] * (size - 1) + [t.SMALLEST_RIDGE])
+        high = np.log([self.largest_shape] * (size - 1) + [t.LARGEST_RIDGE])
         fixed = ~np.array([self.free_shape] * (size - 1) + [self.free_ridge])
         return np.where(fixed, -np.inf, low), np.where(fixed, np.inf, high)
 
     def _newton_step(self, current: Scored, directions: Floats) -> tuple[Floats, float]:
         """A step by the Fisher information, from differences; and the gain that it promises."""
         at, here = current.candidate, current.score
-        h = 1e-3 if at.ridge > 1e-8 else 0.03
+        h = t.DIFFERENCE if at.ridge > t.NOISY_RIDGE else t.COARSE_DIFFERENCE
         probes = [
             self.evaluate(replace(at, logs=at.logs + h * move)) or current for move in directions
         ]
@@ -177,7 +153,7 @@ class Search:
         if not kept.any():
             return np.zeros(len(at.logs)), 0.0
         directions, slope, curvature = directions[kept], slope[kept], curvature[kept][:, kept]
-        reach = np.where(directions[:, -1] > 0, _LONGEST_STEP[1], _LONGEST_STEP[0])
+        reach = np.where(directions[:, -1] > 0, t.LONGEST_RIDGE_STEP, t.LONGEST_SHAPE_STEP)
         damping, move = 1e-6, np.linalg.lstsq(curvature, -slope)[0]
         gain = -float(slope @ move) / 2
         while np.abs(move / reach).max() > 1:
@@ -196,11 +172,11 @@ class Search:
                 logs[:-1] = at.logs[:-1] + moved[np.abs(moved).argmin()]
             return self.evaluate(replace(at, logs=logs))
 
-        for length in (1.0, 0.4, 0.1):
+        for length in t.STEP_LENGTHS:
             scored = trial(length)
             if scored is not None and scored.cost < current.cost:
-                # A gain beyond the promise means that the slope goes on.
-                further = trial(2.5) if current.cost - scored.cost > 1.3 * gain else None
+                goes_on = current.cost - scored.cost > t.GOOD_SURPRISE * gain
+                further = trial(t.STRETCHED_STEP) if goes_on else None
                 return further if further and further.cost < scored.cost else scored
         return None
 
@@ -211,10 +187,10 @@ def _prior_cost(candidate: Candidate) -> tuple[float, Floats]:
     # Axes that matter set the level; one that does not may fall far below it at little cost.
     shares = np.exp(logs - logs.max()) / np.exp(logs - logs.max()).sum()
     level = float(shares @ logs)
-    cost = ((level - math.log(_TYPICAL_SHAPE)) / _SHAPE_SPREAD) ** 2
-    precision = np.outer(shares, shares) / _SHAPE_SPREAD**2
+    cost = ((level - math.log(t.TYPICAL_SHAPE)) / t.SHAPE_SPREAD) ** 2
+    precision = np.outer(shares, shares) / t.SHAPE_SPREAD**2
     if candidate.per_axis:
-        strays, about = 1 + np.square((logs - level) / _AXIS_SPREAD), np.eye(axes) - shares
+        strays, about = 1 + np.square((logs - level) / t.AXIS_SPREAD), np.eye(axes) - shares
         cost += float(np.log(strays).sum())
-        precision += (about.T / strays) @ about / _AXIS_SPREAD**2
+        precision += (about.T / strays) @ about / t.AXIS_SPREAD**2
     return cost, precision

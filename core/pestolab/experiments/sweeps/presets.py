@@ -8,8 +8,8 @@ import numpy as np
 from pestolab.errors import look_up
 from pestolab.experiments.setting import AUTO, PARAMETERS, Setting, essentials
 from pestolab.experiments.sweeps.plan import Plan, make_plan
-from pestolab.fitting import METHODS
 from pestolab.inputs.parameters import Choice, Number, Value
+from pestolab.methods import METHODS
 from pestolab.solvers.stopping import STOPPING_RULES
 
 _DRAWS = 10

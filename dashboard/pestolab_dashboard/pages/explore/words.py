@@ -53,7 +53,7 @@ def note(run: Run) -> str:
         notes.append(f"The path ended at step {run.steps:,} {reason}.")
     if run.setting.kernel != fit.kernel.name:
         notes.append(f"The data chose the {fit.kernel.label} kernel.")
-    if fit.data.noise_model == "estimated":
+    if not fit.data.noise.is_known:
         notes.append(f"σ is estimated at {number(fit.summary()['noise'])}.")
     return " ".join([*notes, *fit.warnings])
 

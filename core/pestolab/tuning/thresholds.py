@@ -1,0 +1,91 @@
+"""Every number that the tuner's decisions rest on, each with its reason.
+
+Costs are deviances, −2 log likelihood, in which a gap of 2 is about one parameter's worth. Shapes
+are relative to each axis's range, and the values have unit variance.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A kernel that the search tries."""
+
+    #: The shape that suits the same data, relative to the other kernels'.
+    shape: float
+    #: Deviance that it must make up: too smooth a kernel errs worse than too rough a one.
+    handicap: float
+    neighbors: tuple[str, ...]
+
+
+KERNEL_TRIALS = {
+    "matern12": Trial(0.3, 1.0, ("matern32",)),
+    "matern32": Trial(0.75, 0.0, ("matern12", "matern52")),
+    "matern52": Trial(1.0, 0.0, ("matern32", "imq", "gaussian")),
+    "imq": Trial(0.95, 1.0, ("matern52", "gaussian")),
+    "gaussian": Trial(1.15, 2.0, ("imq", "matern52")),
+}
+
+# Where a search starts
+FEWEST_POINTS = 3  # a mean, a spread and one value to test them on
+START_KERNEL = "matern52"  # the middle of the range of smoothness
+START_SHAPE = 4.0  # a few bumps across the data
+START_RIDGE = 0.03  # noise of about a sixth of the signal
+FAINT_RIDGE = 30.0  # structure that only a large sample can see
+
+# How far it may go
+SMALLEST_RIDGE = 1e-13  # a smaller λ drowns in the rounding of the kernel matrix
+LARGEST_RIDGE = 1e6  # no structure can be seen beneath so much noise
+FLAT_RIDGE = 1e12  # the λ of a fit that is its trend alone
+SMALLEST_SHAPE = 1e-3  # a wider kernel is a polynomial, to rounding
+LARGEST_SHAPE_A_POINT = 10.0  # a kernel far narrower than any gap is one more kind of noise
+NEGLIGIBLE_NOISE = 1e-12  # a stated sd below this is rounding error
+
+# Weak priors on the log shapes, which settle what a few points leave open
+TYPICAL_SHAPE, SHAPE_SPREAD = 3.0, 2.0  # two sd reach from nearly flat to 160 bumps across
+AXIS_SPREAD = 1.0  # axes mostly lie within a factor e of each other
+
+# Fisher scoring
+MOST_ITERATIONS = 30  # it takes under ten unless the likelihood is flat
+PRECISION = 0.3  # a smaller gain does not show in the predictions
+FORECAST_SLACK = 3.0  # a step's promise is trusted to within this factor
+LONGEST_SHAPE_STEP, LONGEST_RIDGE_STEP = 1.0, 4.0  # in logs: how far the quadratic model holds
+STEP_LENGTHS = (1.0, 0.4, 0.1)  # tried in turn until the cost falls
+GOOD_SURPRISE, STRETCHED_STEP = 1.3, 2.5  # a gain beyond the promise means that the slope goes on
+AS_PROMISED = 1.5  # a small gain within this factor of its promise marks the optimum
+DIFFERENCE, COARSE_DIFFERENCE = 1e-3, 0.03  # steps for slopes; the larger outgrows rounding noise
+NOISY_RIDGE = 1e-8  # below this λ, rounding disturbs the cost
+VALLEY_SHARES = (0.3, 0.65, 1.0)  # starts along the ridge between a Matérn's height and width
+
+# Choices between models
+CLEAR_GAIN = 2.0  # what a richer model must gain, plus 1 for each further shape
+TRENDING_SHARE = 0.5  # a linear trend is tried only if it holds most of the variance
+NEIGHBOR_SHAPE, NARROW_STARTS = 0.6, (1, 3.5)  # neighbours still correlate at 0.6 ÷ their gap
+CLEARLY_NARROWER = 2.5  # a nearer start would fall back to the same optimum
+ROUGH_START_SHAPE = 0.4  # rough surfaces take a wide Matérn 1/2
+NO_HIDING_PLACE = 1e-6  # too small a noise variance to hide structure
+NEARLY_EXACT_RIDGE, EXACT_SLACK = 1e-3, 0.5  # below this λ, no noise wins unless it costs more
+CHANCE_CAP, CHANCE_POINTS = 15.0, 3  # noise alone gains 2 log n, but under 15 and a third of n
+RIDGE_AGREES = 2.0  # a given λ within this factor of the noise also measures the uncertainty
+
+# Blocks of a large sample
+EXACT_POINTS = 700  # up to here one exact factorisation is as quick as blocks
+FINE_POINTS = 6000  # enough to fix the finest scale to a few per cent
+PLANE_BLOCK, SPACE_BLOCK = 320, 520  # more dimensions put more of a block at its edge
+QUICK_BLOCK, QUICK_BLOCKS = 250, 4  # enough for a starting point
+THINNING = 8  # each coarser level keeps one point in this many
+
+# All of a large sample, projected on centres
+MOST_COMPRESSED, POINTS_A_CENTER = 800, 4  # more centres than either allows are slower than blocks
+FIRST_ROWS = 30_000  # enough of a huge sample to find its kernel
+RICHER_BASIS = 0.15  # in log shape: room for the search to narrow the kernel
+COMPRESSIBLE_RIDGE = 1e-9  # with less noise, no small basis holds the data
+BASIS_ROUNDS, BASIS_GROWTH = 3, 1.5  # a new basis pays only if it is this much larger
+TIED_SLACK = 3.0  # one shape for all axes is given up once it lags by this much
+MISSED_DETAIL, DETAIL_PRECISION = 100.0, 10.0  # blocks that gain so much see what centres miss
+
+# Copies of rows: how near they lie, as shares of the typical spacing and of the values' sd
+SAME = (2e-3, 1e-6)  # written out again with other rounding
+NEARLY_SAME = (3e-2, 3e-3)  # processed again, or else precise replicates
+COPY_NOISE_RATIO = 100.0  # true replicates would differ by about the noise variance
+COPY_SLAB = 10_000  # rows enough to settle whether a large file has copies
