@@ -127,10 +127,11 @@ class Tab:
     def position(self, figure, x, y):
         """The place on screen of a point of a figure."""
         return self.page.evaluate(
-            """([name, x, y]) => {
+            """async ([name, x, y]) => {
+                const { geometryOf } = await import("/assets/js/plotly.js");
                 const plot = document.querySelector(`[data-figure="${name}"] .plot`);
-                const [{ xaxis, yaxis }, box] = [plot._fullLayout, plot.getBoundingClientRect()];
-                return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
+                const [{ across, up }, box] = [geometryOf(plot), plot.getBoundingClientRect()];
+                return [box.x + across.toPixel(x), box.y + up.toPixel(y)];
             }""",
             [figure, x, y],
         )

@@ -1,8 +1,8 @@
 // Draws figures into their slots, and reports clicks, drags and zooms on them as events.
 
 import { listenToMap, paintMap } from "./maps.js";
+import { geometryOf, listenToPlot, release, render } from "./plotly.js";
 
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, typesetMath: false };
 const slots = new WeakMap();
 const all = (selector) => [...document.querySelectorAll(selector)];
 let step = null;
@@ -20,7 +20,7 @@ const resizing = new ResizeObserver((entries) => {
     const slot = slots.get(target.parentElement);
     if (!target.isConnected) {
       resizing.unobserve(target);
-      Plotly.purge(slot.plot);
+      release(slot.plot);
     } else if (slot.figure && target.clientWidth) requestAnimationFrame(() => draw(slot));
   }
 });
@@ -41,23 +41,26 @@ function slotOf(card) {
 
 /** Where a pointer event falls in data units, and whether that is inside the axes. */
 function locate(slot, event) {
-  const { xaxis, yaxis } = slot.plot._fullLayout;
+  const { across, up } = geometryOf(slot.plot);
   const box = slot.plot.getBoundingClientRect();
-  const [across, down] = [event.clientX - box.left - xaxis._offset, event.clientY - box.top - yaxis._offset];
-  const inside = across >= 0 && across <= xaxis._length && down >= 0 && down <= yaxis._length;
-  return { x: xaxis.p2d(across), y: yaxis.p2d(down), inside };
+  const [left, top] = [event.clientX - box.left, event.clientY - box.top];
+  const covers = ({ start, length }, pixel) => pixel >= start && pixel <= start + length;
+  return { x: across.toValue(left), y: up.toValue(top), inside: covers(across, left) && covers(up, top) };
 }
 
 function listen(slot) {
   const { plot, stage } = slot;
-  plot.on("plotly_click", ({ points }) => points[0].customdata && tell("link", points[0].customdata));
-  plot.on("plotly_relayouting", () => paintMap(slot));
-  plot.on("plotly_doubleclick", () => slot.figure.palette && tell("zoom", null));
-  plot.on("plotly_relayout", (change) => {
-    if (!slot.figure.palette || !Object.keys(change).some((key) => key.includes("range"))) return;
-    paintMap(slot);
-    slot.drawn = null;
-    tell("zoom", [...plot._fullLayout.xaxis.range, ...plot._fullLayout.yaxis.range]);
+  listenToPlot(plot, {
+    click: (link) => link && tell("link", link),
+    doubleClick: () => slot.figure.palette && tell("zoom", null),
+    zooming: () => paintMap(slot),
+    zoomed() {
+      if (!slot.figure.palette) return;
+      paintMap(slot);
+      slot.drawn = null;
+      const { across, up } = geometryOf(plot);
+      tell("zoom", [...across.range, ...up.range]);
+    },
   });
   stage.addEventListener("pointerdown", (event) => {
     const { x, y, inside } = locate(slot, event);
@@ -87,11 +90,11 @@ async function draw(slot) {
   if (!slot.drawing.clientWidth) return;
   const { data, layout } = slot.figure.plot;
   const size = sizeOf(slot);
-  const json = JSON.stringify({ data, layout: { ...layout, ...size }, config: CONFIG });
+  const json = JSON.stringify({ data, layout: { ...layout, ...size } });
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {
     slot.drawn = json;
     Object.assign(slot.stage.style, { width: `${size.width}px`, height: `${size.height}px` });
-    await Plotly.react(slot.plot, JSON.parse(json));
+    await render(slot.plot, JSON.parse(json));
     if (!slot.listening) listen(slot);
     slot.listening = true;
   }
@@ -101,10 +104,11 @@ async function draw(slot) {
 }
 
 function placeCursor({ cursor, figure, plot }) {
-  if (cursor.toggleAttribute("hidden", !figure?.byStep || !step || !plot._fullLayout)) return;
-  const { xaxis, yaxis } = plot._fullLayout;
-  cursor.style.height = `${yaxis._length}px`;
-  cursor.style.transform = `translate(${xaxis._offset + xaxis.d2p(step)}px, ${yaxis._offset}px)`;
+  const geometry = figure?.byStep && step && geometryOf(plot);
+  if (cursor.toggleAttribute("hidden", !geometry)) return;
+  const { across, up } = geometry;
+  cursor.style.height = `${up.length}px`;
+  cursor.style.transform = `translate(${across.toPixel(step)}px, ${up.start}px)`;
 }
 
 function caption(slot, figure) {

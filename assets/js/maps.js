@@ -1,5 +1,7 @@
 // Paints a map's field and points on the canvas beneath its Plotly axes, and reads values off it.
 
+import { geometryOf } from "./plotly.js";
+
 const TYPES = { f8: Float64Array, u1: Uint8Array, u2: Uint16Array };
 const NUMBERED = 12; // In a crowd, only this many of the earliest centres carry their number.
 const CROWD = 36;
@@ -31,11 +33,11 @@ function colorScale({ palette, span, log }) {
   };
 }
 
-function pixelsOf({ xaxis, yaxis }) {
-  const [[left, right], [bottom, top]] = [xaxis.range, yaxis.range];
+function pixelsOf({ across, up }) {
+  const [[left, right], [bottom, top]] = [across.range, up.range];
   return {
-    x: (x) => xaxis._offset + ((x - left) / (right - left)) * xaxis._length,
-    y: (y) => yaxis._offset + ((top - y) / (top - bottom)) * yaxis._length,
+    x: (x) => across.start + ((x - left) / (right - left)) * across.length,
+    y: (y) => up.start + ((top - y) / (top - bottom)) * up.length,
     holds: (x, y) => x >= left && x <= right && y >= bottom && y <= top,
   };
 }
@@ -126,17 +128,17 @@ function paintRings(context, figure, at, side) {
 export function paintMap(slot) {
   const { canvas, figure, plot } = slot;
   if (canvas.toggleAttribute("hidden", !figure.palette)) return;
-  const layout = plot._fullLayout;
-  const { xaxis, yaxis } = layout;
-  const [width, height] = [layout.width, layout.height].map((size) => Math.round(size * devicePixelRatio));
+  const geometry = geometryOf(plot);
+  const { across, up } = geometry;
+  const [width, height] = [geometry.width, geometry.height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d", { willReadFrequently: true });
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
-  const [at, side] = [pixelsOf(layout), Math.sqrt(xaxis._length * yaxis._length)];
+  const [at, side] = [pixelsOf(geometry), Math.sqrt(across.length * up.length)];
   if (figure.field) {
     context.save();
-    context.rect(xaxis._offset, yaxis._offset, xaxis._length, yaxis._length);
+    context.rect(across.start, up.start, across.length, up.length);
     context.clip();
     paintField(context, figure, at);
     context.restore();
@@ -173,17 +175,17 @@ function showProbe({ figure, plot, probe, probed }) {
   probe.classList.toggle("on", Boolean(probed));
   if (!probed) return;
   const { x, y, own } = probed;
-  const layout = plot._fullLayout;
-  const at = pixelsOf(layout);
+  const geometry = geometryOf(plot);
+  const at = pixelsOf(geometry);
   const [value, center] = [valueAt(figure, at, x, y), pointNear(figure.centers, at, x, y)];
   const parts = [
     Number.isFinite(value) ? rounded(value, figure.log ? [0, 10 * value] : figure.span) : "no value",
     center >= 0 && `centre ${center + 1}`,
-    own && `at ${rounded(x, layout.xaxis.range)}, ${rounded(y, layout.yaxis.range)}`,
+    own && `at ${rounded(x, geometry.across.range)}, ${rounded(y, geometry.up.range)}`,
   ];
   probe.dataset.value = parts.filter((part) => part !== false).join(" · ");
   probe.style.transform = `translate(${at.x(x)}px, ${at.y(y)}px)`;
-  probe.style.setProperty("--along", (at.x(x) - layout.xaxis._offset) / layout.xaxis._length);
+  probe.style.setProperty("--along", (at.x(x) - geometry.across.start) / geometry.across.length);
 }
 
 /** Makes the pointer over this map show the value at that place on every map. */

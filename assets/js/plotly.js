@@ -1,0 +1,39 @@
+// The one module that touches Plotly. Where a plot's axes lie is known only from Plotly's private
+// fields, so a new release of Plotly needs checking here alone.
+
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, typesetMath: false };
+
+export function render(plot, { data, layout }) {
+  return Plotly.react(plot, { data, layout, config: { ...CONFIG } });
+}
+
+export function release(plot) {
+  Plotly.purge(plot);
+}
+
+/** `click` gets a point's custom data. `zooming` is called during a zoom, and `zoomed` after it. */
+export function listenToPlot(plot, { click, doubleClick, zooming, zoomed }) {
+  plot.on("plotly_click", ({ points }) => click(points[0].customdata));
+  plot.on("plotly_doubleclick", doubleClick);
+  plot.on("plotly_relayouting", zooming);
+  plot.on("plotly_relayout", (change) => Object.keys(change).some((key) => key.includes("range")) && zoomed());
+}
+
+/** An axis: its range, the pixels that it covers, and the way between values and pixels. */
+function axisOf(axis) {
+  const start = axis._offset;
+  return {
+    range: axis.range,
+    start,
+    length: axis._length,
+    toPixel: (value) => start + axis.d2p(value),
+    toValue: (pixel) => axis.p2d(pixel - start),
+  };
+}
+
+/** The size and axes of a plot in pixels from its top left corner, or null until it is drawn. */
+export function geometryOf(plot) {
+  const layout = plot._fullLayout;
+  if (!layout) return null;
+  return { width: layout.width, height: layout.height, across: axisOf(layout.xaxis), up: axisOf(layout.yaxis) };
+}
