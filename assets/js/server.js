@@ -145,9 +145,16 @@ export function request(kind) {
   showStatus();
 }
 
+/** Lets the server stop this tab's jobs. Until it hears this they go on, however quiet the tab. */
+function leave() {
+  if (page) navigator.sendBeacon(`/api/leave/${tab}`);
+}
+addEventListener("pagehide", leave);
+
 /** Directs requests to the page called `name`, or holds them while it is null. */
 export function usePage(name) {
   flight?.controller.abort();
+  if (name !== page) leave();
   [page, good] = [name, {}];
   request("view");
 }

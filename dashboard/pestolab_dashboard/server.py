@@ -45,19 +45,20 @@ def serve(port: int | None, file: Path | None, announce: Callable[[str], None]) 
         pages = make_pages(workspace)
         start = "/"
         if file is not None:
-            page = next(page for page in pages.values() if page.name == "data")
+            page = pages["data"]
             with file.open("rb") as stream:
                 start = page.upload(stream, file.name).go_to if page.upload else page.path
         server = create_server(
             create_app(pages, workspace).server,
             sockets=[listener],
-            threads=8,
+            # A slow view holds a thread. These are more than the browsers open connections.
+            threads=32,
             # Reading ahead is how a handler learns that the browser has dropped its request.
             channel_request_lookahead=1,
             max_request_body_size=_LARGEST_REQUEST_BYTES,
             outbuf_overflow=2**24,
         )
-        # Collecting garbage among the libraries' objects would stall a frame now and then.
+        # Collecting garbage among the libraries' objects would stall an animation now and then.
         gc.freeze()
         announce(f"http://{HOST}:{listener.getsockname()[1]}{start}")
         server.run()

@@ -49,6 +49,24 @@ def test_from_a_drop_to_a_map_and_predictions(tab, survey, tmp_path):
     assert tab.settle().page.text_content('[data-figure="fit"] .title').endswith("with 3 centres")
 
 
+def test_only_leaving_the_page_tells_the_server_to_let_go(tab):
+    tab.page.add_init_script(
+        """const send = navigator.sendBeacon.bind(navigator);
+        navigator.sendBeacon = (url) => (sessionStorage.left = url) && send(url);
+        Object.defineProperty(document, "visibilityState", { value: "hidden" });
+        Object.defineProperty(document, "hidden", { value: true });"""
+    )
+    tab.open("/data?file=example")
+    tab.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    assert "held-out" in tab.text("headline") and not tab.page.evaluate("sessionStorage.left")
+    with tab.page.expect_response("**/api/leave/*") as answer:
+        tab.page.get_by_role("link", name="Explore", exact=True).click()
+    assert answer.value.ok
+    tab.settle().page.evaluate("sessionStorage.clear()")
+    tab.page.reload()
+    assert tab.settle().page.evaluate("sessionStorage.left").startswith("/api/leave/")
+
+
 def test_a_link_to_a_lost_file_says_so(tab):
     assert "is gone" in tab.open("/data?file=0123456789abcdef").text("gone")
 

@@ -21,7 +21,7 @@ from pestolab_dashboard.components.plotly_figures import to_json
 from pestolab_dashboard.framework.page import Workspace
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import make_pages
-from pestolab_dashboard.pages.data import jobs, uploads
+from pestolab_dashboard.pages.data import uploads
 
 
 def survey(count=80):
@@ -197,27 +197,6 @@ def test_a_rough_map_comes_first_and_only_the_last_tab_to_cancel_stops_the_fit(
     until(lambda: "rough" in title(running, "a") and "rough" in title(running, "b"))
     assert "rough" in title(paused, "a") and not stopped.wait(0.1)
     assert "rough" in title(paused, "b") and stopped.wait(30)
-
-
-def test_a_changed_choice_or_a_silent_tab_cancels_its_job(monkeypatch):
-    def endless():
-        while True:
-            yield time.sleep(0.005)
-
-    pool = jobs.Jobs()
-    first, second = (pool.ask("a", "fit", key, endless) for key in (1, 2))
-    assert first.wait(30).done and not second.wait(0.05).done
-    monkeypatch.setattr(jobs, "SILENCE_SECONDS", 0.01)
-    assert second.wait(30).done
-    assert pool.ask("a", "fit", 1, lambda: iter(["again"])).wait(30).result == "again"
-
-
-def test_results_are_bounded_in_bytes(monkeypatch):
-    monkeypatch.setattr(jobs, "KEPT_BYTES", 30e6)
-    pool = jobs.Jobs()
-    for key in range(10):
-        pool.ask("a", "fit", key, lambda: iter([np.zeros(10**6)])).wait(30)
-    assert [key for key in range(10) if pool.peek("fit", key)] == [6, 7, 8, 9]
 
 
 def test_uploads_are_limited_bounded_and_cleaned_up(tmp_path, monkeypatch):

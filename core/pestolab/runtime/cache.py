@@ -6,12 +6,15 @@ import inspect
 import sys
 import weakref
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from threading import Condition
 from typing import Any, ParamSpec, TypeVar, cast
 
 import cachetools
 import numpy as np
+
+from pestolab.runtime.progress import stop_if_cancelled
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -46,11 +49,31 @@ def bytes_held(value: object) -> int:
     return sys.getsizeof(value)
 
 
-_results: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(
-    CACHE_BYTES, getsizeof=lambda value: _ENTRY_BYTES + bytes_held(value)
-)
+class _Size(int):
+    def __sizeof__(self) -> int:
+        return int(self)
+
+
+class _Results(cachetools.LRUCache[Hashable, Any]):
+    def popitem(self) -> tuple[Hashable, Any]:
+        for key in pinned:
+            self.get(key)  # This counts as a use, so the others go first.
+        return super().popitem()
+
+
+class _CancellableCondition(Condition):
+    """A dropped request must not hold its thread while another computes the same result."""
+
+    def wait(self, timeout: float | None = None) -> bool:
+        stop_if_cancelled()
+        return super().wait(0.05)
+
+
+_results = _Results(CACHE_BYTES, getsizeof=lambda value: _ENTRY_BYTES + bytes_held(value))
+#: The owners given to `keep` that are in use. All else goes first, and they live on regardless.
+pinned: list[Hashable] = []
 _digests: dict[int, bytes] = {}
-_condition = Condition()
+_condition = _CancellableCondition()
 
 
 def _identity(argument: object) -> Hashable:
@@ -84,6 +107,13 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 def is_cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> bool:
     """Whether this call of a `cached` function would return at once."""
     return _key(inspect.unwrap(function), *args, **kwargs) in _results
+
+
+def keep(owner: Hashable, result: object) -> None:
+    """Keep `owner` alive for as long as the budget has room for its `result`."""
+    size = _Size(bytes_held(result))  # Measuring a large table must not hold the lock.
+    with _condition, suppress(ValueError):  # It is larger than the whole budget.
+        _results[owner] = size
 
 
 def clear() -> None:

@@ -1,12 +1,17 @@
-"""Progress reports and cancellation, for any long loop in the core."""
+"""Progress reports and cancellation, for any long loop in the core, and jobs that follow them."""
 
+import logging
+import math
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Protocol
+from threading import Event, Thread
+from typing import Generic, Protocol, TypeVar
 
-from pestolab.errors import Cancelled
+from pestolab.errors import Cancelled, InputError
 
+T = TypeVar("T")
 Progress = Callable[[str, float], None]
 
 
@@ -42,3 +47,51 @@ def report(stage: str, fraction: float) -> None:
 def stop_if_cancelled() -> None:
     if any(cancel is not None and cancel.is_set() for _, cancel in _watchers.get()):
         raise Cancelled("cancelled")
+
+
+class Job(Generic[T]):
+    """Slow work that other threads can follow. It stops once `cancelled` or `abandoned()`."""
+
+    def __init__(self, abandoned: Callable[[], bool] = lambda: False) -> None:
+        #: The work may put a first answer here, ahead of the one that it returns.
+        self.result: T | None = None
+        self.problem = ""
+        self.stage, self.fraction = "", 0.0
+        self.cancelled = False
+        self._abandoned, self._ended = abandoned, Event()
+
+    def is_set(self) -> bool:
+        """Whether to stop, as `watch` asks it."""
+        if self._abandoned():
+            self.cancelled = True
+        return self.cancelled
+
+    def note(self, stage: str, fraction: float) -> None:
+        self.stage, self.fraction = stage, fraction
+
+    def start(self, work: Callable[["Job[T]"], T]) -> None:
+        Thread(target=self._run, args=[work], name="pestolab-job", daemon=True).start()
+
+    def wait(self, seconds: float = math.inf) -> bool:
+        """Whether it ends within that time. The waiting can itself be cancelled."""
+        deadline = time.monotonic() + seconds
+        while not self._ended.wait(min(0.05, deadline - time.monotonic())):
+            stop_if_cancelled()
+            if time.monotonic() >= deadline:
+                return False
+        return True
+
+    def _run(self, work: Callable[["Job[T]"], T]) -> None:
+        try:
+            with suppress(Cancelled), watch(self.note, self):
+                self.result = work(self)
+                self.cancelled = False  # It got to the end all the same.
+        except InputError as error:
+            self.problem = str(error)
+        except MemoryError:
+            self.problem = "There is not enough memory for this."
+        except Exception:
+            logging.exception("background work failed")
+            self.problem = "The work failed. The server's terminal has the details."
+        finally:
+            self._ended.set()

@@ -1,15 +1,15 @@
 """The routes between the browser and the pages.
 
-Views and frames bypass Dash's callbacks, which work through every stale request and re-render the
-page for each answer.
+Views bypass Dash's callbacks, which work through every stale request and re-render the page for
+each answer.
 """
 
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,39 +18,18 @@ from flask import Blueprint, Response, abort, request, send_file
 from pestolab.errors import Cancelled, InputError
 from pestolab.figures.theme import COLORS, Theme
 from pestolab.inputs.parameters import Value, as_text
-from pestolab.runtime.parallel import single_threaded_blas
-from pestolab.runtime.progress import watch
 from pestolab_dashboard.components.plotly_figures import Json, to_json
+from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, open_address
 from pestolab_dashboard.framework.state import State, read_state
 from pestolab_dashboard.talks.scenes import Pinned
 from pestolab_dashboard.talks.tour import TOUR
 
 
-@dataclass(frozen=True)
-class _Disconnected:
-    is_set: Callable[[], bool]
-
-
-#: What each open request is doing, by the ticket that the browser gave it.
-_doing: dict[str, str] = {}
-
-
-@contextmanager
-def _while_wanted() -> Iterator[None]:
+def _while_wanted() -> AbstractContextManager[None]:
     """Note the work's progress, and stop it as soon as the browser drops the request."""
-    ticket = request.get_json().get("ticket", "")
-
-    def note(stage: str, fraction: float) -> None:
-        _doing[ticket] = f"{stage[:1].upper()}{stage[1:]}: {fraction:.0%}"
-
-    gone = request.environ.get("waitress.client_disconnected", lambda: False)
-    try:
-        # Idle BLAS threads spin, on cores that the browser needs.
-        with watch(note, _Disconnected(gone)), single_threaded_blas():
-            yield
-    finally:
-        _doing.pop(ticket, None)
+    dropped = request.environ.get("waitress.client_disconnected", lambda: False)
+    return jobs.as_request(request.get_json().get("ticket", ""), dropped)
 
 
 def _reply(body: Json) -> Response:
@@ -88,8 +67,10 @@ def _answer(outcome: Outcome) -> Response:
 def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
     api = Blueprint("api", __name__, url_prefix="/api")
 
-    def find(name: str, entries: Mapping[str, Any] = pages) -> Any:
-        return entries[name] if name in entries else abort(404)
+    @api.url_value_preprocessor
+    def find_page(endpoint: str | None, values: dict[str, Any] | None) -> None:
+        if values and "page" in values:
+            values["page"] = pages.get(values["page"]) or abort(404)
 
     @api.errorhandler(InputError)
     @api.errorhandler(OSError)
@@ -99,7 +80,14 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
 
     @api.post("/progress/<ticket>")
     def progress(ticket: str) -> Response:
-        return _reply({"doing": _doing.get(ticket)})
+        job = jobs.peek("request", ticket)
+        doing = job and job.stage and f"{job.stage[0].upper()}{job.stage[1:]}: {job.fraction:.0%}"
+        return _reply({"doing": doing or None})
+
+    @api.post("/leave/<tab>")
+    def leave(tab: str) -> Response:
+        jobs.leave(tab)
+        return _reply({})
 
     @api.post("/decks/prepare")
     def prepare() -> Response:
@@ -114,9 +102,8 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
         scenes = TOUR if name == "tour" else pinned.scenes()
         return _reply({"scenes": [asdict(scene) for scene in scenes]})
 
-    @api.post("/<name>/view")
-    def view(name: str) -> Response:
-        page: Page = find(name)
+    @api.post("/<page>/view")
+    def view(page: Page) -> Response:
         state, errors = _state(page)
         defaults = {key: parameter.default for key, parameter in state.parameters.items()}
         try:
@@ -137,30 +124,26 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
             }
         )
 
-    @api.post("/<name>/frame")
-    def frame(name: str) -> Response:
-        page: Page = find(name)
+    @api.post("/<page>/frame")
+    def step_view(page: Page) -> Response:
         state, _ = _state(page)
         with _while_wanted():
             return _reply(_painted((page.frame or page.view)(state), state))
 
-    @api.post("/<name>/action/<action>")
-    def act(name: str, action: str) -> Response:
-        page: Page = find(name)
+    @api.post("/<page>/action/<action>")
+    def act(page: Page, action: str) -> Response:
         gesture = Gesture(**request.get_json().get("gesture", {}))
-        return _answer(find(action, page.actions)(_state(page)[0], gesture))
+        return _answer((page.actions.get(action) or abort(404))(_state(page)[0], gesture))
 
-    @api.put("/<name>/upload")
-    def upload(name: str) -> Response:
-        page: Page = find(name)
+    @api.put("/<page>/upload")
+    def upload(page: Page) -> Response:
         kind = request.args.get("kind")
-        receive = find(kind, page.attachments) if kind else page.upload or abort(404)
+        receive = (page.attachments.get(kind) if kind else page.upload) or abort(404)
         return _answer(receive(request.stream, request.args["name"]))
 
-    @api.post("/<name>/download/<kind>")
-    def download(name: str, kind: str) -> Response:
-        page: Page = find(name)
-        export = find(kind, page.downloads)
+    @api.post("/<page>/download/<kind>")
+    def download(page: Page, kind: str) -> Response:
+        export = page.downloads.get(kind) or abort(404)
         # The copy has no name, so it goes when the response closes it, on any system.
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryDirectory() as folder, _while_wanted():

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from pestolab_dashboard.exports import figure_exports
+from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Action, Outcome, Page, Workspace
 from pestolab_dashboard.pages import data, explore, kernels, paper, scenes, sweep
 
@@ -23,6 +24,7 @@ def _with_common_tools(page: Page, workspace: Workspace) -> Page:
 
 def make_pages(workspace: Workspace) -> dict[str, Page]:
     """Every page by name, in the order of the top bar."""
+    workspace.on_exit.callback(jobs.close)
     pages = [module.page(workspace) for module in _MODULES]
     pages.append(scenes.page(workspace.pinned, {page.name: page for page in pages}))
     return {page.name: _with_common_tools(page, workspace) for page in pages}

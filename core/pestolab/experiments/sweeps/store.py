@@ -1,16 +1,15 @@
 """A folder of sweeps that run in the background, for the dashboard."""
 
+import math
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
-from threading import Event, RLock, Thread
+from threading import RLock
 from typing import TYPE_CHECKING, Literal
-
-from cachetools import LRUCache
 
 from pestolab.errors import Cancelled, InputError
 from pestolab.experiments.sweeps.cost import estimate_seconds
@@ -21,12 +20,10 @@ from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.workers import LocalWorker, Pending, local_workers
 from pestolab.io.atomic import AnyPath
-from pestolab.runtime.progress import watch
+from pestolab.runtime.progress import Job
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_OPEN_JOURNALS = 4
 
 
 @dataclass(frozen=True)
@@ -53,23 +50,34 @@ class Status:
         return self.release == release()
 
 
-@dataclass
-class _Job:
-    journal: Journal
-    estimate: float
-    cancel: Event = field(default_factory=Event)
-    ended: Event = field(default_factory=Event)
-    started: float = field(default_factory=time.monotonic)
-    fraction: float = 0.0
-
-    def note(self, stage: str, fraction: float) -> None:
-        self.fraction = fraction
+class _Running(Job[None]):
+    def __init__(self, journal: Journal, estimate: float) -> None:
+        super().__init__()
+        self.journal, self.estimate, self.started = journal, estimate, time.monotonic()
 
     @property
     def seconds_left(self) -> float:
         """The estimate at first, and then more and more the measured pace."""
         elapsed, left = time.monotonic() - self.started, 1 - self.fraction
         return left * (elapsed + left * self.estimate)
+
+
+def _describe(id: str, journal: Journal) -> Status:
+    done, total = len(journal), journal.total
+    state: Literal["finished", "stopped"] = "finished" if done >= total else "stopped"
+    return Status(
+        id, journal.plan, state, done, journal.failed, total, journal.created, journal.release
+    )
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, *version: int) -> Journal:
+    return Journal.read(path)
+
+
+@lru_cache(maxsize=1000)
+def _read_status(path: Path, *version: int) -> Status:
+    return _describe(path.stem, _read(path, *version))
 
 
 class Store:
@@ -79,11 +87,8 @@ class Store:
         self._folder = Path(folder)
         self._worker_count = workers
         self._lock = RLock()
-        self._jobs: dict[str, _Job] = {}
+        self._jobs: dict[str, _Running] = {}
         self._errors: dict[str, str] = {}
-        # These two are keyed by id and file size, since another process may add to a journal.
-        self._journals: LRUCache[tuple[str, int], Journal] = LRUCache(_OPEN_JOURNALS)
-        self._statuses: LRUCache[tuple[str, int], Status] = LRUCache(1000)
 
     @cached_property
     def _workers(self) -> list[LocalWorker]:
@@ -106,10 +111,10 @@ class Store:
                 return id
             self._folder.mkdir(parents=True, exist_ok=True)
             journal = Journal.open(plan, self._path(id))
-            self._forget(id)
+            self._errors.pop(id, None)
             if left := 1 - len(journal) / journal.total:
-                self._jobs[id] = job = _Job(journal, left * self.estimate_seconds(plan))
-                Thread(target=self._work, args=(id, job), name="sweep", daemon=True).start()
+                self._jobs[id] = job = _Running(journal, left * self.estimate_seconds(plan))
+                job.start(lambda _: self._work(id, journal))
         return id
 
     def resume(self, id: str) -> str:
@@ -119,35 +124,32 @@ class Store:
     def cancel(self, id: str) -> None:
         """Stop a sweep and keep its finished runs. It has stopped when this returns."""
         if job := self._jobs.get(id):
-            job.cancel.set()
-            job.ended.wait()
+            job.cancelled = True
+            job.wait()
 
-    def wait(self, id: str, timeout: float | None = None) -> Status:
-        """The status once the sweep no longer runs, or after `timeout` seconds."""
-        if job := self._jobs.get(id):
-            job.ended.wait(timeout)
+    def wait(self, id: str, timeout: float, runs: float = math.inf) -> Status:
+        """The status once the sweep has ended or done `runs` runs, or after `timeout` seconds."""
+        deadline, job = time.monotonic() + timeout, self._jobs.get(id)
+        while job and len(job.journal) < runs and time.monotonic() < deadline:
+            if job.wait(0.01):
+                break
         return self.status(id)
 
     def wait_for_first(self, id: str, timeout: float) -> Status:
-        """The status once a run is done or the sweep has ended, or after `timeout` seconds."""
-        deadline, job = time.monotonic() + timeout, self._jobs.get(id)
-        while job and not len(job.journal) and time.monotonic() < deadline:
-            if job.ended.wait(0.01):
-                break
-        return self.status(id)
+        return self.wait(id, timeout, runs=1)
 
     def status(self, id: str) -> Status:
         with self._lock:
             if job := self._jobs.get(id):
-                return self._describe(id, job.journal, job.seconds_left)
-            key = self._key(id)
-            if key not in self._statuses:
-                self._statuses[key] = self._describe(id, self._journal(id), None)
-            return self._statuses[key]
+                status = _describe(id, job.journal)
+                return replace(status, state="running", seconds_left=job.seconds_left)
+            return replace(_read_status(*self._version(id)), error=self._errors.get(id, ""))
 
     def results(self, id: str) -> "pd.DataFrame":
         """The runs that are finished so far. A run keeps its index label as others arrive."""
-        return self._journal(id).runs()
+        with self._lock:
+            journal = self._jobs[id].journal if id in self._jobs else _read(*self._version(id))
+        return journal.runs()
 
     def sweeps(self) -> list[Status]:
         """Every readable sweep in the folder, newest first."""
@@ -168,60 +170,30 @@ class Store:
             with self._lock:
                 # Another thread may have started it again meanwhile.
                 if id not in self._jobs:
-                    self._path(id).unlink(missing_ok=True)
-                    return self._forget(id)
+                    return self._path(id).unlink(missing_ok=True)
 
     def close(self) -> None:
         """Stop every sweep. Call it before the process ends, or that waits for a batch."""
         for id in list(self._jobs):
             self.cancel(id)
 
-    def _work(self, id: str, job: _Job) -> None:
+    def _work(self, id: str, journal: Journal) -> None:
         try:
-            with suppress(Cancelled), watch(job.note, job.cancel):
-                execute(job.journal, self._workers)
+            with suppress(Cancelled):
+                execute(journal, self._workers)
         except Exception as error:
             self._errors[id] = reason(error)
         finally:
             with self._lock:
                 del self._jobs[id]
-            job.ended.set()
 
-    def _describe(self, id: str, journal: Journal, seconds_left: float | None) -> Status:
-        done, total = len(journal), journal.total
-        return Status(
-            id,
-            journal.plan,
-            "running" if id in self._jobs else "finished" if done >= total else "stopped",
-            done,
-            journal.failed,
-            total,
-            journal.created,
-            journal.release,
-            seconds_left,
-            self._errors.get(id, ""),
-        )
-
-    def _journal(self, id: str) -> Journal:
-        with self._lock:
-            if job := self._jobs.get(id):
-                return job.journal
-            key = self._key(id)
-            if key not in self._journals:
-                self._journals[key] = Journal.read(self._path(id))
-            return self._journals[key]
-
-    def _forget(self, id: str) -> None:
-        self._errors.pop(id, None)
-        for cache in (self._journals, self._statuses):
-            for key in [key for key in cache if key[0] == id]:
-                del cache[key]
-
-    def _key(self, id: str) -> tuple[str, int]:
+    def _version(self, id: str) -> tuple[Path, int, int]:
+        """The file with its size and time, since another process may add to a journal."""
         try:
-            return id, self._path(id).stat().st_size
+            stat = self._path(id).stat()
         except FileNotFoundError:
             raise InputError(f"there is no sweep {id}; it may have been deleted") from None
+        return self._path(id), stat.st_size, stat.st_mtime_ns
 
     def _path(self, id: str) -> Path:
         if not re.fullmatch("[0-9a-f]{16}", id):

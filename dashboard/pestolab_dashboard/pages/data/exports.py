@@ -7,13 +7,33 @@ from pestolab.errors import InputError
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.export import check_grid_file
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.data import choices
+from pestolab_dashboard.pages.data import choices, work
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.work import Work, suggested
+from pestolab_dashboard.pages.data.layout import Contents
+from pestolab_dashboard.pages.data.uploads import Uploads
 
 
-def grid(work: Work, state: State, path: Path) -> None:
-    _, _, model = work.finished(state)
+def write(contents: Contents, uploads: Uploads, state: State, path: Path) -> None:
+    table, data, model = work.finished(uploads, state)
+    match contents:
+        case Contents.GRID:
+            _write_grid(model, state, path)
+        case Contents.ROWS:
+            write_csv(mapping.predict_table(model, table, model.columns.inputs).frame, path)
+        case Contents.POINTS:
+            job = work.points_job(uploads, state, model)
+            if not job.wait(10) or job.result is None:
+                raise InputError(job.problem or "The predictions are not finished yet.")
+            write_csv(job.result.frame, path)
+        case Contents.SITES:
+            write_csv(work.suggested(state, model), path)
+        case Contents.CENTERS:
+            write_csv(mapping.center_table(model, data), path)
+        case Contents.MODEL:
+            model.save(path)
+
+
+def _write_grid(model: mapping.MapModel, state: State, path: Path) -> None:
     slicing = choices.slicing(state, model.coverage)
     layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **slicing)
     epsg = None if state[o.EPSG.key] == o.NONE else state.whole(o.EPSG.key)
@@ -22,38 +42,13 @@ def grid(work: Work, state: State, path: Path) -> None:
     mapping.write_grid(predicted, path, epsg=epsg)
 
 
-def rows(work: Work, state: State, path: Path) -> None:
-    table, _, model = work.finished(state)
-    write_csv(mapping.predict_table(model, table, model.columns.inputs).frame, path)
-
-
-def points(work: Work, state: State, path: Path) -> None:
-    job = work.points(state, work.finished(state)[2]).wait(10)
-    if job.result is None:
-        raise InputError(job.problem or "The predictions are not finished yet.")
-    write_csv(job.result.frame, path)
-
-
-def centers(work: Work, state: State, path: Path) -> None:
-    _, data, model = work.finished(state)
-    write_csv(mapping.center_table(model, data), path)
-
-
-def sites(work: Work, state: State, path: Path) -> None:
-    write_csv(suggested(state, work.finished(state)[2]), path)
-
-
-def model(work: Work, state: State, path: Path) -> None:
-    work.finished(state)[2].save(path)
-
-
 def _call(function: str, *given: str, **named: object) -> str:
     arguments = [*given, *(f"{key}={value!r}" for key, value in named.items())]
     return f"mapping.{function}({', '.join(arguments)})"
 
 
-def script(work: Work, state: State) -> str:
-    table, data, shown = work.finished(state)
+def script(uploads: Uploads, state: State) -> str:
+    table, data, shown = work.finished(uploads, state)
     opened = _call("open_table", repr(table.name), **choices.reading(state))
     strays = {"keep_strays": True} if state.on(o.STRAYS.key) else {}
     lines = [

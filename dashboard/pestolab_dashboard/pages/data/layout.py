@@ -1,5 +1,7 @@
 """Where everything sits on the Data page."""
 
+from enum import Enum
+
 from dash import html
 
 from pestolab.inputs.parameters import Choice, Parameter
@@ -11,6 +13,20 @@ from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data import options as o
 
 _EXAMPLE = address("/data", {o.FILE.key: o.EXAMPLE})
+
+Contents = Enum("Contents", ["GRID", "ROWS", "POINTS", "SITES", "CENTERS", "MODEL"])
+
+#: The Export menu: the label, the file, what it holds, and the flag that it needs.
+DOWNLOADS = {
+    "csv": ("Grid as CSV", "grid.csv", Contents.GRID, "fitted"),
+    "nc": ("Grid as NetCDF", "grid.nc", Contents.GRID, "fitted"),
+    "tif": ("Grid as GeoTIFF", "grid.tif", Contents.GRID, "surface"),
+    "rows": ("The table with predictions", "table.csv", Contents.ROWS, "fitted"),
+    "points": ("Predictions at your points", "predictions.csv", Contents.POINTS, "points"),
+    "sites": ("Places to measure next", "measure-next.csv", Contents.SITES, "sites"),
+    "centers": ("Centres as CSV", "centres.csv", Contents.CENTERS, "fitted"),
+    "model": ("Model", "model.pesto", Contents.MODEL, "fitted"),
+}
 
 
 def _chooser(label: str, css: str = "", kind: str = "") -> Native:

@@ -22,14 +22,6 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
 _SLIDER_STOPS = 41
 
 
-def _taken(columns: mapping.Columns | None) -> dict[str, str]:
-    """The role of each chosen column."""
-    if columns is None:
-        return {}
-    roles = dict.fromkeys(columns.inputs, "input") | {columns.value: "value"}
-    return roles | ({columns.error: "error"} if columns.error else {})
-
-
 def column_controls(table: Table, columns: mapping.Columns | None) -> list[Component]:
     """The chips start with the inputs, in their order, which is the order that a tick sends."""
     numeric = {column_number(table, name): name for name in table.numeric_columns}
@@ -59,7 +51,8 @@ def column_values(table: Table, columns: mapping.Columns) -> dict[str, Value]:
 
 def preview(table: Table, columns: mapping.Columns | None) -> Component:
     """The first rows, with the chosen columns in front."""
-    roles = _taken(columns)
+    roles = dict.fromkeys(columns.inputs, "input") | {columns.value: "value"} if columns else {}
+    roles |= {columns.error: "error"} if columns and columns.error else {}
     names = [*roles, *(name for name in table.columns if name not in roles)][:_PREVIEW_COLUMNS]
     cells = replace(table, frame=table.frame.head(_PREVIEW_ROWS)[names]).preview(_PREVIEW_ROWS)
     header = [

@@ -12,13 +12,15 @@ from pestolab.figures.words import number
 from pestolab.inputs.parameters import Value
 from pestolab.io.images import is_image
 from pestolab.io.table import Table
+from pestolab.runtime.progress import Job
 from pestolab_dashboard.components import slots
+from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Steps, View
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.data import choices, parts
+from pestolab_dashboard.pages.data import choices, parts, work
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.jobs import Job
-from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, Work, look_of, steps_of
+from pestolab_dashboard.pages.data.uploads import Uploads
+from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, look_of, steps_of
 from pestolab_dashboard.pages.stops import jump_labels
 
 T = TypeVar("T")
@@ -45,9 +47,11 @@ class _Draft:
 
     def result(self, job: Job[T], patient: bool = True, beside: str = "") -> T | None:
         """What the job has by the deadline. Its progress or its problem goes into the view."""
-        if patient and not job.wait(self.deadline - time.monotonic()).done and not self.busy:
+        if patient and not job.wait(self.deadline - time.monotonic()) and not self.busy:
             self.busy = True
-            self.parts["progress"] = slots.progress_bar(job.fraction, job.stage.capitalize())
+            self.parts["progress"] = slots.progress_bar(
+                job.fraction, job.stage.capitalize() or "Starting"
+            )
         if job.problem and beside:
             self.errors[beside] = job.problem
         elif job.problem:
@@ -60,46 +64,46 @@ class _Draft:
         return View(*content, self.steps, _POLL_MS if self.busy else None)
 
 
-def view(work: Work, state: State) -> View:
+def view(uploads: Uploads, state: State) -> View:
     draft = _Draft(time.monotonic() + (_FIRST_WAIT if state.quick else _LATER_WAIT))
-    table = _show_file(draft, work, state)
-    fitted = None if table is None else _show_data(draft, work, state, table)
+    table = _show_file(draft, uploads, state)
+    fitted = None if table is None else _show_data(draft, state, table)
     if "columns" not in draft.flags:
-        work.jobs.release(state.tab, "fit")
+        jobs.release(state.tab, "fit")
     if fitted and fitted.model and fitted.final:
-        _show_fit(draft, work, state, fitted, fitted.model)
+        _show_fit(draft, uploads, state, fitted, fitted.model)
     else:
-        work.jobs.release(state.tab, *AFTER_FIT)
+        jobs.release(state.tab, *AFTER_FIT)
         if fitted:
-            _show_pictures(draft, work, state, fitted)
+            _show_pictures(draft, state, fitted)
     if table is not None and state.on(o.PAUSED.key):
         draft.flags.append("paused")
     return draft.view()
 
 
-def frame(work: Work, state: State) -> View:
+def step_view(uploads: Uploads, state: State) -> View:
     """A sketch of another step. The whole view follows once the slider rests."""
     try:
-        _, data, model = work.finished(state)
+        _, data, model = work.finished(uploads, state)
     except InputError:
         return View(refresh_ms=_REST_MS)
-    work.jobs.release(state.tab, "pictures")
+    jobs.release(state.tab, "pictures")
     figures = map_pictures.pictures(model, data, look_of(state, data), sketch=True)
     return View(figures, steps=Steps(model.n_centers, len(model.order)), refresh_ms=_REST_MS)
 
 
-def _show_file(draft: _Draft, work: Work, state: State) -> Table | None:
+def _show_file(draft: _Draft, uploads: Uploads, state: State) -> Table | None:
     key = state.text(o.FILE.key)
     try:
-        name = "The terrain example" if key == o.EXAMPLE else key and work.uploads.find(key).name
+        name = "The terrain example" if key == o.EXAMPLE else key and uploads.find(key).name
     except InputError as error:
         name, draft.texts["gone"] = "", str(error)
     if not name:
-        work.jobs.release(state.tab, "table")
+        jobs.release(state.tab, "table")
         draft.flags.append("welcome")
         return None
     draft.flags += ["file", "image" if is_image(name) else "text"]
-    table = draft.result(work.table(state))
+    table = draft.result(work.table_job(uploads, state))
     draft.texts["name"] = name
     draft.texts["headline"] = f"Reading {name}…" if draft.busy else f"{name} cannot be read."
     if table is not None:
@@ -108,7 +112,7 @@ def _show_file(draft: _Draft, work: Work, state: State) -> Table | None:
     return table
 
 
-def _show_data(draft: _Draft, work: Work, state: State, table: Table) -> Fitted | None:
+def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
     columns, draft.errors = choices.columns(state, table)
     draft.parts["columns"] = parts.column_controls(table, columns)
     draft.parts["preview"] = parts.preview(table, columns)
@@ -118,7 +122,7 @@ def _show_data(draft: _Draft, work: Work, state: State, table: Table) -> Fitted 
         return None
     draft.flags.append("columns")
     draft.values |= parts.column_values(table, columns)
-    job, paused = work.fit(state, table, columns), state.on(o.PAUSED.key)
+    job, paused = work.fit_job(state, table, columns), state.on(o.PAUSED.key)
     fitted = draft.result(job, patient=not (paused and job.result))
     draft.texts["headline"] = (
         "These choices give no fit."
@@ -139,16 +143,18 @@ def _show_data(draft: _Draft, work: Work, state: State, table: Table) -> Fitted 
     return fitted
 
 
-def _show_pictures(draft: _Draft, work: Work, state: State, fitted: Fitted) -> None:
+def _show_pictures(draft: _Draft, state: State, fitted: Fitted) -> None:
     """The fine pictures if they are ready, and else a sketch."""
     pictures = None
     if fitted.final:
-        job = work.pictures(state, fitted, sketch=False)
+        job = work.pictures_job(state, fitted, sketch=False)
         pictures = draft.result(job)
         if job.problem and pictures:  # only the suggestions are left to fail
             draft.errors[o.SUGGEST.key] = draft.texts.pop("fault")
     if pictures is None:
-        pictures = draft.result(work.pictures(state, fitted, sketch=True).wait(10))
+        sketch = work.pictures_job(state, fitted, sketch=True)
+        sketch.wait(10)
+        pictures = draft.result(sketch)
     if pictures:
         draft.figures |= pictures.figures
         if pictures.sites is not None:
@@ -157,9 +163,9 @@ def _show_pictures(draft: _Draft, work: Work, state: State, fitted: Fitted) -> N
 
 
 def _show_fit(
-    draft: _Draft, work: Work, state: State, fitted: Fitted, model: mapping.MapModel
+    draft: _Draft, uploads: Uploads, state: State, fitted: Fitted, model: mapping.MapModel
 ) -> None:
-    _show_pictures(draft, work, state, fitted)
+    _show_pictures(draft, state, fitted)
     draft.figures["risk"] = map_pictures.risk_curve(model)
     draft.steps = steps_of(state, model)
     draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
@@ -168,24 +174,24 @@ def _show_fit(
 
     scores, kind = None, choices.validation(state, len(fitted.data))
     if kind == o.NONE or state.on(o.PAUSED.key):
-        work.jobs.release(state.tab, "validation")
+        jobs.release(state.tab, "scores")
     else:
-        scores = draft.result(work.validation(state, model, fitted.data.columns, kind == "areas"))
+        scores = draft.result(work.validation_job(state, fitted.data, model, kind == "areas"))
     if scores:
         title = f"Cross-validation: RMSE {number(scores.rmse)}"
         draft.figures["validation"] = map_pictures.held_out(scores, title)
     draft.texts["headline"] = parts.headline(model, scores)
 
     if state[o.POINTS.key]:
-        _show_points(draft, work, state, model)
+        _show_points(draft, uploads, state, model)
 
 
-def _show_points(draft: _Draft, work: Work, state: State, model: mapping.MapModel) -> None:
+def _show_points(draft: _Draft, uploads: Uploads, state: State, model: mapping.MapModel) -> None:
     try:
-        name = work.uploads.find(state.text(o.POINTS.key)).name
+        name = uploads.find(state.text(o.POINTS.key)).name
     except InputError as error:
         draft.errors[o.POINTS.key] = str(error)
         return
-    if found := draft.result(work.points(state, model), beside=o.POINTS.key):
+    if found := draft.result(work.points_job(uploads, state, model), beside=o.POINTS.key):
         draft.texts["points"] = " ".join([f"{name}: {len(found.frame):,} rows.", *found.lines()])
         draft.flags.append("points")

@@ -80,8 +80,8 @@ class _Paper:
         number, noise = state.text(FIGURE.key), state.text(NOISE.key)
         figure, ready = FIGURES[number], not state.quick or is_cached(charts, number, noise)
         links = {
-            slot: ui.element("a", "Open in Explore", href=figure.link(panel, noise), css="button")
-            for slot, panel in zip(_SLOTS, figure.panels, strict=True)
+            slot: ui.element("a", "Open in Explore", href=figure.link(kernel, noise), css="button")
+            for slot, (_, kernel) in zip(_SLOTS, figure.panels, strict=True)
         }
         return View(
             dict(zip(_SLOTS, charts(number, noise), strict=True)) if ready else {},

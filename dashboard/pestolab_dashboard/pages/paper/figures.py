@@ -1,6 +1,6 @@
 """Figures 1-3 of the paper, two panels each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from pestolab.experiments.runs import Run, run
@@ -15,40 +15,31 @@ _SIZE = 17**2
 
 
 @dataclass(frozen=True)
-class Subfigure:
-    draw: Callable[[Run], Chart]
-    kernel: str
-
-
-@dataclass(frozen=True)
 class PaperFigure:
     caption: str
     function: str
     layout: str
-    panels: tuple[Subfigure, Subfigure]
+    #: How each panel is drawn, and its kernel.
+    panels: Sequence[tuple[Callable[[Run], Chart], str]]
     #: Explore's name for these curves.
     curves: str
 
-    def setting(self, panel: Subfigure, noise: str) -> Setting:
-        return setting(
-            function=self.function, kernel=panel.kernel, layout=self.layout, n=_SIZE, noise=noise
-        )
+    def setting(self, kernel: str, noise: str) -> Setting:
+        nodes = {"layout": self.layout, "n": _SIZE}
+        return setting(function=self.function, kernel=kernel, noise=noise, **nodes)
 
-    def link(self, panel: Subfigure, noise: str) -> str:
-        return explore_link(self.setting(panel, noise), {"curves": self.curves})
+    def link(self, kernel: str, noise: str) -> str:
+        return explore_link(self.setting(kernel, noise), {"curves": self.curves})
 
 
-_BY_KERNEL = (Subfigure(run_curves.over_draws, "gaussian"), Subfigure(run_curves.over_draws, "imq"))
+_BY_KERNEL = ((run_curves.over_draws, "gaussian"), (run_curves.over_draws, "imq"))
 FIGURES = {
     "1": PaperFigure(
         "The bound and SURE each add a falling and a rising term. The paper's caption names no "
         "setting: this is Franke's function, 17² Halton nodes and the Gaussian kernel.",
         "franke",
         "halton",
-        (
-            Subfigure(run_curves.bound_terms, "gaussian"),
-            Subfigure(run_curves.sure_terms, "gaussian"),
-        ),
+        ((run_curves.bound_terms, "gaussian"), (run_curves.sure_terms, "gaussian")),
         "terms",
     ),
     "2": PaperFigure(
@@ -71,9 +62,9 @@ FIGURES = {
 @cached
 def charts(number: str, noise: str) -> list[Chart]:
     figure, drawn = FIGURES[number], []
-    for panel in figure.panels:
-        chart = panel.draw(run(figure.setting(panel, noise)))
-        by_kernel = f"{value_name('kernel', panel.kernel)} kernel, σ = {noise}"
+    for draw, kernel in figure.panels:
+        chart = draw(run(figure.setting(kernel, noise)))
+        by_kernel = f"{value_name('kernel', kernel)} kernel, σ = {noise}"
         title = by_kernel if figure.panels is _BY_KERNEL else chart.title
         drawn.append(replace(chart, title=title, by_step=False))
     return drawn
