@@ -226,7 +226,7 @@ def test_the_paper_page_marks_agreement_and_never_shows_another_release(workspac
 @pytest.mark.parametrize("number", ["1", "3"])
 def test_a_paper_figure_opens_as_the_same_curves_in_explore(number):
     figure, source = paper.FIGURES[number], explore.page(None)
-    link = figure.link(figure.panels[1], "0.05")
+    link = figure.link(figure.panels[1][1], "0.05")
     there = source.view(state(source, query_of(link))).figures["curves"]
     here = paper.charts(number, "0.05")[1]
     for ours, theirs in zip(here.series, there.series, strict=True):

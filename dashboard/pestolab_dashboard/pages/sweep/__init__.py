@@ -1,7 +1,6 @@
 """The Sweep page: many runs, chosen by ticking values."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from cachetools.func import ttl_cache
@@ -31,56 +30,61 @@ from pestolab_dashboard.pages.sweep.view import view
 _WARM_SECONDS = 600
 
 
-def _shown(store: Store, state: State) -> Status:
-    if status := store.find(plan_of(state), state.text(SAVED.key)):
-        return status
-    raise InputError("this sweep has not been run yet")
+class _Sweeps:
+    def __init__(self, store: Store) -> None:
+        self.store, self.warm_up = store, ttl_cache(ttl=_WARM_SECONDS)(store.warm_up)
 
+    def visit(self, state: State) -> View:
+        if state.quick and not self.warm_up.cache_info().currsize:
+            # The page shows first; the request that follows starts the workers.
+            return replace(view(self.store, state), refresh_ms=1)
+        self.warm_up()
+        return view(self.store, state)
 
-def _run(store: Store, state: State, gesture: Gesture) -> Outcome:
-    plan = plan_of(state)
-    stored = store.find(plan)
-    store.start(stored.plan if stored and stored.is_current else plan)
-    name = state.given.get(VIEW.key, START)
-    if name == START or (name == "heatmap" and len(plan.axes) < 2):
-        name = "lines" if plan.axes else "distributions"
-    return Outcome({SAVED.key: None, VIEW.key: name})
+    def shown(self, state: State) -> Status:
+        if status := self.store.find(plan_of(state), state.text(SAVED.key)):
+            return status
+        raise InputError("this sweep has not been run yet")
 
+    def run(self, state: State, gesture: Gesture) -> Outcome:
+        plan = plan_of(state)
+        stored = self.store.find(plan)
+        self.store.start(stored.plan if stored and stored.is_current else plan)
+        name = state.given.get(VIEW.key, START)
+        if name == START or (name == "heatmap" and len(plan.axes) < 2):
+            name = "lines" if plan.axes else "distributions"
+        return Outcome({SAVED.key: None, VIEW.key: name})
 
-def _preset(store: Store, state: State, gesture: Gesture) -> Outcome:
-    preset = look_up("the preset", gesture.argument, PRESETS)
-    store.start(preset.plan)
-    axes = dict(zip((ACROSS.key, BY.key), preset.by, strict=False))
-    shown = {VIEW.key: preset.view, METRIC.key: preset.metric, **axes}
-    return Outcome(go_to=sweep_link(preset.plan, shown))
+    def preset(self, state: State, gesture: Gesture) -> Outcome:
+        preset = look_up("the preset", gesture.argument, PRESETS)
+        self.store.start(preset.plan)
+        axes = dict(zip((ACROSS.key, BY.key), preset.by, strict=False))
+        shown = {VIEW.key: preset.view, METRIC.key: preset.metric, **axes}
+        return Outcome(go_to=sweep_link(preset.plan, shown))
 
+    def cancel(self, state: State, gesture: Gesture) -> Outcome:
+        self.store.cancel(gesture.argument or self.shown(state).id)
+        return Outcome(message="Cancelled. The finished runs are kept")
 
-def _cancel(store: Store, state: State, gesture: Gesture) -> Outcome:
-    store.cancel(gesture.argument or _shown(store, state).id)
-    return Outcome(message="Cancelled. The finished runs are kept")
+    def resume(self, state: State, gesture: Gesture) -> Outcome:
+        self.store.resume(gesture.argument)
+        return Outcome()
 
+    def delete(self, state: State, gesture: Gesture) -> Outcome:
+        self.store.delete(gesture.argument)
+        return Outcome({DELETING.key: None}, message="Deleted")
 
-def _resume(store: Store, state: State, gesture: Gesture) -> Outcome:
-    store.resume(gesture.argument)
-    return Outcome()
+    def write(self, state: State, path: Path) -> None:
+        from pestolab.experiments.sweeps.export import write_latex
+        from pestolab.io.write_csv import write_csv
 
-
-def _delete(store: Store, state: State, gesture: Gesture) -> Outcome:
-    store.delete(gesture.argument)
-    return Outcome({DELETING.key: None}, message="Deleted")
-
-
-def _write(store: Store, state: State, path: Path) -> None:
-    from pestolab.experiments.sweeps.export import write_latex
-    from pestolab.io.write_csv import write_csv
-
-    status = _shown(store, state)
-    if not status.done:
-        raise InputError("no run has finished yet")
-    if path.suffix == ".csv":
-        write_csv(store.results(status.id), path)
-    else:
-        write_latex(store.results(status.id), status.plan.varied, path)
+        status = self.shown(state)
+        if not status.done:
+            raise InputError("no run has finished yet")
+        if path.suffix == ".csv":
+            write_csv(self.store.results(status.id), path)
+        else:
+            write_latex(self.store.results(status.id), status.plan.varied, path)
 
 
 def _script(state: State) -> str:
@@ -103,28 +107,21 @@ def _script(state: State) -> str:
 
 
 def page(workspace: Workspace) -> Page:
-    store = workspace.sweeps
-    warm_up = ttl_cache(ttl=_WARM_SECONDS)(store.warm_up)
-
-    def visit(state: State) -> View:
-        if state.quick and not warm_up.cache_info().currsize:
-            # The page shows first; the request that follows starts the workers.
-            return replace(view(store, state), refresh_ms=1)
-        warm_up()
-        return view(store, state)
-
-    actions = {"run": _run, "preset": _preset, "cancel": _cancel}
-    actions |= {"resume": _resume, "delete": _delete}
-    write = partial(_write, store)
+    sweeps = _Sweeps(workspace.sweeps)
+    write = sweeps.write
     return Page(
         "sweep",
         "/sweep",
         "Sweep",
         OPTIONS,
         layout,
-        visit,
+        sweeps.visit,
         actions={
-            **{name: partial(action, store) for name, action in actions.items()},
+            "run": sweeps.run,
+            "preset": sweeps.preset,
+            "cancel": sweeps.cancel,
+            "resume": sweeps.resume,
+            "delete": sweeps.delete,
             "command": lambda state, gesture: Outcome(copy=plan_of(state).command),
         },
         downloads={
