@@ -69,7 +69,7 @@ def test_fit_names_the_cause(arguments, message):
     ("call", "message"),
     [
         (lambda fit: fit.predict(np.ones((4, 3))), "Z must have 2 columns"),
-        (lambda fit: fit.predict_std(spoiled(Z, 8, np.nan)), "Z has NaN or infinity in row 8 "),
+        (lambda fit: fit.predict_std(spoiled(Z, 8, 1e200)), "Z has numbers beyond .* in row 8 "),
         (lambda fit: fit.at(21), "step must be a whole number from 1 to 20"),
         (lambda fit: fit.stop("never"), "stopping must be one of"),
         (lambda fit: fit.cross_validate(1), "folds must be"),

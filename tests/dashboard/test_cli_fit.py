@@ -79,7 +79,7 @@ def test_predict_opens_a_model_saved_from_python(survey):
         ("fit survey.csv -o a.csv --value lead", "no column 'lead'"),
         ("fit survey.csv -o a.csv --grid a.png", "suffix"),
         ("fit survey.csv -o a.csv --grid a.nc --grid-size 9999", "the limit"),
-        ("fit survey.csv -o a.csv --kernel cubic", "kernel must be one of"),
+        ("fit survey.csv -o a.csv --kernel cubic", "Kernel must be one of"),
         ("fit survey.csv -o a.csv --suggest 1001", "1 to 1,000"),
         ("fit survey.csv --at wells.csv", "needs --output"),
         ("predict wells.csv wells.csv", "model"),

@@ -7,11 +7,7 @@ import numpy as np
 from pestolab.runtime.arrays import Floats
 
 TRENDS = {"constant": "Constant", "linear": "Linear"}
-SCALINGS = {
-    "equal": "One shape for all axes, in the data's units",
-    "range": "One shape for all axes, relative to each axis's range",
-    "per-axis": "A shape of its own for each axis",
-}
+SCALINGS = {"equal": "One shape", "range": "One shape, by range", "per-axis": "A shape for each"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,14 @@ import click
 from pestolab_dashboard.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
+    CommandWithCoreOptions,
     GridRequest,
     ListOf,
     check_outputs,
     grid_options,
     reading_options,
     take_reading,
+    typed_option,
 )
 from pestolab_dashboard.cli.progress import progress_bar
 
@@ -23,11 +25,13 @@ _SCORES = ("folds", "rmse", "r2")
 _LABELS = {"n_centers": "centres", "dof": "degrees of freedom", "sure": "SURE"}
 
 
-def _noise(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
-    return value if value in (None, "poisson") else click.FLOAT.convert(value, param, ctx)
+def _fit_options() -> list[click.Option]:
+    from pestolab.fit_options import FIT_OPTIONS
+
+    return [typed_option(parameter) for parameter in FIT_OPTIONS.values()]
 
 
-@click.command()
+@click.command(cls=CommandWithCoreOptions, core_options=_fit_options)
 @click.argument("file", type=INPUT_FILE)
 @click.option("--inputs", type=ListOf(), metavar="A,B,…", help="Coordinates, by name or number.")
 @click.option("--value", metavar="COLUMN", help="The measured quantity.")
@@ -55,20 +59,6 @@ def _noise(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
 @click.option("--blocks", is_flag=True, help="Cross-validate by holding out whole areas.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 @grid_options
-@click.option("--method", default="auto", metavar="NAME", help="auto (default), refit or paper.")
-@click.option("--kernel", metavar="NAME", help="Such as gaussian, imq, matern32 or wendland2.")
-@click.option("--shape", type=float, help="The kernel's shape, in 1/input units or 1/km.")
-@click.option("--regularization", type=float, help="Lambda.")
-@click.option("--noise", metavar="SD", callback=_noise, help="The noise sd, or poisson.")
-@click.option("--max-centers", type=int, help="Stop the selection here.")
-@click.option("--scaling", metavar="NAME", help="Length scales: equal, range or per-axis.")
-@click.option("--trend", metavar="NAME", help="constant or linear.")
-@click.option("--selection", metavar="NAME", help="The greedy rule: p, q, f, fp or f/p.")
-@click.option(
-    "--stopping", metavar="RULE", help="sure, plateau, gcv, discrepancy, cv or tolerance."
-)
-@click.option("--tolerance", type=float, help="Stop once the residual is this small.")
-@click.option("--patience", type=int, help="Stop after so many steps without gain.")
 @click.option("--step", type=int, help="Use exactly so many centres of the path.")
 @reading_options
 @click.option("--samples", type=int, help="Pixels to draw from a picture.")
@@ -108,12 +98,18 @@ def fit(
 
     from pestolab import mapping
     from pestolab.errors import InputError
+    from pestolab.fit_options import AUTO, FIT_OPTIONS
     from pestolab.io.read import read_table
     from pestolab.io.write_csv import write_csv
     from pestolab.mapping.results import check_suggestions, table_points
 
     reading, request = take_reading(options), GridRequest.take(options)
-    options = {key: given for key, given in options.items() if given is not None}
+    options = {
+        key: FIT_OPTIONS[key].parse(v) if key in FIT_OPTIONS else v
+        for key, v in options.items()
+        if v is not None
+    }
+    options = {key: given for key, given in options.items() if given != AUTO}
     sampling = {key: options.pop(key) for key in {"samples", "image_noise", "seed"} & {*options}}
     if at and not output:
         raise InputError("--at needs --output, the file for the predictions")
@@ -153,7 +149,7 @@ def fit(
         if request.grid_files and layout.fixed:
             report["slice"] = layout.fixed
         if validate or blocks:
-            scores = mapping.cross_validate(model, folds, blocks)
+            scores = model.cross_validate(folds, blocks)
             report["cross_validation"] = {key: getattr(scores, key) for key in _SCORES}
         if suggest:
             sites = mapping.suggest_sites(model, suggest, layout)
@@ -168,7 +164,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     for key, entry in report.items():
         if key in _ONLY_IN_JSON or entry is None:
             continue
-        is_long = key in ("notes", "warnings", "written", "measure_next")
+        is_long = key in ("decisions", "notes", "warnings", "written", "measure_next")
         for index, item in enumerate(entry if is_long else [entry]):
             label = "" if index else _LABELS.get(key, key.replace("_", " "))
             yield f"{label:<20}{_show(item)}"

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
+    from pestolab.inputs.parameters import Parameter
     from pestolab.mapping import Coverage, GridLayout, MapModel
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -31,6 +33,26 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
 
         items = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True), [])
         return tuple(self.item.convert(item, param, ctx) for item in items)
+
+
+class CommandWithCoreOptions(click.Command):
+    """Takes some options from the core, which is imported only if this command is asked for."""
+
+    def __init__(self, *args: Any, core_options: Callable[[], list[click.Option]], **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        self._core_options = cache(core_options)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self._core_options(), *super().get_params(ctx)]
+
+
+def typed_option(parameter: "Parameter", **settings: Any) -> click.Option:
+    """An option that leaves its text for the parameter to parse."""
+    from pestolab.inputs.parameters import Choice, as_text
+
+    allowed = f" From: {', '.join(parameter.options)}." if isinstance(parameter, Choice) else ""
+    text = f"{parameter.help}{allowed} Default: {as_text(parameter.default)}."
+    return click.Option(["--" + parameter.key.replace("_", "-")], help=text, **settings)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -1,12 +1,17 @@
 """`pestolab sweep`: many runs, from lists of values."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pestolab_dashboard.cli.options import OUTPUT_FILE, Command, check_outputs
+from pestolab_dashboard.cli.options import (
+    OUTPUT_FILE,
+    Command,
+    CommandWithCoreOptions,
+    check_outputs,
+    typed_option,
+)
 from pestolab_dashboard.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -24,35 +29,20 @@ def worker_options(command: Command) -> Command:
     return workers(scheduler(command))
 
 
-class _SweepCommand(click.Command):
-    """Has an option for each parameter of the core, which is imported only for this command."""
+def _plan_options() -> list[click.Option]:
+    from pestolab.experiments.setting import PARAMETERS
+    from pestolab.experiments.sweeps.plan import REPEATS
+    from pestolab.experiments.sweeps.presets import PRESETS
 
-    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*self._plan_options, *super().get_params(ctx)]
-
-    @cached_property
-    def _plan_options(self) -> list[click.Option]:
-        from pestolab.experiments.setting import PARAMETERS
-        from pestolab.experiments.sweeps.plan import REPEATS, option_name
-        from pestolab.experiments.sweeps.presets import PRESETS
-        from pestolab.inputs.parameters import Choice, as_text
-
-        options = []
-        for key, parameter in PARAMETERS.items():
-            words = parameter.options if isinstance(parameter, Choice) else ()
-            allowed = f" From: {', '.join(words)}." if words else ""
-            text = f"{parameter.help}{allowed} Default: {as_text(parameter.default)}."
-            names = [option_name(key), key]
-            options.append(click.Option(names, multiple=True, metavar="LIST", help=text))
-        start = "Start from a ready-made sweep, which other options then change."
-        return [
-            *options,
-            click.Option(["--repeats"], metavar="N", help=f"{REPEATS.help} Default: 1."),
-            click.Option(["--preset"], type=click.Choice(list(PRESETS)), help=start),
-        ]
+    start = "Start from a ready-made sweep, which other options then change."
+    return [
+        *(typed_option(one, multiple=True, metavar="LIST") for one in PARAMETERS.values()),
+        typed_option(REPEATS, metavar="N"),
+        click.Option(["--preset"], type=click.Choice(list(PRESETS)), help=start),
+    ]
 
 
-@click.command(cls=_SweepCommand)
+@click.command(cls=CommandWithCoreOptions, core_options=_plan_options)
 @click.option("--baselines", is_flag=True, help="Also score the best and the last step in full.")
 @click.option("--output", type=OUTPUT_FILE, help="Write one row a run, as CSV.")
 @click.option("--latex", type=OUTPUT_FILE, help="Write the medians as a LaTeX table.")

@@ -1,24 +1,15 @@
 """The Data page's parameters."""
 
 from dataclasses import replace
+from typing import cast
 
-from pestolab.experiments.setting import AUTO, PARAMETERS
-from pestolab.inputs.coordinates import TRENDS
+from pestolab.fit_options import FIT_OPTIONS, open_choice, open_number
 from pestolab.inputs.parameters import Choice, Number, Parameter, log_stops
 from pestolab_dashboard.framework.state import toggle
 
 EXAMPLE, NONE = "example", "none"
 _HUGE = 1e100
 _MOST_INPUTS = 50
-
-
-def _or_auto(key: str, label: str, help: str, options: dict[str, str], auto: str) -> Choice:
-    return Choice(key, label, help, AUTO, {AUTO: auto, **options})
-
-
-def _open(key: str, label: str, help: str, low: float, whole: bool = False) -> Number:
-    """A number that is chosen from the data unless it is given."""
-    return Number(key, label, help, AUTO, low, 10**7 if whole else _HUGE, (), whole, (AUTO,))
 
 
 FILE = Parameter("file", "File", "The file in view.", "")
@@ -31,48 +22,38 @@ VALUE = Parameter("value", "Value", "The measured quantity to map.", "")
 ERROR = Parameter("error", "Error", "A column with the sd of each value, if there is one.", "")
 GEOGRAPHIC = toggle("geographic", "Longitude, latitude", "Measure distances on the globe, in km.")
 STRAYS = toggle("strays", "Keep far-off points", "Use points that lie far from all others too.")
-SCALE = _or_auto(
+SCALE = open_choice(
     "scale",
     "Values",
     "Amounts that crowd towards zero are kept from going below it. The logarithm keeps them "
     "above it, and often suits those that span decades.",
     {"free": "Any sign", "floor": "Never below zero", "log": "Positive: fit the logarithm"},
-    "Auto",
 )
 
-METHOD = replace(PARAMETERS["method"], default="auto")
-KERNEL = replace(PARAMETERS["kernel"], default=AUTO)
-SHAPE = _open("shape", "Shape r", PARAMETERS["shape"].help + " In 1/input units, or 1/km.", 1e-100)
-RIDGE = _open("regularization", "Ridge λ", PARAMETERS["regularization"].help, 0)
-NOISE = replace(
-    _open("noise", "Noise σ", "The sd of the error in each value, or “poisson” for counts.", 0),
-    words=(AUTO, "poisson"),
+METHOD, KERNEL, RIDGE, NOISE = map(
+    FIT_OPTIONS.__getitem__, ("method", "kernel", "regularization", "noise")
 )
-SCALING = _or_auto(
-    "scaling",
-    "Axes",
-    "Whether the surface varies equally fast along every input.",
-    {"equal": "One shape", "range": "One shape, by range", "per-axis": "A shape for each"},
-    "Auto",
+SHAPE = replace(
+    FIT_OPTIONS["shape"], help=FIT_OPTIONS["shape"].help + " In 1/input units, or 1/km."
 )
-TREND = _or_auto("trend", "Trend", "What the surface tends to far from the data.", TRENDS, "Auto")
-MOST = _open("max_centers", "Most centres", "The selection ends here at the latest.", 1, True)
-SELECTION, STOPPING = PARAMETERS["selection"], PARAMETERS["stopping"]
+TREND, MOST, SELECTION, STOPPING = map(
+    FIT_OPTIONS.__getitem__, ("trend", "max_centers", "selection", "stopping")
+)
+SCALING = cast(Choice, FIT_OPTIONS["scaling"])
 #: These go to `fit_map` under their own keys.
-FIT = (METHOD, KERNEL, SHAPE, RIDGE, NOISE, SCALING, TREND, MOST, SELECTION, STOPPING)
+FIT = tuple(FIT_OPTIONS.values())
 
 SHEET = Parameter("sheet", "Sheet", "The sheet of a workbook, by name.", "")
-SEPARATOR = _or_auto(
+SEPARATOR = open_choice(
     "separator",
     "Separator",
     "What stands between the cells of a row.",
     {name: name.capitalize() for name in ("comma", "semicolon", "tab", "bar", "spaces")},
-    "Auto",
 )
-DECIMAL = _or_auto(
-    "decimal", "Decimal mark", "1.5 or 1,5.", {"point": "Point", "comma": "Comma"}, "Auto"
+DECIMAL = open_choice(
+    "decimal", "Decimal mark", "1.5 or 1,5.", {"point": "Point", "comma": "Comma"}
 )
-ENCODING = _or_auto(
+ENCODING = open_choice(
     "encoding",
     "Encoding",
     "If names look wrong, choose the script in which the file was saved.",
@@ -82,7 +63,6 @@ ENCODING = _or_auto(
         **{"gb18030": "Simplified Chinese", "cp950": "Traditional Chinese"},
         **{"cp932": "Japanese", "cp949": "Korean"},
     },
-    "Auto",
 )
 SAMPLES = Number(
     "samples", "Samples", "How many pixels to draw.", 4000, 3, 10**7, log_stops(100, 1e5, 6), True
@@ -108,7 +88,9 @@ HELD = tuple(
     for k in range(1, _MOST_INPUTS + 1)
 )
 MASK = toggle("mask", "Hide cells far from data", "They are left empty in exports too.", True)
-RADIUS = _open("radius", "Mask radius", "How far from the nearest node a cell is hidden.", 1e-100)
+RADIUS = open_number(
+    "radius", "Mask radius", "How far from the nearest node a cell is hidden.", 1e-100
+)
 SUGGEST = Number(
     "suggest",
     "Measure next",
@@ -146,13 +128,12 @@ SECOND = Choice(
     },
 )
 NODES = toggle("nodes", "Nodes", "Draw the nodes and the centres on the fit.", default=True)
-VALIDATION = _or_auto(
+VALIDATION = open_choice(
     "validation",
     "Cross-validation",
     "Each of five parts of the data is predicted from the other four. Whole areas are a harder "
     "test than random rows. Very large tables wait for your choice.",
     {"rows": "Random rows", "areas": "Whole areas", NONE: "None"},
-    "Auto",
 )
 
 OPTIONS = (
