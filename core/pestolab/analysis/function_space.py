@@ -38,15 +38,10 @@ class Posterior:
     bumps: Floats
     mean: Floats
     sd: Floats
-    #: ‖μ‖ = √(αᵀKα).
+    #: ‖μ‖ = √(αᵀKα). |μ| never exceeds it, since κ(0) is 1.
     norm: float
     #: ½ log det(I + K/σ²).
     information: float
-
-    @property
-    def value_bound(self) -> float:
-        """|μ| never exceeds this: ‖μ‖√κ(0), and κ(0) is 1."""
-        return self.norm
 
     @property
     def slope_bound(self) -> float:

@@ -78,8 +78,6 @@ class Resolution:
     resolved: int
     #: Whether a low-rank spectrum misses enough variance to hide further resolved directions.
     resolved_is_lower_bound: bool
-    #: How many coefficients exceed the noise floor.
-    above_noise: int
     #: Entry m − 1 is Σ_(i>m) c_i² + mσ²/n, the expected MSE of keeping m noisy coefficients.
     risk: Floats
     #: The m with the least risk.
@@ -100,7 +98,6 @@ def resolution(spectrum: NodeSpectrum, values: ArrayLike, noise: float) -> Resol
         noise_floor=floor,
         resolved=resolved,
         resolved_is_lower_bound=bool(spectrum.tail[-1] > floor**2),
-        above_noise=int(np.count_nonzero(np.abs(coefficients) > floor)),
         risk=risk,
         best_terms=int(risk.argmin()) + 1,
     )

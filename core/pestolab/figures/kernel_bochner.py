@@ -15,10 +15,8 @@ def _features(estimate: FeatureEstimate) -> str:
 
 
 def density(waves: Bochner, estimate: FeatureEstimate | None) -> Chart:
-    curves, reach = (
-        [Series("Density", waves.frequency_axis, waves.density)],
-        waves.frequency_axis[-1],
-    )
+    reach = waves.frequency_axis[-1]
+    curves = [Series("Density", waves.frequency_axis, waves.density)]
     if estimate:
         radii, heights = (v[:_MOST_FREQUENCIES_DRAWN] for v in (estimate.radii, estimate.density))
         label = "Sampled frequencies"

@@ -60,14 +60,7 @@ def variance_held(spectra: Sequence[Mercer], draw: TruncatedDraw) -> Chart:
 
 def truncated_draw(spectrum: Mercer, draw: TruncatedDraw) -> Chart:
     x = spectrum.points[:, 0]
-    series = [
-        Series("Exact", x, draw.exact),
-        Series(
-            f"m = {draw.terms}, squared norm {number(draw.squared_norm)}",
-            x,
-            draw.truncated,
-            "orange",
-        ),
-    ]
+    label = f"m = {draw.terms}, squared norm {number(draw.squared_norm)}"
+    series = [Series("Exact", x, draw.exact), Series(label, x, draw.truncated, "orange")]
     up = Axis("f(x)", span=about_zero(1.1 * float(np.abs(draw.exact).max())))
     return Chart("A Karhunen-Loève draw", UNIT_INTERVAL, up, series)

@@ -44,7 +44,7 @@ def _reaching(title: str, size: float, series: Sequence[Series]) -> Chart:
 
 
 def norm_bounds(fit: Posterior, limits: Envelope) -> Chart:
-    x, size = fit.at[:, 0], fit.value_bound
+    x, size = fit.at[:, 0], fit.norm
     series = [
         _mean(fit),
         level("Value bound ±‖μ‖", size, (0, 1), "pink"),

@@ -17,8 +17,8 @@ from pestolab.figures.specs import (
     Map,
     Mark,
     Series,
-    Span,
     about_zero,
+    padded,
     span_of,
 )
 from pestolab.mapping import GridLayout, MapModel, Measurements
@@ -56,11 +56,6 @@ def _side(cost: float, sketch: bool, least: int) -> float:
     )
 
 
-def _padded(values: Floats) -> Span:
-    low, high = span_of(values)
-    return low - 0.05 * (high - low), high + 0.05 * (high - low)
-
-
 def _value_colors(data: Measurements, log: bool = False) -> Colors:
     """A few wild values do not get to take up the whole scale."""
     values = data.values[_some(len(data), 50_000)]
@@ -85,7 +80,7 @@ def _scatter(title: str, data: Measurements, look: Look, values: Floats, colors:
 
 def _chart(title: str, data: Measurements, y: Axis, *series: Series) -> Chart:
     ends = np.array([data.coverage.low[0], data.coverage.high[0]])
-    return Chart(title, Axis(data.columns.inputs[0], span=_padded(ends)), y, series)
+    return Chart(title, Axis(data.columns.inputs[0], span=padded(ends)), y, series)
 
 
 def measurements(data: Measurements, look: Look, log: bool = False) -> Figure:
@@ -93,7 +88,7 @@ def measurements(data: Measurements, look: Look, log: bool = False) -> Figure:
     if len(data.columns.inputs) > 1:
         return _scatter("Measurements", some, look, some.values, _value_colors(data, log))
     points = Series("Measurements", some.points[:, 0], some.values, "muted", "points")
-    return _chart("Measurements", data, Axis(data.columns.value, span=_padded(some.values)), points)
+    return _chart("Measurements", data, Axis(data.columns.value, span=padded(some.values)), points)
 
 
 def _residuals(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
@@ -112,7 +107,7 @@ def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) 
     std = np.asarray(mapping.predict_grid(model, layout, mask=look.mask).std)
     if len(layout.axes) == 1:
         line = Series("One sd", layout.axes[0], std, "orange")
-        return _chart(title, data, Axis(data.columns.value, span=(0, _padded(std)[1])), line)
+        return _chart(title, data, Axis(data.columns.value, span=(0, padded(std)[1])), line)
     # The sd soars at the rim, which would leave the rest of the map black.
     known = np.sort(std[np.isfinite(std)])
     colors = Colors("magnitude", span_of(known[: 1 + int(0.95 * len(known))]))
@@ -135,7 +130,7 @@ def _curve(title: str, model: MapModel, data: Measurements, look: Look) -> Chart
         if len(model.fit.data) == len(data) > 2 * model.n_centers:
             picked = data.points[centers, 0], data.values[centers]
             series.append(Series("Centres", *picked, "orange", "points"))
-    span = _padded(np.concatenate([some.values, grid.prediction]))
+    span = padded(np.concatenate([some.values, grid.prediction]))
     return _chart(title, data, Axis(data.columns.value, span=span), *series)
 
 
@@ -201,7 +196,7 @@ def held_out(scores: mapping.Validation, title: str) -> Chart:
     base = unit * np.floor(low / unit) if abs(low) > 100 * (high - low) else 0.0
     observed, predicted = observed - base, predicted - base
     less = f" {'−' if base > 0 else '+'} {abs(base):,.15g}" if base else ""
-    span = _padded(np.concatenate([observed, predicted]))
+    span = padded(np.concatenate([observed, predicted]))
     series = [
         Series("", span, span, "muted", "faint"),
         Series("Held-out node", observed, predicted, "blue", "points"),

@@ -8,15 +8,14 @@ import numpy as np
 from pestolab.experiments import fields
 from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting
-from pestolab.figures.specs import MOST_NODES_DRAWN, Colors, Map, about_zero, span_of
+from pestolab.figures.specs import MOST_NODES_DRAWN, Colors, Map, about_zero, padded
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached
 
 
 def _value_colors(run: Run) -> Colors:
     """Shared by the truth and every fit, with a little room for overshoot."""
-    low, high = span_of(run.problem.truth_on_grid)
-    return Colors("values", (low - 0.05 * (high - low), high + 0.05 * (high - low)))
+    return Colors("values", padded(run.problem.truth_on_grid))
 
 
 def _drawn(run: Run) -> slice:
@@ -62,26 +61,9 @@ def _power(run: Run, step: int) -> Map:
     return Map("Power function P", fields.power_function(run, step), colors)
 
 
-def _magnitude(title: str, field: Floats, at_least: float) -> Map:
-    top = about_zero(max(float(field.max()), at_least))[1]
-    return Map(title, field, Colors("magnitude", (0, top)))
-
-
-def _lebesgue_l2(run: Run, step: int) -> Map:
-    return _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2(run, step), 1.5)
-
-
-def _lebesgue_l1(run: Run, step: int) -> Map:
-    return _magnitude("Lebesgue function", fields.lebesgue_l1(run, step), 3)
-
-
 @cached
 def _sd(setting: Setting, step: int) -> Floats:
     return fields.uncertainty(run(setting), step)
-
-
-def _uncertainty(run: Run, step: int) -> Map:
-    return _magnitude("Uncertainty: one sd", _sd(run.setting, step), 0)
 
 
 def _end_of_path(run: Run, step: int) -> Map:
@@ -101,12 +83,25 @@ class Panel:
     tabulated: bool = False
 
 
+def _magnitude(label: str, field: Callable[[Run, int], Floats], at_least: float) -> Panel:
+    """A field on a scale from zero to its peak, or to `at_least` if that is more."""
+
+    def draw(run: Run, step: int) -> Map:
+        values = field(run, step)
+        top = about_zero(max(float(values.max()), at_least))[1]
+        return Map(label, values, Colors("magnitude", (0, top)))
+
+    return Panel(label, draw)
+
+
 PANELS = {
     "error": Panel("Error: fit − truth", _error),
     "power": Panel("Power function P", _power, shows_nodes=True, tabulated=True),
-    "lebesgue": Panel("ℓ2-Lebesgue function Λ", _lebesgue_l2, tabulated=True),
-    "lebesgue1": Panel("Lebesgue function", _lebesgue_l1),
-    "std": Panel("Uncertainty: one sd", _uncertainty),
+    "lebesgue": replace(
+        _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2, 1.5), tabulated=True
+    ),
+    "lebesgue1": _magnitude("Lebesgue function", fields.lebesgue_l1, 3),
+    "std": _magnitude("Uncertainty: one sd", lambda run, step: _sd(run.setting, step), 0),
     "truth": Panel("Truth", lambda run, step: truth(run), changes_with_step=False),
     "all": Panel("Fit with all nodes", _end_of_path, changes_with_step=False),
 }

@@ -139,6 +139,12 @@ def span_of(values: ArrayLike) -> Span:
     return low - margin, high + margin
 
 
+def padded(values: ArrayLike, share: float = 0.05) -> Span:
+    """The span of the values, with this share of it to spare at each end."""
+    low, high = span_of(values)
+    return low - share * (high - low), high + share * (high - low)
+
+
 def about_zero(size: float) -> Span:
     """A symmetric span of at least ± `size`, rounded up so that it seldom changes."""
     size = max(size, 1e-15)

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps import summaries
 from pestolab.experiments.sweeps.summaries import Metric
-from pestolab.figures.specs import Axis, Cells, Chart, Colors, Series, span_of
+from pestolab.figures.specs import Axis, Cells, Chart, Colors, Series, padded, span_of
 from pestolab.figures.sweep_labels import describe, score_text, value_name
 from pestolab.figures.theme import SERIES
 from pestolab.inputs.parameters import Value
-from pestolab.runtime.arrays import Floats
+from pestolab.runtime.arrays import Floats, Indices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,11 +67,12 @@ def _names(subject: Subject, key: str | None) -> Axis:
     return Axis(PARAMETERS[key].label, span=(-0.5, len(values) - 0.5), names=names)
 
 
-def _places(subject: Subject, rows: pd.DataFrame) -> Floats:
-    if subject.across is None:
-        return np.zeros(len(rows))
-    places = {value: place for place, value in enumerate(subject.levels(subject.across))}
-    return np.array([places[value] for value in rows[subject.across]], float)
+def _places(subject: Subject, rows: pd.DataFrame, key: str | None) -> Indices:
+    """Where each row lies on the axis of `key`."""
+    if key is None:
+        return np.zeros(len(rows), np.intp)
+    places = {value: place for place, value in enumerate(subject.levels(key))}
+    return np.array([places[value] for value in rows[key]], np.intp)
 
 
 def _scale(label: str, values: ArrayLike, may_be_log: bool) -> Axis:
@@ -79,7 +80,7 @@ def _scale(label: str, values: ArrayLike, may_be_log: bool) -> Axis:
     if may_be_log and high >= 8 * low > 0:
         margin = (high / low) ** 0.04
         return Axis(label, True, (low / margin, high * margin))
-    return Axis(label, span=(low - 0.04 * (high - low), high + 0.04 * (high - low)))
+    return Axis(label, span=padded(values, 0.04))
 
 
 def _median_tips(subject: Subject, summary: pd.DataFrame) -> list[str]:
@@ -121,7 +122,8 @@ def _across(subject: Subject) -> Axis:
 
 
 def lines(subject: Subject) -> Chart:
-    summary, metric, across = _medians(subject), subject.metric, _across(subject)
+    summary, metric = _medians(subject), subject.metric
+    key, across = subject.across, _across(subject)
     summary = summary.assign(
         low=summary["median"] - summary["mad"], high=summary["median"] + summary["mad"]
     )
@@ -131,7 +133,7 @@ def lines(subject: Subject) -> Chart:
     series = [
         Series(
             label,
-            _places(subject, rows) if across.names else rows[subject.across].to_numpy(float),
+            _places(subject, rows, key) if across.names else rows[key].to_numpy(float),
             rows["median"].to_numpy(),
             color,
             "line+points",
@@ -147,46 +149,43 @@ def lines(subject: Subject) -> Chart:
 
 def heatmap(subject: Subject) -> Chart:
     (x, y), metric, summary = subject.keys, subject.metric, _medians(subject)
-    grid = summaries.heatmap(subject.runs, x, y, metric.key, subject.axes)
-    links = dict(zip(summary["run"], subject.links(subject.runs.loc[summary["run"]]), strict=True))
-    tips = dict(zip(summary["run"], _median_tips(subject, summary), strict=True))
-    log = _scale("", grid.median, metric.log).log
-    cells = Cells(
-        grid.median,
-        Colors("values", span_of(grid.median), metric.label, log),
-        [links.get(run, "") for run in grid.run.flat],
-        [tips.get(run, "") for run in grid.run.flat],
-    )
+    shape = len(subject.levels(y)), len(subject.levels(x))
+    medians, (links, tips) = np.full(shape, np.nan), np.full((2, *shape), "", object)
+    filled = _places(subject, summary, y), _places(subject, summary, x)
+    medians[filled], tips[filled] = summary["median"], _median_tips(subject, summary)
+    links[filled] = subject.links(subject.runs.loc[summary["run"]])
+    colors = Colors("values", span_of(medians), metric.label, _scale("", medians, metric.log).log)
+    cells = Cells(medians, colors, list(links.flat), list(tips.flat))
     return Chart(f"{metric.label}: median", _names(subject, x), _names(subject, y), cells=cells)
 
 
-def _boxes(middles: Floats, half: float, rows: pd.DataFrame, color: str) -> list[Series]:
+def _boxes(middles: Floats, half: float, rows: pd.DataFrame) -> list[Series]:
     """Each box's outline and its median's line. NaN lifts the pen."""
     left, right, gap = middles - half, middles + half, np.full(len(rows), np.nan)
     low, median, high = (rows[name].to_numpy() for name in ("lower", "median", "upper"))
     outline = np.c_[left, right, right, left, left, gap], np.c_[low, low, high, high, low, gap]
     line = np.c_[left, right, gap], np.c_[median, median, gap]
     return [
-        Series("", outline[0].ravel(), outline[1].ravel(), color, "faint"),
+        Series("", outline[0].ravel(), outline[1].ravel(), "ink", "faint"),
         Series("", line[0].ravel(), line[1].ravel(), "ink"),
     ]
 
 
 def distributions(subject: Subject) -> Chart:
-    metric, keys = subject.metric, subject.keys
+    metric, key, keys = subject.metric, subject.across, subject.keys
     points = summaries.thinned(subject.runs, keys, metric.key, MOST_POINTS)
     boxes = list(subject.colored(summaries.quartiles(subject.runs, keys, metric.key)))
     width, series = 0.8 / len(boxes), []
     for rank, (label, color, rows) in enumerate(subject.colored(points)):
         shift, box = (rank + 0.5) * width - 0.4, boxes[rank][2]
         scatter = 0.6 * width * ((rows.index.to_numpy() * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
-        x, y = _places(subject, rows) + shift + scatter, rows[metric.key].to_numpy(float)
+        x, y = _places(subject, rows, key) + shift + scatter, rows[metric.key].to_numpy(float)
         links, tips = subject.links(rows), _run_tips(subject, rows)
         series.append(Series(label, x, y, color, "points", None, links, tips))
-        series += _boxes(_places(subject, box) + shift, 0.42 * width, box, "ink")
+        series += _boxes(_places(subject, box, key).astype(float) + shift, 0.42 * width, box)
     up = _scale(metric.label, points[metric.key].to_numpy(float), metric.log)
     title = f"{metric.label}: runs, median and quartiles"
-    return Chart(title, _names(subject, subject.across), up, series)
+    return Chart(title, _names(subject, key), up, series)
 
 
 def chosen_against_best(subject: Subject) -> Chart:

@@ -32,7 +32,7 @@ def test_no_points_leave_the_prior():
 @pytest.mark.parametrize("name", KERNELS)
 def test_the_norm_bounds_values_and_changes(name):
     fit = analysis.posterior(pestolab.kernel(name, lengthscale=0.12), X, Y)
-    assert np.abs(fit.mean).max() <= fit.value_bound
+    assert np.abs(fit.mean).max() <= fit.norm
     assert (np.abs(fit.mean[:, None] - fit.mean) <= fit.change_bound(fit.at - fit.at.T)).all()
     assert np.abs(np.diff(fit.mean)).max() * 400 <= fit.slope_bound
 

@@ -23,7 +23,6 @@ def test_few_nodes_match_dense_algebra():
     expected = np.abs(truth(X) @ vectors)[::-1]
     np.testing.assert_allclose(13 * np.abs(result.coefficients), expected, atol=1e-9)
     assert result.resolved == (values > 0.09).sum()
-    assert result.above_noise == (expected > 0.3).sum()
 
     kept = vectors[:, -result.best_terms :]
     noisy = truth(X) + 0.3 * np.random.default_rng(0).standard_normal((2000, 169))

@@ -10,15 +10,17 @@ from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.measure import RunRecord
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.summaries import (
+    METRICS,
     early_and_late,
     failures,
-    heatmap,
     quartiles,
     select,
     setting_of,
     summarize,
     thinned,
 )
+from pestolab.figures.printed import sheet
+from pestolab.figures.sweep_charts import CHARTS, Subject, heatmap
 from pestolab.io.write_csv import write_csv
 
 PLAN = make_plan(shape="auto,20,5", assumed_noise="1,2", repeats=7)
@@ -52,21 +54,29 @@ def test_medians_and_mads_match_scipy(runs, by):
 
 
 def test_a_heatmap_has_ordered_axes_and_gaps(runs):
-    cells = heatmap(runs, "shape", "assumed_noise")
-    assert (cells.x, cells.y) == ((5, 20, "auto"), (1, 2))
-    assert np.isnan(cells.median).tolist() == [[False, True, False], [True, False, False]]
-    assert cells.run[0, 1] == -1
-    assert runs.at[cells.run[1, 0], "error"] == "no room"
-    assert runs.at[cells.run[1, 2], "mse"] == cells.median[1, 2]
-    opened = setting_of(runs, cells.run[1, 2])
+    def labels(rows):
+        return list(map(str, rows.index))
+
+    chart = heatmap(Subject(runs, METRICS["mse"], "shape", "assumed_noise", PLAN.axes, labels))
+    cells = chart.cells
+    assert (chart.x.names, chart.y.names) == (["5", "20", "auto"], ["1", "2"])
+    assert np.isnan(cells.values).tolist() == [[False, True, False], [True, False, False]]
+    assert [bool(link) for link in cells.links] == np.isfinite(cells.values).ravel().tolist()
+    assert runs.at[int(cells.links[5]), "mse"] == cells.values[1, 2]
+    opened = setting_of(runs, int(cells.links[5]))
     assert (opened.shape, opened.assumed_noise) == ("auto", 2)
     assert failures(runs) == {"no room": 7}
+
+
+def test_every_chart_can_be_drawn_without_the_dashboard(runs):
+    subject = Subject(runs, METRICS["mse"], "shape", "assumed_noise", PLAN.axes)
+    charts = [draw(subject) for draw in CHARTS.values()]
+    assert [axes.get_title() for axes in sheet(charts).axes] == [chart.title for chart in charts]
 
 
 def test_no_runs_yet_give_empty_summaries():
     runs = Journal.open(PLAN).runs()
     assert summarize(runs, "shape").empty
-    assert heatmap(runs, "shape", "noise").median.shape == (0, 0)
     assert failures(runs) == {}
 
 
@@ -75,7 +85,6 @@ def test_unknown_names_are_refused(runs):
         lambda: summarize(runs, "colour"),
         lambda: summarize(runs, "shape", "error"),
         lambda: select(runs, {"colour": "red"}),
-        lambda: heatmap(runs, "shape", "shape"),
         lambda: setting_of(runs, 14),
     ):
         with pytest.raises(InputError):

@@ -13,7 +13,7 @@ from pestolab.errors import InputError, look_up
 from pestolab.experiments.setting import PARAMETERS, Setting, setting
 from pestolab.experiments.sweeps.values import in_order, parse_values
 from pestolab.inputs.parameters import Choice, Value
-from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.arrays import Indices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,19 +42,6 @@ METRICS = {
         Metric("seconds", "Seconds", log=True),
     )
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Heatmap:
-    """Matrices with a row for each of `y` and a column for each of `x`."""
-
-    x: tuple[Value, ...]
-    y: tuple[Value, ...]
-    #: NaN where no run has succeeded.
-    median: Floats
-    mad: Floats
-    #: The label of each cell's representative run; −1 where no run has finished.
-    run: Indices
 
 
 def setting_of(runs: pd.DataFrame, run: int) -> Setting:
@@ -136,25 +123,6 @@ def early_and_late(runs: pd.DataFrame) -> tuple[float, float]:
     """The shares of the successful runs that stop before their best step, and after it."""
     gaps = (runs["n_centers"] - runs["best_step"]).dropna()
     return float((gaps < 0).mean()), float((gaps > 0).mean())
-
-
-def heatmap(
-    runs: pd.DataFrame,
-    x: str,
-    y: str,
-    metric: str = "mse",
-    awaited: Mapping[str, Sequence[Value]] | None = None,
-) -> Heatmap:
-    """The summary over two parameters as matrices, with room for the `awaited` values of each."""
-    if x == y:
-        raise InputError("a heatmap needs two different parameters")
-    summary = summarize(runs, (y, x), metric)
-    across, down = (levels(runs, key, (awaited or {}).get(key, ())) for key in (x, y))
-    cells = [down.index(value) for value in summary[y]], [across.index(v) for v in summary[x]]
-    shape = len(down), len(across)
-    median, mad, run = np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, -1, np.intp)
-    median[cells], mad[cells], run[cells] = summary["median"], summary["mad"], summary["run"]
-    return Heatmap(across, down, median, mad, run)
 
 
 def failures(runs: pd.DataFrame) -> dict[str, int]:

@@ -74,21 +74,18 @@ def view(state: State) -> View:
 
 def script(state: State) -> str:
     points = points_of(state)
-    return (
-        script_head(state)
-        + (
-            f"x, y = {[x for x, _ in points]}, {[y for _, y in points]}\n"
-            f"fit = analysis.posterior(kernel, x, y, noise={chosen_noise(state)})\n"
-            f"band = analysis.confidence_band(fit, {state[NORM_BOUND.key]}, {state[DELTA.key]})\n"
-            f"growth = analysis.norm_growth(fit, {_INPUTS}, seed={state[DRAW.key]})\n"
-            f"bumps = analysis.bump_norms(kernel, n={_INPUTS})\n"
-            'print("Squared norm:", growth.limit)\n'
-        )
-        + (
-            'print("Width of the band:", band.width)\n'
-            if state[GUARANTEE.key] == "band"
-            else 'print("Norm:", fit.norm)\n'
-            'print("Slope bound:", fit.slope_bound)\n'
-            'print("Steepest slope:", analysis.envelope(fit).slope)\n'
-        )
+    lines = script_head(state) + (
+        f"x, y = {[x for x, _ in points]}, {[y for _, y in points]}\n"
+        f"fit = analysis.posterior(kernel, x, y, noise={chosen_noise(state)})\n"
+        f"band = analysis.confidence_band(fit, {state[NORM_BOUND.key]}, {state[DELTA.key]})\n"
+        f"growth = analysis.norm_growth(fit, {_INPUTS}, seed={state[DRAW.key]})\n"
+        f"bumps = analysis.bump_norms(kernel, n={_INPUTS})\n"
+        'print("Squared norm:", growth.limit)\n'
+    )
+    if state[GUARANTEE.key] == "band":
+        return lines + 'print("Width of the band:", band.width)\n'
+    return lines + (
+        'print("Norm:", fit.norm)\n'
+        'print("Slope bound:", fit.slope_bound)\n'
+        'print("Steepest slope:", analysis.envelope(fit).slope)\n'
     )
