@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from pestolab.experiments.problem import Problem, make_problem
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
-from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, TUNABLE, Setting
+from pestolab.experiments.setting import AUTO, ESTIMATED, TUNABLE, Setting, defaults
 from pestolab.fitting import fit
 from pestolab.methods import METHODS
 from pestolab.model import Fit
@@ -124,10 +123,11 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
     kernel = None if setting.kernel == AUTO else setting.kernel
     shape = None if setting.shape == AUTO else float(setting.shape)
     ridge = None if setting.regularization == AUTO else float(setting.regularization)
-    if setting.method != AUTO and None in (kernel, shape, ridge):
+    method = METHODS[setting.method]
+    if setting.is_tuned and not method.tunes:
         tuned = fit(X, y, AUTO, kernel, shape, ridge, noise, 1, scaling="equal", trend="constant")
         kernel, shape, ridge = tuned.kernel.name, tuned.kernel.shape, tuned.regularization
-    patient = steps is None and setting.n > LONGEST_PATH and setting.method != AUTO
+    patient = steps is None and setting.n > LONGEST_PATH and not method.tunes
     result = fit(
         X,
         y,
@@ -160,14 +160,10 @@ def run(setting: Setting) -> Run:
 
 @cached
 def every_method(setting: Setting) -> dict[str, Run]:
-    """Each method on the setting's own data. The auto method is free to tune everything."""
-    own = run(setting)
-    untuned = {key: PARAMETERS[key].default for key in TUNABLE if setting.method == AUTO}
-    given: dict[str, dict[str, Any]] = dict.fromkeys(METHODS, untuned)
-    given[AUTO] = dict.fromkeys(TUNABLE, AUTO)
-    others = {
-        name: solve(replace(setting, method=name, **values), own.problem)
-        for name, values in given.items()
-        if name != setting.method
-    }
-    return {name: others.get(name, own) for name in METHODS}
+    """Each method on the setting's own data. One that tunes is free to tune everything."""
+    runs, own = {}, run(setting)
+    for name, method in METHODS.items():
+        keys = TUNABLE if method.tunes or METHODS[setting.method].tunes else ()
+        other = replace(setting, method=name, **{key: defaults(name)[key] for key in keys})
+        runs[name] = own if name == setting.method else solve(other, own.problem)
+    return runs

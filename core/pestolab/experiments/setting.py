@@ -160,7 +160,7 @@ class Setting:
 
     @property
     def is_tuned(self) -> bool:
-        return any(getattr(self, key) == AUTO for key in ("method", *TUNABLE))
+        return METHODS[self.method].tunes or any(getattr(self, key) == AUTO for key in TUNABLE)
 
     @property
     def shares_basis(self) -> bool:
@@ -168,12 +168,16 @@ class Setting:
         return not self.is_tuned and not SELECTIONS[self.selection].uses_values
 
 
+def defaults(*methods: Value) -> dict[str, Any]:
+    """What each parameter is when left out. If one of the methods tunes, it gets to choose."""
+    tunes = any(method.tunes for name, method in METHODS.items() if name in methods)
+    return {key: AUTO if tunes and key in TUNABLE else p.default for key, p in PARAMETERS.items()}
+
+
 def setting(**given: Any) -> Setting:
     """A checked setting from values or their text. What is left out takes its default."""
-    values: dict[str, Any] = {key: parameter.default for key, parameter in PARAMETERS.items()}
-    if given.get("method") == AUTO:
-        values |= dict.fromkeys(TUNABLE, AUTO)
-    values |= {key: look_up("a parameter", key, PARAMETERS).parse(given[key]) for key in given}
+    given = {key: look_up("a parameter", key, PARAMETERS).parse(given[key]) for key in given}
+    values = defaults(given.get("method", PARAMETERS["method"].default)) | given
     dimension = FUNCTIONS[values["function"]].domain.dimension
     values["n"] = LAYOUTS[values["layout"]].count(values["n"], dimension)
     return Setting(**values)
@@ -181,5 +185,5 @@ def setting(**given: Any) -> Setting:
 
 def essentials(chosen: Setting) -> dict[str, Value]:
     """The fewest values from which `setting(...)` rebuilds this one."""
-    usual = asdict(setting(method=chosen.method)) | {"method": PARAMETERS["method"].default}
+    usual = defaults(chosen.method)
     return {key: value for key, value in asdict(chosen).items() if value != usual[key]}

@@ -11,6 +11,7 @@ from pestolab.experiments.runs import Run
 from pestolab.figures.curves import by_step, least, step_chart
 from pestolab.figures.specs import Chart, Mark, Series
 from pestolab.figures.theme import SERIES
+from pestolab.methods import METHODS
 from pestolab.solvers.stopping import STOPPING_RULES
 
 SURE, TRUE_ERROR, NODE_ERROR, BOUND = "blue", "orange", "muted", "green"
@@ -89,7 +90,7 @@ def over_draws(run: Run) -> Chart:
     grid = by_step("True error on the grid", many.grid_errors.mean(axis=0), TRUE_ERROR)
     curves = [sure, grid, by_step("At the nodes", many.node_errors.mean(axis=0), NODE_ERROR, "dot")]
     marks = [least("SURE", sure), least("Best", grid)]
-    if run.fit.method == "paper":
+    if METHODS[run.fit.method].interpolates:
         bound = bounds(run)
         curves += [
             by_step("Bound E", bound.paper, BOUND),

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from pestolab.experiments.runs import LONGEST_PATH
-from pestolab.experiments.setting import AUTO, ESTIMATED, PARAMETERS, Setting
+from pestolab.experiments.setting import ESTIMATED, PARAMETERS, Setting
 from pestolab.experiments.sweeps.plan import Plan
+from pestolab.methods import METHODS
 from pestolab.problems import FUNCTIONS
 from pestolab.solvers.selection import SELECTIONS
 
@@ -25,7 +26,7 @@ def basis_key(setting: Setting) -> Setting | None:
 
 
 def _ends_early(setting: Setting) -> bool:
-    return setting.method == AUTO or setting.n > LONGEST_PATH
+    return METHODS[setting.method].tunes or setting.n > LONGEST_PATH
 
 
 def _steps(setting: Setting) -> int:

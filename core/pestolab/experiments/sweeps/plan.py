@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import Any
 
 from pestolab.errors import InputError, look_up
-from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE, Setting, setting
+from pestolab.experiments.setting import PARAMETERS, Setting, defaults, setting
 from pestolab.experiments.sweeps.values import in_order, parse_values, values_text
 from pestolab.inputs.parameters import Number, Value
 
@@ -56,8 +56,8 @@ class Plan:
     @cached_property
     def essential(self) -> "Plan":
         """The same runs, without the values that only restate a default."""
-        tuned = TUNABLE if AUTO in self.values.get("method", ()) else ()
-        usual = {key: (p.default,) for key, p in PARAMETERS.items() if key not in tuned}
+        plain, theirs = defaults(), defaults(*self.values.get("method", ()))
+        usual = {key: (value,) for key, value in plain.items() if value == theirs[key]}
         return replace(self, values={k: v for k, v in self.values.items() if v != usual.get(k)})
 
     @cached_property

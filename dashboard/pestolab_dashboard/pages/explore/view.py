@@ -11,6 +11,7 @@ from pestolab.experiments.setting import AUTO
 from pestolab.figures import run_curves, run_maps
 from pestolab.figures.specs import Figure
 from pestolab.figures.words import number
+from pestolab.methods import METHODS
 from pestolab.runtime.cache import is_cached
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, element
@@ -54,7 +55,7 @@ def frame(state: State) -> View:
 
 
 def _curves(state: State, current: Run, complete: bool) -> dict[str, Figure]:
-    kind, is_paper = state.text(CURVES.key), current.fit.method == "paper"
+    kind, has_bounds = state.text(CURVES.key), METHODS[current.fit.method].interpolates
     if kind == "sure":
         return {"curves": run_curves.sure_and_error(current, complete, state.on(ALL_RULES.key))}
     if not complete:
@@ -63,9 +64,9 @@ def _curves(state: State, current: Run, complete: bool) -> dict[str, Figure]:
         return {"curves": run_curves.true_error(current)}
     if kind == "draws":
         return {"curves": run_curves.over_draws(current)}
-    if kind == "split" and is_paper:
+    if kind == "split" and has_bounds:
         return {"curves": run_curves.bias_and_variance(current)}
-    bound = {"bound": run_curves.bound_terms(current)} if is_paper else {}
+    bound = {"bound": run_curves.bound_terms(current)} if has_bounds else {}
     return {"curves": run_curves.sure_terms(current), **bound}
 
 
@@ -109,7 +110,7 @@ def _single(state: State, current: Run) -> View:
         best, last = current.score(current.best_step), current.score(current.steps)
         headline = words.headline(current, chosen, best, last)
     note = words.note(current)
-    if state[CURVES.key] == "split" and current.fit.method != "paper":
+    if state[CURVES.key] == "split" and not METHODS[current.fit.method].interpolates:
         note += " The exact split is for the paper's method; these are SURE's terms."
     jumps = jump_labels(current.fit.options.stopping, current.steps, len(current.problem.X))
     scores = {"pESTO": chosen, "Best step": best, jumps["last"]: last}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from dash import html
 
 from pestolab.errors import InputError
-from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE
+from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE, defaults
 from pestolab.experiments.sweeps.cost import duration_text
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.store import Status, Store
@@ -125,12 +125,9 @@ def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
 
 def _form(state: State) -> View:
     """What the sidebar shows where nothing is given."""
-    tuning = AUTO in state.text("method").split(",")
-    values = {
-        key: "" if tuning and key in TUNABLE else parameter.default
-        for key, parameter in PARAMETERS.items()
-        if not state.given.get(key)
-    }
+    usual = defaults(*state.text("method").split(","))
+    tuned = [key for key in TUNABLE if usual[key] == AUTO]
+    values = {key: "" if key in tuned else usual[key] for key in usual if not state.given.get(key)}
     changed = [
         PARAMETERS[key].label
         for key in FOLDED
@@ -139,7 +136,7 @@ def _form(state: State) -> View:
     return View(
         texts={"folded": ", ".join(changed)},
         parts={"progress": [], "warnings": [], "choices": []},
-        flags=["tuning"] if tuning else [],
+        flags=["tuning"] if tuned else [],
         values=values,
     )
 
