@@ -18,6 +18,11 @@ def find_chromium():
     return next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
+def examples(page):
+    """The Python blocks of a page of the manual."""
+    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -31,14 +36,14 @@ class Server:
 
 
 @contextmanager
-def running_server(home, *arguments):
+def running_server(home, *arguments, command=(*COMMAND, "--no-browser", "--port", "0")):
     """`pestolab` on a free port, keeping its sweeps and scenes in `home`."""
     home.mkdir(parents=True, exist_ok=True)
     log = home / "server.log"
     with (
         log.open("a") as errors,
         subprocess.Popen(
-            [*COMMAND, "--no-browser", "--port", "0", *map(str, arguments)],
+            [*command, *map(str, arguments)],
             env={**os.environ, "PESTOLAB_HOME": str(home)},
             stdout=subprocess.PIPE,
             stderr=errors,

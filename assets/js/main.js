@@ -6,6 +6,7 @@ import { listenToControls, showErrors, showJump, showValues, sync } from "./cont
 import { forgetView, showIfFlagged } from "./paint.js";
 import { listenToPlayer, pause } from "./player.js";
 import { isWaiting, request, usePage } from "./server.js";
+import { listenToStore } from "./store.js";
 import { listenToTalk, showTalk } from "./talk.js";
 
 const root = document.documentElement;
@@ -90,10 +91,22 @@ prefersDark.addEventListener("change", () => {
 addEventListener("resize", () => request("view"));
 // Sweeps and scenes may have changed in another tab.
 addEventListener("focus", () => request("view"));
+// Dash's dev tools size a traceback's frame with an inline script, which the security policy stops.
+document.addEventListener(
+  "load",
+  ({ target }) => {
+    if (!target.matches(".dash-backend-error iframe")) return;
+    const { body } = target.contentDocument;
+    body.querySelector(".pin-prompt")?.remove(); // There is no console to unlock.
+    new ResizeObserver(() => (target.style.height = `${body.scrollHeight}px`)).observe(body);
+  },
+  { capture: true },
+);
 
 listenToControls();
 listenToActions();
 listenToTalk();
+listenToStore();
 listenToPlayer((step) => address.set({ step: String(step) }), isWaiting);
 showTheme();
 showTalk();

@@ -45,5 +45,5 @@ export async function paint(view, whole, latest) {
   showParts(view.parts);
   await drawFigures(view.figures, whole, view.refreshMs === 0);
   if (view.steps) showStep(view.steps, latest);
-  document.dispatchEvent(new CustomEvent("painted", { detail: { whole, steps: view.steps } }));
+  document.dispatchEvent(new CustomEvent("painted", { detail: { values: view.values, steps: view.steps } }));
 }

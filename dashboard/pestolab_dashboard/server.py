@@ -5,7 +5,6 @@ import logging
 import os
 import signal
 import socket
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,9 +12,10 @@ from platformdirs import user_data_path
 from waitress.server import create_server
 
 from pestolab.errors import InputError
-from pestolab_dashboard.app import create_app
+from pestolab_dashboard.app import Panels, create_app
 from pestolab_dashboard.framework.page import Workspace
 from pestolab_dashboard.pages import make_pages
+from pestolab_dashboard.window import open_address
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8050
@@ -32,8 +32,16 @@ def _listen(port: int | None) -> socket.socket:
         raise InputError(f"cannot use port {port}: {os.strerror(error.errno or 0)}") from error
 
 
-def serve(port: int | None, file: Path | None, announce: Callable[[str], None]) -> None:
-    """Run until interrupted. `announce` is given the address once it can be opened."""
+def serve(
+    file: Path | None = None,
+    *,
+    panels: Panels | None = None,
+    port: int | None = None,
+    browser: bool = True,
+    window: bool = False,
+    debug: bool = False,
+) -> None:
+    """Run the dashboard until interrupted, as `pestolab` does, with `panels` beside its pages."""
     folder = Path(os.environ.get("PESTOLAB_HOME") or user_data_path("pestolab", appauthor=False))
     # A plain kill then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -49,7 +57,7 @@ def serve(port: int | None, file: Path | None, announce: Callable[[str], None]) 
             with file.open("rb") as stream:
                 start = page.upload(stream, file.name).go_to if page.upload else page.path
         server = create_server(
-            create_app(pages, workspace).server,
+            create_app(pages, workspace, panels or {}, debug).server,
             sockets=[listener],
             # A slow view holds a thread. These are more than the browsers open connections.
             threads=32,
@@ -60,5 +68,8 @@ def serve(port: int | None, file: Path | None, announce: Callable[[str], None]) 
         )
         # Collecting garbage among the libraries' objects would stall an animation now and then.
         gc.freeze()
-        announce(f"http://{HOST}:{listener.getsockname()[1]}{start}")
+        address = f"http://{HOST}:{listener.getsockname()[1]}{start}"
+        print(f"pestolab is at {address} (Ctrl-C stops it)", flush=True)
+        if browser:
+            open_address(address, window)
         server.run()

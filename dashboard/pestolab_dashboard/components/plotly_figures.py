@@ -12,17 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pestolab.figures.specs import (
-    Axis,
-    Cells,
-    Chart,
-    Colors,
-    Figure,
-    Map,
-    Mark,
-    Series,
-    span_of,
-)
+from pestolab.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Mark, Series, span_of
 from pestolab.figures.theme import COLOR_MAPS, Theme
 from pestolab.runtime.arrays import Floats
 

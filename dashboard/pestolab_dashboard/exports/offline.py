@@ -16,9 +16,9 @@ from pestolab.figures.specs import Figure, Map
 from pestolab.figures.theme import COLORS, Theme
 from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
 from pestolab_dashboard.components.plotly_figures import Json, coded, to_json
-from pestolab_dashboard.components.theme import css_variables
 from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
 from pestolab_dashboard.framework.page import Page
+from pestolab_dashboard.framework.shell import CSS_VARIABLES
 from pestolab_dashboard.framework.state import State
 
 LARGEST_BYTES = 10_000_000
@@ -68,7 +68,7 @@ def write_html(page: Page, state: State, path: Path) -> None:
     ]
     fixed = {
         "headline": html.escape(view.texts.get("headline", "")),
-        "style": "\n".join([css_variables(), *styles]),
+        "style": "\n".join([CSS_VARIABLES, *styles]),
         "plotly": _packed(PLOTLY_JS.read_bytes()),
         "script": _module(ASSETS / "offline" / "offline.js"),
     }

@@ -6,20 +6,25 @@ from collections.abc import Iterable
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from pestolab.figures.theme import COLORS
 from pestolab.inputs.parameters import as_text
 from pestolab_dashboard.components.controls import Native, action_button, element, set_button, when
-from pestolab_dashboard.components.theme import css_variables
 from pestolab_dashboard.framework.page import Page
 
-DOCUMENT = (
-    """<!DOCTYPE html>
+#: The figures' colours as CSS custom properties, switched by the root's `data-theme`.
+CSS_VARIABLES = "\n".join(
+    f':root[data-theme="{name}"] {{ color-scheme: {name}; '
+    + " ".join(f"--{role}: {color};" for role, color in colors.items())
+    + " }"
+    for name, colors in COLORS.items()
+)
+
+DOCUMENT = """<!DOCTYPE html>
 <html lang="en" data-theme="light">
 <head>
 {%metas%}<title>{%title%}</title>
 <link rel="icon" href="/assets/icon.svg">
-<style>"""
-    + css_variables()
-    + """</style>
+<style>{%colors%}</style>
 {%css%}
 </head>
 <body>
@@ -27,8 +32,7 @@ DOCUMENT = (
 <script src="/plotly.js"></script>
 <script type="module" src="/assets/js/main.js"></script>
 </body>
-</html>"""
-)
+</html>""".replace("{%colors%}", CSS_VARIABLES)
 
 
 def layout() -> Component:

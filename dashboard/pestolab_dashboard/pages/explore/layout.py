@@ -1,5 +1,7 @@
 """Where everything sits on the Explore page."""
 
+from functools import partial
+
 from dash import html
 
 from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS, TUNABLE
@@ -37,7 +39,8 @@ def _tunable(key: str) -> Native:
 
 def _sidebar() -> list[Child]:
     sizes = [ui.set_button(str(n), {"n": n}, "A size from the paper") for n in PAPER_SIZES]
-    method = PARAMETERS["method"]
+    method, seed = PARAMETERS["method"], PARAMETERS["seed"]
+    new_noise = ui.action_button("New noise", "new-noise")
     return [
         ui.group(
             "Data",
@@ -45,13 +48,7 @@ def _sidebar() -> list[Child]:
             _select("layout"),
             _slider("n", *sizes),
             _slider("noise"),
-            ui.labelled(
-                PARAMETERS["seed"],
-                beside=[
-                    ui.text_input(PARAMETERS["seed"], css="number"),
-                    ui.action_button("New noise", "new-noise"),
-                ],
-            ),
+            ui.labelled(seed, beside=[ui.text_input(seed, css="number"), new_noise]),
         ),
         ui.group(
             "Fit",
@@ -96,10 +93,10 @@ def _summary() -> Native:
 
 
 def layout() -> Native:
-    def single(control: Child) -> Native:
-        return ui.when("single", control)
-
+    single = partial(ui.when, "single")
     why = ui.action_button("Why this step?", "kernels", title="Why this step? Open the kernel lab")
+    stop, last = slots.text_slot("stop"), slots.text_slot("last")
+    jumps: dict[str, Child] = {"stop": stop, "best": "Best step", "last": last}
     return slots.screen(
         _sidebar(),
         slots.headline(),
@@ -109,16 +106,7 @@ def layout() -> Native:
             slots.figure_slot("third", heading=single(ui.bare_select(THIRD))),
             grow=12,
         ),
-        single(
-            slots.step_bar(
-                {
-                    "stop": slots.text_slot("stop"),
-                    "best": "Best step",
-                    "last": slots.text_slot("last"),
-                },
-                ui.bare_select(FOCUS),
-            )
-        ),
+        single(slots.step_bar(jumps, ui.bare_select(FOCUS))),
         ui.when(
             "!maps-only",
             slots.strip(
