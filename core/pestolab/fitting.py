@@ -117,7 +117,8 @@ def tune(
     """The prior and the noise level that `fit` would choose, without fitting."""
     data = checked_sample(X, y, noise)
     given = checked_model_options(data.X.shape[1], kernel, shape, regularization, scaling, trend)
-    return _prepare(Auto(), data, given, PathOptions())[2]
+    # Counts take their weights from a first fit, which here has one centre.
+    return _prepare(Auto(), data, given, PathOptions(max_centers=1))[2]
 
 
 def completed(surface: Surface) -> Fit:

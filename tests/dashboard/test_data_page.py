@@ -143,7 +143,7 @@ def test_a_picture_is_sampled_and_reconstructed(session):
 
 def test_the_papers_method_and_the_step_slider(session):
     stopped = session.drop(survey()).view(method="paper")
-    frame = session.page.frame(session.state(step=5))
+    frame = session.page.step_view(session.state(step=5))
     assert stopped.steps.count == frame.steps.count == 80
     assert len(frame.figures["fit"].centers) == 5 and frame.refresh_ms
 

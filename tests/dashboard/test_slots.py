@@ -65,8 +65,8 @@ def views(page, query):
     yield (view := page.view(state))
     while view.refresh_ms is not None:
         yield (view := page.view(state))
-    if page.frame and view.steps:
-        yield page.frame(state)
+    if page.step_view and view.steps:
+        yield page.step_view(state)
 
 
 def query_of(link):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pestolab.experiments.setting import AUTO, PARAMETERS, Setting
+from pestolab.experiments.setting import PARAMETERS, Setting
+from pestolab.fit_options import AUTO
 from pestolab.kernels import Kernel, kernel
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.problems.domain import Domain

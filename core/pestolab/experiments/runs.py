@@ -8,8 +8,9 @@ import numpy as np
 
 from pestolab.experiments.problem import Problem, make_problem
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
-from pestolab.experiments.setting import AUTO, ESTIMATED, TUNABLE, Setting, defaults
-from pestolab.fitting import fit
+from pestolab.experiments.setting import ESTIMATED, TUNABLE, Setting, defaults
+from pestolab.fit_options import AUTO
+from pestolab.fitting import fit, tune
 from pestolab.methods import METHODS
 from pestolab.model import Fit
 from pestolab.problems import NOISE_MODELS
@@ -125,8 +126,8 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
     ridge = None if setting.regularization == AUTO else float(setting.regularization)
     method = METHODS[setting.method]
     if setting.is_tuned and not method.tunes:
-        tuned = fit(X, y, AUTO, kernel, shape, ridge, noise, 1, scaling="equal", trend="constant")
-        kernel, shape, ridge = tuned.kernel.name, tuned.kernel.shape, tuned.regularization
+        prior = tune(X, y, kernel, shape, ridge, noise, scaling="equal", trend="constant").prior
+        kernel, shape, ridge = prior.kernel.name, prior.kernel.shape, prior.regularization
     patient = steps is None and setting.n > LONGEST_PATH and not method.tunes
     result = fit(
         X,

@@ -1,27 +1,25 @@
 """One experiment's inputs, and the values that each may take."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pestolab.errors import look_up
+from pestolab.fit_options import AUTO, FIT_OPTIONS, labels
 from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
-from pestolab.kernels import KERNELS
 from pestolab.methods import METHODS
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.problems.domain import Domain
 from pestolab.solvers.selection import SELECTIONS
-from pestolab.solvers.stopping import STOPPING_RULES
 
-AUTO = "auto"
 ESTIMATED = "estimated"
 PAPER_SIZES = (169, 289, 441)
 #: Left out, these are chosen from the data by the auto method and are the paper's otherwise.
 TUNABLE = ("kernel", "shape", "regularization")
 
 
-def _labels(records: Mapping[str, Any]) -> dict[str, str]:
-    return {name: record.label for name, record in records.items()}
+def _tunable(key: str, default: float, low: float, high: float, stops: tuple[float, ...]) -> Number:
+    option = FIT_OPTIONS[key]
+    return Number(key, option.label, option.help, default, low, high, stops, words=(AUTO,))
 
 
 _SIZES = (*(side**2 for side in (*range(5, 26), 28, 32, 36, 40, 45, 50)), 5000, 10_000, 20_000)
@@ -34,36 +32,12 @@ PARAMETERS: dict[str, Parameter] = {
             "Function",
             "The truth that the measurements come from. The fit never sees it.",
             "franke",
-            _labels(FUNCTIONS),
+            labels(FUNCTIONS),
         ),
-        Choice(
-            "kernel",
-            "Kernel",
-            "The bump placed at each centre. Smooth kernels suit smooth functions.",
-            "imq",
-            {**_labels(KERNELS), AUTO: "Chosen from the data"},
-        ),
-        Number(
-            "shape",
-            "Shape r",
-            "How narrow each bump is. Narrow bumps follow detail but need more centres.",
-            10.0,
-            0.1,
-            200,
-            log_stops(0.5, 50, 20),
-            words=(AUTO,),
-        ),
-        Number(
-            "regularization",
-            "Ridge λ",
-            "How far the fit may miss the values at its centres. Zero interpolates them.",
-            1e-6,
-            0,
-            1000,
-            (0.0, *log_stops(1e-12, 10, 2)),
-            words=(AUTO,),
-        ),
-        Choice("layout", "Layout", "Where the measurements lie.", "halton", _labels(LAYOUTS)),
+        replace(FIT_OPTIONS["kernel"], default="imq"),
+        _tunable("shape", 10.0, 0.1, 200, log_stops(0.5, 50, 20)),
+        _tunable("regularization", 1e-6, 0, 1000, (0.0, *log_stops(1e-12, 10, 2))),
+        Choice("layout", "Layout", "Where the measurements lie.", "halton", labels(LAYOUTS)),
         Number(
             "n",
             "Size n",
@@ -84,35 +58,15 @@ PARAMETERS: dict[str, Parameter] = {
             tuple(k / 200 for k in range(101)),
         ),
         Number("seed", "Seed", "Picks the noise. The nodes stay put.", 0, 0, 2**31, whole=True),
-        Choice(
-            "method",
-            "Method",
-            "Paper interpolates its centres and ignores the other values. Refit uses all the "
-            "values on the same centres. Auto also tunes the kernel, r and λ.",
-            "paper",
-            {name: name.capitalize() for name in METHODS},
-        ),
-        Choice(
-            "selection",
-            "Selection rule",
-            "What the next centre maximises: the power function P, the residual f, or both.",
-            "p",
-            _labels(SELECTIONS),
-        ),
-        Choice(
-            "stopping",
-            "Stopping rule",
-            "Which step is the answer. The default is SURE, unless the selection looks at the "
-            "values and so biases it.",
-            AUTO,
-            {AUTO: "Default", **_labels(STOPPING_RULES)},
-        ),
+        replace(FIT_OPTIONS["method"], default="paper"),
+        FIT_OPTIONS["selection"],
+        FIT_OPTIONS["stopping"],
         Choice(
             "noise_model",
             "Noise model",
             "How the errors are distributed. With Poisson noise, values are in counts.",
             "gaussian",
-            _labels(NOISE_MODELS),
+            labels(NOISE_MODELS),
         ),
         Number(
             "assumed_noise",

@@ -23,6 +23,7 @@ from pestolab.figures.specs import (
 )
 from pestolab.mapping import GridLayout, MapModel, Measurements
 from pestolab.mapping.grid import true_aspect
+from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
 
 _SIDE, _CURVE_POINTS = 240, 600
@@ -187,7 +188,7 @@ def risk_curve(model: MapModel) -> Chart:
     return step_chart("Estimated error at each step", [curve], [stop], label)
 
 
-def held_out(scores: mapping.Validation, title: str) -> Chart:
+def held_out(scores: CrossValidation, title: str) -> Chart:
     rows = _some(len(scores.observed), 1500)
     observed, predicted = scores.observed[rows], scores.predicted[rows]
     # Long labels would leave no room in so small a chart.

@@ -15,7 +15,6 @@ from pestolab.mapping.results import (
     suggest_sites,
 )
 from pestolab.mapping.sources import example_table, open_table, sample_image
-from pestolab.prediction.validation import CrossValidation as Validation
 
 cross_validate = MapModel.cross_validate
 
@@ -29,7 +28,6 @@ __all__ = [
     "MapModel",
     "Measurements",
     "PointPredictions",
-    "Validation",
     "center_table",
     "check_data",
     "choose_columns",

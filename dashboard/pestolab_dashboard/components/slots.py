@@ -7,8 +7,6 @@ from dash.development.base_component import Component
 
 from pestolab.inputs.parameters import Choice, Number
 from pestolab_dashboard.components.controls import Child, Native, bare_select, element, set_button
-from pestolab_dashboard.framework.page import Steps
-from pestolab_dashboard.framework.state import State
 
 STEP = Number(
     "step", "Step", "How many centres to use.", "stop", 1, 10**7, (), True, ("stop", "best", "last")
@@ -22,14 +20,6 @@ SPEED = Choice(
 )
 #: The parameters of `step_bar`.
 STEP_PARAMETERS = (STEP, SPEED)
-
-
-def current_step(state: State, count: int, named: Mapping[str, int]) -> Steps:
-    """The step that the state asks for. `named` says where "stop" and, if known, "best" are."""
-    asked = state[STEP.key]
-    if isinstance(asked, str):
-        asked = {"last": count, **named}.get(asked, named["stop"])
-    return Steps(min(int(asked), count), count)
 
 
 def screen(sidebar: Sequence[Child], *content: Child) -> Native:

@@ -26,7 +26,7 @@ def figure_exports(page: Page) -> dict[str, Download]:
         )
         for kind in ("png", "svg", "pdf")
     }
-    if page.frame:
+    if page.step_view:
         for kind, label, write in (
             ("gif", "The greedy run as a GIF", write_gif),
             ("html", "Offline page with a step slider", write_html),

@@ -30,4 +30,4 @@ def figures_at(page: Page, state: State, step: int) -> dict[str, Figure]:
     """Only those that change with the step."""
     stop_if_cancelled()
     moved = replace(state, given={**state.given, STEP.key: step})
-    return (page.frame or page.view)(moved).zoomed(state)
+    return (page.step_view or page.view)(moved).zoomed(state)

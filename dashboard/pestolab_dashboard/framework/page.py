@@ -18,6 +18,7 @@ from pestolab.errors import InputError, look_up
 from pestolab.experiments.sweeps.store import Store
 from pestolab.figures.specs import Figure, Map
 from pestolab.inputs.parameters import Parameter, Value
+from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import State, read_state
 from pestolab_dashboard.talks.scenes import Pinned
 
@@ -28,6 +29,14 @@ class Steps:
 
     current: int
     count: int
+
+
+def current_step(state: State, count: int, named: Mapping[str, int]) -> Steps:
+    """The step that the state asks for. `named` says where "stop" and, if known, "best" are."""
+    asked = state[STEP.key]
+    if isinstance(asked, str):
+        asked = {"last": count, **named}.get(asked, named["stop"])
+    return Steps(min(int(asked), count), count)
 
 
 @dataclass(frozen=True)
@@ -107,7 +116,7 @@ class Page:
     view: Callable[[State], View]
     #: Only the slots that change with the step. It has about 10 ms; if that leaves only a sketch,
     #: its `refresh_ms` asks for the whole view once the slider rests.
-    frame: Callable[[State], View] | None = None
+    step_view: Callable[[State], View] | None = None
     actions: Mapping[str, Action] = field(default_factory=dict)
     downloads: Mapping[str, Download] = field(default_factory=dict)
     #: Takes a dropped or chosen file.

@@ -128,7 +128,7 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
     def step_view(page: Page) -> Response:
         state, _ = _state(page)
         with _while_wanted():
-            return _reply(_painted((page.frame or page.view)(state), state))
+            return _reply(_painted((page.step_view or page.view)(state), state))
 
     @api.post("/<page>/action/<action>")
     def act(page: Page, action: str) -> Response:

@@ -41,7 +41,7 @@ def test_a_sweep_reopens_after_a_restart_and_can_be_deleted(store, tmp_path):
 
 def test_cancel_keeps_finished_runs_and_resume_adds_the_rest(store):
     id = store.start(LONG)
-    assert store.wait_for_first(id, 120).done
+    assert store.wait(id, 120, runs=1).done
     assert store.status(id).seconds_left > 0
     store.cancel(id)
     status, kept = store.status(id), store.results(id)
@@ -55,7 +55,7 @@ def test_cancel_keeps_finished_runs_and_resume_adds_the_rest(store):
 def test_a_killed_worker_loses_nothing(store):
     worker = psutil.Process(store._workers[0]._submit(os.getpid).result(120))
     id = store.start(LONG)
-    assert store.wait_for_first(id, 120).done
+    assert store.wait(id, 120, runs=1).done
     worker.kill()
     status = store.wait(id, 120)
     assert (status.state, status.failed) == ("finished", 0)

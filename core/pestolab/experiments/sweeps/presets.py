@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from pestolab.errors import look_up
-from pestolab.experiments.setting import AUTO, PARAMETERS, Setting, essentials
+from pestolab.experiments.setting import PARAMETERS, Setting, essentials
 from pestolab.experiments.sweeps.plan import Plan, make_plan
+from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Number, Value
 from pestolab.methods import METHODS
 from pestolab.solvers.stopping import STOPPING_RULES

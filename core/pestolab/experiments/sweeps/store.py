@@ -135,9 +135,6 @@ class Store:
                 break
         return self.status(id)
 
-    def wait_for_first(self, id: str, timeout: float) -> Status:
-        return self.wait(id, timeout, runs=1)
-
     def status(self, id: str) -> Status:
         with self._lock:
             if job := self._jobs.get(id):

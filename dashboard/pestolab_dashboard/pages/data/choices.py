@@ -5,7 +5,7 @@ from typing import Any
 
 from pestolab import mapping
 from pestolab.errors import InputError
-from pestolab.experiments.setting import AUTO
+from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Parameter
 from pestolab.io.table import Table
 from pestolab_dashboard.framework.state import State

@@ -11,6 +11,7 @@ from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.inputs.parameters import Value
 from pestolab.io.table import Table
+from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
@@ -123,7 +124,7 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
     return {f"chosen-{key}": text for key, text in chosen.items()}
 
 
-def headline(model: mapping.MapModel, scores: mapping.Validation | None) -> str:
+def headline(model: mapping.MapModel, scores: CrossValidation | None) -> str:
     nodes = len(model.fit.data)
     start = stop_sentence(model.fit.options.stopping, model.n_centers, nodes)
     if model.n_centers == nodes:

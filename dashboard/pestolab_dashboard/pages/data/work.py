@@ -13,10 +13,10 @@ from pestolab.figures.specs import Figure
 from pestolab.io.read import read_table
 from pestolab.io.table import Table
 from pestolab.mapping.fitting import ROUGH_ROWS
+from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.progress import Job, report
-from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework import jobs
-from pestolab_dashboard.framework.page import Steps
+from pestolab_dashboard.framework.page import Steps, current_step
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
@@ -42,7 +42,7 @@ class Pictures:
 
 
 def steps_of(state: State, model: mapping.MapModel) -> Steps:
-    return slots.current_step(state, len(model.order), {"stop": model.n_centers})
+    return current_step(state, len(model.order), {"stop": model.n_centers})
 
 
 def look_of(state: State, data: mapping.Measurements) -> map_pictures.Look:
@@ -121,9 +121,9 @@ def pictures_job(state: State, fitted: Fitted, sketch: bool) -> Job[Pictures]:
 
 def validation_job(
     state: State, data: mapping.Measurements, model: mapping.MapModel, areas: bool
-) -> Job[mapping.Validation]:
+) -> Job[CrossValidation]:
     key = _fit_key(state, data.columns), areas
-    return jobs.ask(state.tab, "scores", key, lambda _: mapping.cross_validate(model, blocks=areas))
+    return jobs.ask(state.tab, "scores", key, lambda _: model.cross_validate(blocks=areas))
 
 
 def points_job(

@@ -7,7 +7,7 @@ from pestolab_dashboard.framework.page import Gesture, Outcome, Page, Workspace
 from pestolab_dashboard.framework.state import State, address
 from pestolab_dashboard.pages.explore.layout import layout
 from pestolab_dashboard.pages.explore.options import COMPARE, OPTIONS
-from pestolab_dashboard.pages.explore.view import frame, view
+from pestolab_dashboard.pages.explore.view import step_view, view
 from pestolab_dashboard.pages.links import setting_of, stated, sweep_link
 
 
@@ -50,7 +50,7 @@ def page(workspace: Workspace) -> Page:
         (*PARAMETERS.values(), *OPTIONS, *STEP_PARAMETERS),
         layout,
         view,
-        frame,
+        step_view,
         actions={"new-noise": _new_noise, "sweep": _sweep_this, "kernels": _open_kernel_lab},
         script=_script,
     )

@@ -4,7 +4,8 @@ from functools import partial
 
 from dash import html
 
-from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS, TUNABLE
+from pestolab.experiments.setting import ESTIMATED, PAPER_SIZES, PARAMETERS, TUNABLE
+from pestolab.fit_options import AUTO
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native

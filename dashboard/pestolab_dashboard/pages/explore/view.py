@@ -7,15 +7,15 @@ import numpy as np
 
 from pestolab.experiments.draws import draws
 from pestolab.experiments.runs import Run, Score, every_method, run
-from pestolab.experiments.setting import AUTO
 from pestolab.figures import run_curves, run_maps
 from pestolab.figures.specs import Figure
 from pestolab.figures.words import number
+from pestolab.fit_options import AUTO
 from pestolab.methods import METHODS
 from pestolab.runtime.cache import is_cached
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, element
-from pestolab_dashboard.framework.page import Steps, View
+from pestolab_dashboard.framework.page import Steps, View, current_step
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore import words
 from pestolab_dashboard.pages.explore.options import (
@@ -35,7 +35,7 @@ def _steps(state: State, current: Run) -> Steps:
     named = {"stop": current.fit.n_centers}
     if state[slots.STEP.key] == "best":
         named["best"] = current.best_step
-    return slots.current_step(state, current.steps, named)
+    return current_step(state, current.steps, named)
 
 
 def _in_focus(state: State, figures: Mapping[str, Figure]) -> dict[str, Figure]:
@@ -43,7 +43,7 @@ def _in_focus(state: State, figures: Mapping[str, Figure]) -> dict[str, Figure]:
     return {slot: figure for slot, figure in figures.items() if slot in slots or slots == ["all"]}
 
 
-def frame(state: State) -> View:
+def step_view(state: State) -> View:
     if state.on(COMPARE.key):
         return View()
     current = run(setting_of(state))
@@ -98,7 +98,7 @@ def _single(state: State, current: Run) -> View:
     new_draws = state[CURVES.key] == "draws" and not is_cached(draws, current.setting)
     slow_curves = new_draws or state.on(ALL_RULES.key)
     complete = not state.quick or (current.grid_is_ready and not slow_curves)
-    moving, curves = frame(state), _curves(state, current, complete)
+    moving, curves = step_view(state), _curves(state, current, complete)
     first = run_maps.truth if state[FIRST.key] == "truth" else run_maps.measurements
     figures = {"first": first(current), **moving.figures}
     panel = run_maps.PANELS[state.text(THIRD.key)]

@@ -5,8 +5,9 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import AUTO, PARAMETERS, Setting
+from pestolab.experiments.setting import PARAMETERS, Setting
 from pestolab.figures.words import number
+from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Workspace
 from pestolab_dashboard.framework.state import State

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from pestolab.experiments.problem import stated_kernel
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import AUTO, Setting
+from pestolab.experiments.setting import Setting
+from pestolab.fit_options import AUTO
 from pestolab.kernels import Kernel, kernel
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.options import LENGTHSCALE

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from dash import html
 
-from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE
+from pestolab.experiments.setting import PARAMETERS, TUNABLE
+from pestolab.fit_options import AUTO
 from pestolab.kernels import KERNELS
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots

@@ -2,8 +2,9 @@
 
 from dash import html
 
-from pestolab.experiments.setting import AUTO, ESTIMATED, PAPER_SIZES, PARAMETERS
+from pestolab.experiments.setting import ESTIMATED, PAPER_SIZES, PARAMETERS
 from pestolab.experiments.sweeps.presets import PRESETS, Preset
+from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Value, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots

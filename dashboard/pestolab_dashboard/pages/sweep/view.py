@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from dash import html
 
 from pestolab.errors import InputError
-from pestolab.experiments.setting import AUTO, PARAMETERS, TUNABLE, defaults
+from pestolab.experiments.setting import PARAMETERS, TUNABLE, defaults
 from pestolab.experiments.sweeps.cost import duration_text
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.store import Status, Store
 from pestolab.experiments.sweeps.summaries import METRICS, failures, select
 from pestolab.figures.sweep_charts import CHARTS, Subject
 from pestolab.figures.sweep_labels import describe, value_name
+from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Parameter, Value, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components.controls import Native
@@ -103,24 +104,24 @@ def _start(store: Store, state: State) -> View:
 def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
     if not state.quick:
         # Asking again and again would take a core from the workers.
-        status = store.wait_for_first(status.id, timeout=1)
+        status = store.wait(status.id, timeout=1, runs=1)
     runs = store.results(status.id)
     warnings = [] if status.is_current else [words.outdated(status)]
     reasons = list(failures(runs).items())
     warnings += [f"{run_bar.count_text(n)} failed: {why}" for why, n in reasons[:_MOST_REASONS]]
     if len(reasons) > _MOST_REASONS:
         warnings.append("The table gives the reasons of the other failed runs.")
-    frame = View(
+    bar = View(
         texts={"status": run_bar.status_text(status)},
         parts={"progress": run_bar.progress(status), "warnings": list(map(html.P, warnings))},
         flags=["stored", run_bar.stage(status)],
     )
     if status.state == "running":
         # A larger table takes longer to draw, and other pages need their share of the server.
-        frame = replace(frame, refresh_ms=300 + status.done // 30 if len(runs) else 1)
+        bar = replace(bar, refresh_ms=300 + status.done // 30 if len(runs) else 1)
     if state[VIEW.key] == START:
-        return _joined(frame, _start(store, state))
-    return _joined(frame, _results(state, plan, status, runs))
+        return _joined(bar, _start(store, state))
+    return _joined(bar, _results(state, plan, status, runs))
 
 
 def _form(state: State) -> View:
