@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from pestolab.errors import Cancelled, InputError
 from pestolab.fitting import fit, fit_columns
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
-from pestolab.kernels import KERNELS, Kernel, kernel
+from pestolab.inputs.user_kernels import kernel
+from pestolab.kernels import KERNELS, Kernel
 from pestolab.loading import load
 from pestolab.methods import METHODS
 from pestolab.model import Fit

@@ -5,7 +5,8 @@ from typing import Any
 
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
 from pestolab.inputs.noise import PoissonNoise
-from pestolab.inputs.parameters import Choice, Number, Parameter
+from pestolab.inputs.parameters import Choice, Number, OpenChoice, Parameter
+from pestolab.inputs.user_kernels import kernel_family
 from pestolab.kernels import KERNELS
 from pestolab.methods import METHODS
 from pestolab.solvers.selection import SELECTIONS
@@ -45,12 +46,14 @@ FIT_OPTIONS: dict[str, Parameter] = {
             AUTO,
             {name: name.capitalize() for name in METHODS},
         ),
-        open_choice(
+        OpenChoice(
             "kernel",
             "Kernel",
-            "The bump placed at each centre. Smooth kernels suit smooth functions.",
-            labels(KERNELS),
-            "Chosen from the data",
+            "The bump placed at each centre. Smooth kernels suit smooth functions. A formula in "
+            "d, the distance times r, makes your own.",
+            AUTO,
+            {AUTO: "Chosen from the data", **labels(KERNELS)},
+            kernel_family,
         ),
         open_number(
             "shape",
@@ -79,7 +82,9 @@ FIT_OPTIONS: dict[str, Parameter] = {
         Choice(
             "selection",
             "Selection rule",
-            "What the next centre maximises: the power function P, the residual f, or both.",
+            "What the next centre maximises: the power function P, the residual f, or both. "
+            "Farthest point and Random ignore the kernel. Q is P without its term in λ, so the two "
+            "agree until P² nears λ.",
             "p",
             labels(SELECTIONS),
         ),
@@ -93,5 +98,8 @@ FIT_OPTIONS: dict[str, Parameter] = {
         ),
         open_number("tolerance", "Tolerance", "Stop once the residual is this small.", 0),
         open_number("patience", "Patience", "End after so many steps without a better SURE.", 1),
+        Number(
+            "start", "First centre", "Its row, counted from 0.", AUTO, 0, 10**7, (), True, (AUTO,)
+        ),
     )
 }

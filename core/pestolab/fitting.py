@@ -48,6 +48,7 @@ def fit(
     stopping: str | None = None,
     tolerance: float | None = None,
     patience: int | None = None,
+    start: int | None = None,
     trace: str = "exact",
     memory: int = MEMORY_BYTES,
     reuse: bool = False,
@@ -58,13 +59,14 @@ def fit(
 
     method: "auto" tunes everything; "paper" is pESTO as published; "refit" fits all the data on
         greedy centres. The last two default to "imq", shape 10 / extent and λ = 1e-6.
-    kernel, shape: a name or a `Kernel`; the shape is in inverse data units, or one for each axis.
+    kernel, shape: a name, a formula in d or a `Kernel`; in inverse data units, or one an axis.
     regularization: λ.
     noise: an sd, one sd for each point, or "poisson".
     scaling, trend: a key of `SCALINGS`, and "constant" or "linear".
     selection, stopping: keys of `SELECTIONS` and `STOPPING_RULES`.
     tolerance: stop once the root mean squared residual is this small.
     patience: end the path after this many steps without a better SURE.
+    start: the row of the first centre.
     trace: "exact", or "bound" for the paper's cheap bound on the degrees of freedom.
     memory: the bytes that the large matrices may take.
     reuse: keep the greedy basis in the process's cache, for later fits at the same points.
@@ -84,6 +86,7 @@ def fit(
         None if patience is None else checks.whole_number("patience", patience),
         trace,
         checks.whole_number("memory", int(checks.not_negative("memory", memory)), 2**20),
+        None if start is None else checks.whole_number("start", start, 0, len(data) - 1),
     )
     with watch(progress, cancel):
         report("checking the data", 0.0)
@@ -166,6 +169,8 @@ def _fit(
     data, stands_for, tuned = _prepare(method, data, given, options)
     rows = np.flatnonzero(stands_for == np.arange(len(data)))
     sample = data if len(rows) == len(data) else data.take(rows)
+    if options.start is not None:
+        options = replace(options, start=int(np.searchsorted(rows, stands_for[options.start])))
     solution = method.solve(sample, tuned.prior, options, reuse)
     functions, path, steps = solution.functions, solution.path, len(solution.order)
     detail = None
@@ -204,4 +209,12 @@ def _warnings(fit: Fit, structured: bool, copies: int) -> tuple[str, ...]:
         )
     if SELECTIONS[options.selection].uses_values and options.stopping in ("sure", "plateau", "gcv"):
         warnings.append("This selection looks at the values, so SURE and GCV are too optimistic.")
+    # SURE fails by running to the end of the path, so only a late stop pays for this check.
+    is_late = fit.n_centers > len(fit.sample) / 2 and prior.amplitude is None
+    if is_late and (step := fit.better_stop):
+        warnings.append(
+            f"The fit swings between the points: its leave-one-out error is "
+            f"{fit.loo[fit.n_centers - 1] / fit.loo[step - 1]:.2g} times that with {step:,} "
+            f"centres, where the stopping rule “loo” stops."
+        )
     return tuple(warnings)

@@ -1,4 +1,4 @@
-"""Radial kernels. Each is 1 at distance zero.
+"""Radial kernels. Each is scaled to 1 at distance zero.
 
 To add one, subclass `Kernel`, give it a `profile` and list it in `KERNELS`.
 """
@@ -7,13 +7,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from pestolab.errors import InputError, look_up
+from pestolab.errors import InputError
 from pestolab.runtime.arrays import Floats, chunks
 
 # A profile makes several passes over its input, which is fastest while that stays in the cache.
@@ -28,10 +29,16 @@ class Kernel(ABC):
 
     name: ClassVar[str]
     label: ClassVar[str]
-    #: Matérn-equivalent order ν: eigenvalues fall like i^−(2ν + d)/d. Infinite if analytic.
+    #: Matérn-equivalent order ν: eigenvalues fall like i^−(2ν + d)/d. Infinite if analytic,
+    #: and NaN if unknown.
     smoothness: ClassVar[float] = math.inf
     #: The product shape × lengthscale.
     unit_shape: ClassVar[float] = 1.0
+
+    def __init_subclass__(cls) -> None:
+        """A kernel without a name of its own goes by that of its class."""
+        cls.name = vars(cls).get("name", cls.__name__)
+        cls.label = vars(cls).get("label", cls.name)
 
     @property
     def lengthscale(self) -> float:
@@ -41,6 +48,20 @@ class Kernel(ABC):
     def profile(self, squared: Floats, dimension: int) -> Floats:
         """The kernel at squared distances already multiplied by r². May overwrite `squared`."""
 
+    def correlation(self, squared: Floats, dimension: int) -> Floats:
+        """The profile over its value at distance zero."""
+        values = self.profile(squared, dimension)
+        return values if self._peak == 1 else values / self._peak
+
+    @cached_property
+    def _peak(self) -> float:
+        peak = float(self.profile(np.zeros(1), 1)[0])
+        if not 0 < peak < 1e30:
+            raise InputError(
+                f"the kernel {self.label} must be positive at distance 0; got {peak:g}"
+            )
+        return peak
+
     def frequencies(self, rng: np.random.Generator, count: int, dimension: int) -> Floats | None:
         """Draws from the spectral density, in radians; None where no sampler is known."""
         return None
@@ -48,7 +69,7 @@ class Kernel(ABC):
     def at_distance(self, distance: ArrayLike, dimension: int = 1) -> Floats:
         """The kernel between points that lie `distance` apart."""
         scaled = self.shape * np.asarray(distance, dtype=float)
-        return self.profile(np.square(scaled.ravel()), dimension).reshape(scaled.shape)
+        return self.correlation(np.square(scaled.ravel()), dimension).reshape(scaled.shape)
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
         """The matrix κ(X[i], Z[k]). Points are rows; a flat array is points on a line."""
@@ -58,7 +79,7 @@ class Kernel(ABC):
         for rows in chunks(len(left), len(right), _CACHED_ELEMENTS):
             squared = cdist(left[rows], right, "sqeuclidean", out=matrix[rows])
             squared *= self.shape**2
-            matrix[rows] = self.profile(squared, left.shape[1])
+            matrix[rows] = self.correlation(squared, left.shape[1])
         return matrix
 
     def rows_among(self, X: Floats) -> Callable[[int], Floats]:
@@ -68,7 +89,7 @@ class Kernel(ABC):
         def row(i: int) -> Floats:
             squared = cdist(X[i : i + 1], X, "sqeuclidean")[0]
             squared *= squared_shape
-            return self.profile(squared, dimension)
+            return self.correlation(squared, dimension)
 
         return row
 
@@ -211,19 +232,5 @@ KERNELS: dict[str, type[Kernel]] = {
         Wendland4,
     )
 }
-
-
-def kernel(name: str, *, shape: float | None = None, lengthscale: float | None = None) -> Kernel:
-    """The kernel called `name`, given either its shape r or its lengthscale ℓ."""
-    family = look_up("kernel", name, KERNELS)
-    if shape is not None and lengthscale is None:
-        return family(_positive("shape", shape))
-    if lengthscale is not None and shape is None:
-        return family(family.unit_shape / _positive("lengthscale", lengthscale))
-    raise InputError("give a kernel either shape or lengthscale")
-
-
-def _positive(what: str, value: float) -> float:
-    if not (isinstance(value, int | float | np.number) and 1e-150 < value < 1e150):
-        raise InputError(f"{what} must be a positive, finite number; got {value!r}")
-    return float(value)
+#: These are known to be positive definite in every dimension.
+BUILT_IN_KERNELS = frozenset(KERNELS.values())

@@ -17,6 +17,7 @@ from pestolab.io.atomic import AnyPath
 from pestolab.kernels import Kernel
 from pestolab.methods import METHODS
 from pestolab.prediction import suggestions, validation
+from pestolab.prediction.leave_one_out import leave_one_out_curve
 from pestolab.prediction.surface import Surface
 from pestolab.prediction.uncertainty import Uncertainty
 from pestolab.runtime.arrays import Floats, Indices
@@ -77,6 +78,18 @@ class Fit(Surface, Predictor):
         """`sure[j - 1]` is the risk estimate with j centres."""
         return self.path.sure
 
+    @cached_property
+    def loo(self) -> Floats:
+        """`loo[j - 1]` is the mean squared error of predicting each value from the others."""
+        return leave_one_out_curve(self)
+
+    @property
+    def better_stop(self) -> int | None:
+        """The step with the least leave-one-out error, if that shows this one to be far worse."""
+        # On the test problems, a stop within twice the best true error stays below this ratio.
+        bar = 2.5 * self.loo.min() + 1e-12 * self.sample.y.var()
+        return self.stop("loo") if self.loo[self.n_centers - 1] > bar else None
+
     @property
     def centers(self) -> Floats:
         return self.functions.centers[: self.n_centers]
@@ -98,6 +111,7 @@ class Fit(Surface, Predictor):
             sample.noise.mean,
             0.1 * float(sample.y.std()) if tolerance is None else tolerance,
             lambda: self._held_out,
+            lambda: self.loo,
         )
         return look_up("stopping", rule, STOPPING_RULES).stop(evidence)
 

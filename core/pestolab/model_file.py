@@ -16,8 +16,9 @@ from pestolab.inputs.coordinates import Coordinates
 from pestolab.inputs.noise import NOISES
 from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
+from pestolab.inputs.user_kernels import FormulaKernel, kernel
 from pestolab.io.atomic import AnyPath, atomic_path
-from pestolab.kernels import KERNELS, kernel
+from pestolab.kernels import KERNELS
 from pestolab.methods import METHODS
 from pestolab.prediction.detail import Detail
 from pestolab.prediction.surface import Surface
@@ -34,9 +35,10 @@ _CURVES = ("residual", "dof", "penalty", "sure")
 
 def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPath]) -> None:
     data, prior, functions = fit.data, fit.prior, fit.functions
-    if KERNELS.get(prior.kernel.name) is not type(prior.kernel):
+    listed = KERNELS.get(prior.kernel.name) is type(prior.kernel)
+    if not (listed or isinstance(prior.kernel, FormulaKernel)):
         raise InputError(
-            f"cannot save a fit whose kernel {prior.kernel!r} is not listed in KERNELS"
+            f"cannot save {prior.kernel!r}: give it as a formula, or list it in KERNELS"
         )
     header: dict[str, Any] = {
         "format": FORMAT,

@@ -31,6 +31,7 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         stopping: str | None = None,
         tolerance: float | None = None,
         patience: int | None = None,
+        start: int | None = None,
         memory: int = MEMORY_BYTES,
     ) -> None:
         self.method = method
@@ -45,6 +46,7 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.stopping = stopping
         self.tolerance = tolerance
         self.patience = patience
+        self.start = start
         self.memory = memory
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

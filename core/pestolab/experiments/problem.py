@@ -6,7 +6,8 @@ import numpy as np
 
 from pestolab.experiments.setting import PARAMETERS, Setting
 from pestolab.fit_options import AUTO
-from pestolab.kernels import Kernel, kernel
+from pestolab.inputs.user_kernels import kernel
+from pestolab.kernels import Kernel
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.problems.domain import Domain
 from pestolab.runtime.arrays import Floats, frozen

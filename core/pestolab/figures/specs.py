@@ -23,6 +23,8 @@ class Axis:
     span: Span | None = None
     #: Names for the positions 0, 1, 2, ...
     names: Sequence[str] = ()
+    #: Whether values are days since 1970-01-01, to be written as dates and times.
+    dates: bool = False
 
     @property
     def decimal(self) -> bool:
@@ -55,6 +57,17 @@ class Series:
     links: Sequence[str] = ()
     #: What the pointer shows at each point, in place of its coordinates.
     tips: Sequence[str] = ()
+    #: A page action that is sent a point's index and position all the while it is dragged.
+    on_drag: str = ""
+
+
+@dataclass(frozen=True)
+class Level:
+    """A labelled horizontal line."""
+
+    label: str
+    y: float
+    color: str = "muted"
 
 
 @dataclass(frozen=True)
@@ -90,6 +103,7 @@ class Chart:
     by_step: bool = False
     #: A page action that a click on the plot sends its position to.
     on_click: str = ""
+    levels: Sequence[Level] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +129,18 @@ class Map:
     next_picks: Floats | None = None
     #: The part in view. By default, all of it.
     window: Extent | None = None
+    #: What the pointer shows at each node.
+    node_tips: Sequence[str] = ()
+    #: Crossed out: points that the fit left out.
+    crossed: Floats | None = None
+    #: Thin lines, each an array of points: a boundary, or the kernel's footprint.
+    outlines: Sequence[Floats] = ()
+    #: Multiplies the size of the centres' markers.
+    center_scale: float = 1.0
+    #: Whether x, and whether y, are days since 1970-01-01.
+    dates: tuple[bool, bool] = (False, False)
+    #: A page action that a click on the map sends its position to.
+    on_click: str = ""
 
     @property
     def shown(self) -> Extent:

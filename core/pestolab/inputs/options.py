@@ -9,7 +9,8 @@ import numpy as np
 from pestolab.errors import InputError, look_up
 from pestolab.inputs import checks
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
-from pestolab.kernels import KERNELS, Kernel
+from pestolab.inputs.user_kernels import check_positive_definite, kernel_family
+from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import digest
 
@@ -43,6 +44,8 @@ class PathOptions:
     patience: int | None = None
     trace: str = "exact"
     memory: int = MEMORY_BYTES
+    #: The first centre, as a row of the sample that is solved.
+    start: int | None = None
 
 
 def checked_model_options(
@@ -58,9 +61,10 @@ def checked_model_options(
     if isinstance(kernel, Kernel):
         if shape is not None:
             raise InputError("give shape or a Kernel, which has its own, but not both")
-        family, shape = type(kernel), kernel.shape
-    elif kernel is not None:
-        family = look_up("kernel", kernel, KERNELS)
+        shape = kernel.shape
+    if kernel is not None:
+        family = kernel_family(kernel)
+        check_positive_definite(family, dimension)
     if scaling is not None:
         look_up("scaling", scaling, SCALINGS)
     if trend is not None:

@@ -1,7 +1,8 @@
 """Named values that users type: in a control, a link or a command line."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from pestolab.errors import InputError
@@ -32,9 +33,10 @@ class Choice(Parameter):
     options: Mapping[str, str]
 
     def parse(self, given: Value) -> str:
-        if given not in self.options:
-            raise self.refuse(given, "one of " + ", ".join(self.options))
-        return str(given)
+        for name in self.options:
+            if name.lower() == str(given).strip().lower():
+                return name
+        raise self.refuse(given, "one of " + ", ".join(self.options))
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,12 @@ class Number(Parameter):
     words: tuple[str, ...] = ()
 
     def parse(self, given: Value) -> Value:
-        if given in self.words:
-            return given
+        if isinstance(given, str):
+            if (word := given.strip().lower()) in self.words:
+                return word
+            # In a whole number, 10,000 has a thousands mark; elsewhere a comma is a decimal one.
+            thousands = self.whole and re.fullmatch(r"\d{1,3}(,\d{3})+", word)
+            given = word.replace(",", "" if thousands else ".").replace("−", "-")
         try:
             number = float(given)
         except (TypeError, ValueError):
@@ -59,6 +65,20 @@ class Number(Parameter):
             span = f"{kind} from {as_text(self.low)} to {as_text(self.high)}"
             raise self.refuse(given, ", or ".join((span, *self.words)))
         return int(number) if self.whole else number + 0.0
+
+
+@dataclass(frozen=True)
+class OpenChoice(Choice):
+    """One of the options, or any text that `check` does not refuse, such as a formula."""
+
+    check: Callable[[str], object] = str
+
+    def parse(self, given: Value) -> str:
+        text = str(given).strip()
+        if text.lower() in self.options or re.fullmatch(r"[a-zA-Z_]\w\w+", text):
+            return super().parse(text)
+        self.check(text)
+        return text
 
 
 def as_text(value: Value) -> str:

@@ -56,9 +56,9 @@ class LocalKriging:
         squared = np.zeros((len(points), k, k))
         for axis in offsets.transpose(2, 0, 1):
             squared += np.square(axis[:, :, None] - axis[:, None, :])
-        matrix = self.kernel.profile(squared, points.shape[1])
+        matrix = self.kernel.correlation(squared, points.shape[1])
         matrix[:, np.arange(k), np.arange(k)] += self.ridges[near]
-        reach = self.kernel.profile(np.square(offsets).sum(axis=2), points.shape[1])
+        reach = self.kernel.correlation(np.square(offsets).sum(axis=2), points.shape[1])
         solved = np.linalg.solve(matrix, np.stack([reach, np.ones_like(reach)], axis=2))
         simple, level = solved[..., 0], solved[..., 1]
         information = level.sum(axis=1)

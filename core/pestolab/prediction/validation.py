@@ -58,9 +58,11 @@ def assign_folds(X: Floats, folds: int, blocks: bool = False) -> Indices:
 
 def _without(fit: Surface, solve: Solver, held: Indices, steps: int) -> Solution:
     sample, prior = fit.sample, fit.prior
-    training = sample.take(np.setdiff1d(np.arange(len(sample)), held))
+    rows, start = np.setdiff1d(np.arange(len(sample)), held), fit.options.start
+    training = sample.take(rows)
+    start = start and int(np.searchsorted(rows[:-1], start))
     coordinates = coordinates_for(training.X, prior.coordinates.stretch, prior.trend)
-    options = replace(fit.options, max_centers=steps, patience=None)
+    options = replace(fit.options, max_centers=steps, patience=None, start=start)
     return solve(training, replace(prior, coordinates=coordinates), options, False)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -77,13 +78,16 @@ def grow(
     give_up: float = math.inf,
 ) -> Growth:
     """Add centres until they are enough. Stop early once that clearly takes over `give_up`."""
-    rows = _candidates(sample, prior)
+    rows, basis = _candidates(sample, prior), cast(Basis | int | None, None)
+    if options.start is not None:
+        rows = np.union1d(rows, options.start)
+        basis = int(np.searchsorted(rows, options.start))
     points, rule = prior.coordinates.place(sample.X[rows]), SELECTIONS[options.selection]
     values = sample.y[rows] - sample.y.mean() if rule.uses_values else None
     weights = len(sample) / len(rows) / sample.ridge_factors[rows]
     build = shared_basis if reuse and values is None else build_basis
     limit = min(limit, len(rows))
-    basis, steps = None, min(limit, _FIRST_STEPS)
+    steps = min(limit, _FIRST_STEPS)
     while True:
         basis = build(points, prior.kernel, 0.0, steps, rule, values, basis)
         shortfall = _shortfall(basis, weights, prior.regularization)

@@ -61,11 +61,12 @@ def build_basis(
     steps: int,
     rule: Selection = SELECTIONS["p"],
     values: Floats | None = None,
-    start: Basis | None = None,
+    start: Basis | int | None = None,
 ) -> Basis:
-    """Pick up to `steps` centres among the rows of X, going on from `start` if it is given."""
+    """Pick up to `steps` centres among the rows of X. `start` is the first row, or a basis."""
     state = _Selector(X, kernel, regularization, min(steps, len(X)), rule, values, start)
-    width = usual = len(X) if rule.uses_values else _POOL_FACTOR * math.isqrt(len(X))
+    has_pool = not (rule.uses_values or rule.ranking)
+    width = usual = _POOL_FACTOR * math.isqrt(len(X)) if has_pool else len(X)
     with single_threaded_blas():
         while state.count < len(state.order) and not state.exhausted:
             report("selecting centres", state.count / len(state.order))
@@ -89,7 +90,7 @@ class _Selector:
         steps: int,
         rule: Selection,
         values: Floats | None,
-        start: Basis | None,
+        start: Basis | int | None,
     ) -> None:
         self.X, self.kernel, self.regularization, self.rule = X, kernel, regularization, rule
         self.order = np.empty(steps, dtype=np.intp)
@@ -101,7 +102,9 @@ class _Selector:
         self.unexplained = np.ones(len(X))
         self.count = 0
         self.exhausted = False
-        if start is not None:
+        self.first = int(start.order[0]) if isinstance(start, Basis) else start
+        self.ranking = rule.ranking(X, self.first or 0) if rule.ranking else None
+        if isinstance(start, Basis):
             j = len(start.order)
             self.order[:j], self.V[:j] = start.order, start.at_nodes
             self.inverse[:j, :j] = start.inverse
@@ -152,6 +155,10 @@ class _Selector:
             if tied <= bound and bound > -math.inf:
                 break
             z = int((score >= tied).argmax())
+            if self.ranking:
+                z = next((k for k in self.ranking if unexplained[k] + lam >= RANK_TOLERANCE), z)
+            elif j == 0 and self.first is not None:
+                z = self.first  # all nodes tie at first, so the pool holds them all
             squared_pivot = unexplained.item(z) + lam
             if not (best > -math.inf and squared_pivot >= RANK_TOLERANCE):
                 self.exhausted = True

@@ -6,7 +6,7 @@ from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.cache import cached
 from pestolab.solvers.expansion import MatrixExpansion
-from pestolab.solvers.greedy import build_basis
+from pestolab.solvers.greedy import Basis, build_basis
 from pestolab.solvers.path import Prior, Solution, paper_path
 from pestolab.solvers.refit import refit
 from pestolab.solvers.selection import SELECTIONS
@@ -32,7 +32,7 @@ def solve_as_published(
     ridge = prior.regularization if interpolate else 0.0
     values = sample.y if rule.uses_values else None
     build = shared_basis if reuse and values is None else build_basis
-    basis = None
+    basis: Basis | int | None = options.start
     while True:
         basis = build(points, prior.kernel, ridge, steps, rule, values, basis)
         why = "rank" if basis.exhausted else ended

@@ -24,6 +24,8 @@ class Evidence:
     tolerance: float
     #: The cross-validated mean squared error at each step, computed when called.
     held_out: Callable[[], Floats]
+    #: The leave-one-out mean squared error at each step, likewise.
+    loo: Callable[[], Floats]
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ def _cross_validation(evidence: Evidence) -> int:
     return _least(evidence.held_out())
 
 
+def _leave_one_out(evidence: Evidence) -> int:
+    return _least(evidence.loo())
+
+
 def _tolerance(evidence: Evidence) -> int:
     return _first_below(evidence.path.residual, evidence.tolerance**2)
 
@@ -88,6 +94,7 @@ STOPPING_RULES = {
         StoppingRule("gcv", "GCV", _gcv),
         StoppingRule("discrepancy", "Discrepancy", _discrepancy),
         StoppingRule("cv", "Cross-validation", _cross_validation),
+        StoppingRule("loo", "Leave-one-out", _leave_one_out),
         StoppingRule("tolerance", "Tolerance", _tolerance),
     )
 }

@@ -44,7 +44,7 @@ def main() -> None:
 
     \b
     With no command, opens the dashboard:
-      pestolab [FILE] [--port N] [--no-browser] [--window]
+      pestolab [FILE] [--port N] [--no-browser] [--window] [--debug]
     """
 
 

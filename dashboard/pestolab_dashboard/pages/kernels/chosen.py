@@ -6,7 +6,8 @@ from pestolab.experiments.problem import stated_kernel
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import Setting
 from pestolab.fit_options import AUTO
-from pestolab.kernels import Kernel, kernel
+from pestolab.inputs.user_kernels import kernel
+from pestolab.kernels import Kernel
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.options import LENGTHSCALE
 from pestolab_dashboard.pages.links import setting_of

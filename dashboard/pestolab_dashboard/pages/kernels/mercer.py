@@ -3,7 +3,7 @@
 from pestolab import analysis
 from pestolab.analysis.eigen import TruncatedDraw
 from pestolab.figures import kernel_mercer as charts
-from pestolab.kernels import kernel
+from pestolab.inputs.user_kernels import kernel
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State

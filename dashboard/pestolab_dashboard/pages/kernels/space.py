@@ -6,7 +6,8 @@ from pestolab import analysis
 from pestolab.analysis.function_space import Posterior
 from pestolab.figures import kernel_space as charts
 from pestolab.figures.words import number
-from pestolab.kernels import Kernel, kernel
+from pestolab.inputs.user_kernels import kernel
+from pestolab.kernels import Kernel
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
