@@ -67,7 +67,7 @@ def _value_colors(data: Measurements, log: bool = False) -> Colors:
 
 def _blank(title: str, data: Measurements, layout: GridLayout, colors: Colors) -> Map:
     across, up = layout.axes
-    aspect = true_aspect(data.coverage, layout.varied, (up[0] + up[-1]) / 2)
+    aspect = true_aspect(data.coverage, layout.varied, np.array([across.mean(), up.mean()]))
     extent = (across[0], across[-1], up[0], up[-1])
     return Map(title, None, colors, extent, layout.names[0], layout.names[1], aspect)
 

@@ -45,7 +45,11 @@ def print_csv(parts: Iterable[pd.DataFrame], file: IO[str]) -> None:
     """Write to an open file. Numbers keep every digit, and gaps are empty."""
     for index, part in enumerate(parts):
         if index == 0:
-            file.write(",".join(map(_field, part.columns)) + "\n")
+            first, *others = map(_field, part.columns)
+            # Excel takes a file that starts with ID for a damaged SYLK file.
+            file.write(
+                ",".join([f'"{first}"' if first.startswith("ID") else first, *others]) + "\n"
+            )
         rows = zip(*(_fields(column) for _, column in part.items()), strict=True)
         file.write("".join(f"{row}\n" for row in map(",".join, rows)))
 

@@ -1,5 +1,6 @@
 """From a table of measurements to a map: columns, data check, model, grids and exports."""
 
+from pestolab.mapping.boundary import Boundary, read_boundary
 from pestolab.mapping.check import DataCheck, Measurements, check_data
 from pestolab.mapping.columns import Columns, choose_columns
 from pestolab.mapping.coverage import Coverage
@@ -20,6 +21,7 @@ cross_validate = MapModel.cross_validate
 
 __all__ = [
     "GRID_FORMATS",
+    "Boundary",
     "Columns",
     "Coverage",
     "DataCheck",
@@ -39,6 +41,7 @@ __all__ = [
     "open_table",
     "predict_grid",
     "predict_table",
+    "read_boundary",
     "residuals",
     "rough_map",
     "sample_image",

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pestolab.errors import InputError
 from pestolab.io.limits import MAX_GRID_CELLS, check_limit
 from pestolab.io.table import name_key
+from pestolab.mapping.boundary import Boundary
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.model import MapModel
 from pestolab.runtime.arrays import Floats, chunks
@@ -26,6 +27,7 @@ class GridLayout:
     varied: tuple[int, ...]  # across, then up
     axes: tuple[Floats, ...]  # rising
     base: Floats
+    boundary: Boundary | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -56,6 +58,13 @@ class GridLayout:
             points[:, column] = axis[index]
         return points
 
+    def shows(self, points: Floats, coverage: Coverage, mask: bool | float) -> NDArray[np.bool_]:
+        """Which points are on the visible map: within the boundary, and not masked."""
+        shown = self.boundary.contains(points) if self.boundary else np.ones(len(points), bool)
+        if (radius := _mask_radius(coverage, mask)) is not None:
+            shown &= coverage.near(points, radius)
+        return shown
+
     def crossed_by(self, points: Floats, coverage: Coverage) -> NDArray[np.bool_]:
         """Which points lie in the slice: within a twentieth of the range of each held input."""
         close = np.abs(points - self.base) <= (coverage.high - coverage.low) / 20
@@ -80,11 +89,13 @@ def grid_layout(
     axes: Sequence[str] | None = None,
     fixed: Mapping[str, float] | None = None,
     extent: Sequence[float] | None = None,
+    boundary: Boundary | None = None,
 ) -> GridLayout:
     """Nodes over the data, or over `extent` = (left, right, bottom, top), both ends included.
 
     One `size` counts the nodes along the longer side; two count them across and up. `axes` are
-    the inputs that vary: by default the first two that are not `fixed`.
+    the inputs that vary: by default the first two that are not `fixed`. With a `boundary`, the
+    nodes span that instead of the data, and those outside it stay empty.
     """
     inputs = coverage.inputs
     held = {_position(inputs, name): value for name, value in (fixed or {}).items()}
@@ -96,7 +107,10 @@ def grid_layout(
     base = coverage.middle.copy()
     base[list(held)] = list(held.values())
 
-    low, high = coverage.low[varied], coverage.high[varied]
+    corners = np.array([coverage.low, coverage.high])
+    if boundary:
+        corners[:, :2] = np.reshape(boundary.area.bounds, (2, 2))
+    low, high = corners[:, varied]
     is_globe = coverage.globe is not None and varied == [0, 1]
     if extent is not None:
         if len(extent) != 2 * len(varied):
@@ -116,17 +130,19 @@ def grid_layout(
     if len(counts) not in (1, len(varied)) or min(counts) < 2:
         raise InputError(f"the grid size must be {len(varied)} or 1 numbers of at least 2")
     if len(counts) < len(varied):
-        aspect = true_aspect(coverage, varied, (low[1] + high[1]) / 2)
+        aspect = true_aspect(coverage, varied, (low + high) / 2)
         sides = (high - low) * [1, aspect] if aspect else np.ones(2)
         counts = [max(2, round(counts[0] * side / sides.max())) for side in sides]
     check_limit("the grid", math.prod(counts), MAX_GRID_CELLS, "cells")
-    return GridLayout(inputs, tuple(varied), tuple(map(np.linspace, low, high, counts)), base)
+    nodes = tuple(map(np.linspace, low, high, counts))
+    return GridLayout(inputs, tuple(varied), nodes, base, boundary)
 
 
-def true_aspect(coverage: Coverage, varied: Sequence[int], middle: float) -> float | None:
-    """The length of a unit up over that of a unit across, at the height `middle`, if known."""
-    if coverage.globe is not None and list(varied) == [0, 1]:
-        return 1 / math.cos(math.radians(middle))
+def true_aspect(coverage: Coverage, varied: Sequence[int], middle: Floats) -> float | None:
+    """The length of a unit up over that of a unit across, at the map's `middle`, if known."""
+    if coverage.globe is not None and sorted(varied) == [0, 1]:
+        shrink = math.cos(math.radians(middle[list(varied).index(1)]))
+        return shrink if varied[0] else 1 / shrink
     return 1.0 if coverage.globe is None and coverage.to_scale else None
 
 
@@ -139,22 +155,26 @@ def predict_grid(
 ) -> Grid:
     """Predict at the nodes that have data nearby. `mask` may be False, or a radius."""
     layout = layout or grid_layout(model.coverage)
-    radius = None if mask is False else model.coverage.radius if mask is True else float(mask)
-    if radius is not None and not radius > 0:
-        raise InputError(f"the mask radius must be positive; got {radius:g}")
     prediction = np.full(layout.size, np.nan)
     spread = prediction.copy() if std else None
     for part in chunks(layout.size, 32):
         report("mapping", part.start / layout.size)
         points = layout.points(part)
-        if radius is not None:
-            points[~model.coverage.near(points, radius)] = np.nan
+        points[~layout.shows(points, model.coverage, mask)] = np.nan
         if spread is None:
             prediction[part] = model.predict(points)
         else:
             prediction[part], spread[part] = model.predict_with_std(points)
     spread = None if spread is None else spread.reshape(layout.shape)
+    radius = _mask_radius(model.coverage, mask)
     return Grid(model, layout, prediction.reshape(layout.shape), spread, radius)
+
+
+def _mask_radius(coverage: Coverage, mask: bool | float) -> float | None:
+    radius = None if mask is False else coverage.radius if mask is True else float(mask)
+    if radius is not None and not radius > 0:
+        raise InputError(f"the mask radius must be positive; got {radius:g}")
+    return radius
 
 
 def _position(inputs: Sequence[str], name: str) -> int:

@@ -1,7 +1,7 @@
 """What a model says about points: predictions, residuals, centres, and where to measure next."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -96,16 +96,18 @@ def check_suggestions(count: int) -> None:
         raise InputError(f"the number of suggestions must be 1 to {MAX_SUGGESTIONS:,}; got {count}")
 
 
-def suggest_sites(model: MapModel, count: int, layout: GridLayout | None = None) -> pd.DataFrame:
-    """The next places to measure: the greedy selection, continued over the unmasked map."""
+def suggest_sites(
+    model: MapModel, count: int, layout: GridLayout | None = None, *, mask: bool | float = True
+) -> pd.DataFrame:
+    """The next places to measure: the greedy selection, continued over the visible map."""
     check_suggestions(count)
     layout = layout or grid_layout(model.coverage)
     nodes = round(_CANDIDATES_PER_AXIS ** (2 / len(layout.axes)))
     axes = tuple(axis[:: max(1, len(axis) // nodes)] for axis in layout.axes)
-    candidates = GridLayout(layout.inputs, layout.varied, axes, layout.base).points()
-    candidates = candidates[model.coverage.near(candidates)]
+    candidates = replace(layout, axes=axes).points()
+    candidates = candidates[layout.shows(candidates, model.coverage, mask)]
     if len(candidates) < count:
-        raise InputError(f"only {len(candidates)} places on this map are near the data")
+        raise InputError(f"only {len(candidates)} places are left on the visible map")
     points = candidates[model.suggest(candidates, count)]
     added = dict(zip(("prediction", "std"), model.predict_with_std(points), strict=True))
     return _frame(dict(zip(layout.inputs, points.T, strict=True)), added)

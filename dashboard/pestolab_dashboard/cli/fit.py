@@ -116,7 +116,7 @@ def fit(
     if suggest:
         check_suggestions(suggest)
     outputs = [output, save_model, centers, *request.grid_files]
-    written = check_outputs(outputs, [file, at], tables=[output, centers])
+    written = check_outputs(outputs, [file, at, request.boundary], tables=[output, centers])
 
     with progress_bar():
         table = mapping.open_table(file, **sampling, **reading)
@@ -152,7 +152,7 @@ def fit(
             scores = model.cross_validate(folds, blocks)
             report["cross_validation"] = {key: getattr(scores, key) for key in _SCORES}
         if suggest:
-            sites = mapping.suggest_sites(model, suggest, layout)
+            sites = mapping.suggest_sites(model, suggest, layout, mask=request.masking)
             report["measure_next"] = sites.to_dict("records")
 
     report |= {"notes": notes, "written": list(map(str, written))}

@@ -106,7 +106,8 @@ grid_options = _together(
         type=click.FloatRange(0, min_open=True),
         help="How far that is. In km on the globe.",
     ),
-    click.option("--epsg", type=int, help="The EPSG code of projected inputs, for GeoTIFF."),
+    click.option("--boundary", type=INPUT_FILE, help="A GeoJSON file: map only its polygons."),
+    click.option("--epsg", type=int, help="The EPSG code of projected inputs."),
     click.option("--std/--no-std", default=True, help="Write the uncertainty too."),
 )
 
@@ -127,6 +128,7 @@ class GridRequest:
     fix: tuple[tuple[str, float], ...]
     mask: bool
     mask_radius: float | None
+    boundary: Path | None
     epsg: int | None
     std: bool
 
@@ -135,20 +137,27 @@ class GridRequest:
         """Remove the grid options from a command's, and return them."""
         return cls(*(options.pop(field.name) for field in fields(cls)))
 
+    @property
+    def masking(self) -> bool | float:
+        """The `mask` of `predict_grid`."""
+        return self.mask and (self.mask_radius or True)
+
     def layout(self, coverage: "Coverage") -> "GridLayout":
         """The grid's nodes. Any fault in the request shows here, which can be before the fit."""
-        from pestolab.mapping import grid_layout
+        from pestolab.mapping import grid_layout, read_boundary
         from pestolab.mapping.export import check_grid_file
 
+        area = read_boundary(self.boundary, coverage, epsg=self.epsg) if self.boundary else None
         layout = grid_layout(
             coverage,
             self.grid_size,
             axes=self.axes,
             fixed=dict(self.fix),
             extent=self.extent,
+            boundary=area,
         )
         for path in self.grid_files:
-            check_grid_file(layout, path, self.epsg)
+            check_grid_file(coverage, layout, path, self.epsg)
         return layout
 
     def write(self, model: "MapModel", layout: "GridLayout") -> None:
@@ -156,8 +165,7 @@ class GridRequest:
         from pestolab.mapping import predict_grid, write_grid
 
         if self.grid_files:
-            mask = self.mask and (self.mask_radius or True)
-            grid = predict_grid(model, layout, std=self.std, mask=mask)
+            grid = predict_grid(model, layout, std=self.std, mask=self.masking)
             for path in self.grid_files:
                 write_grid(grid, path, epsg=self.epsg)
 

@@ -56,7 +56,8 @@ def predict(
     reading, request = take_reading(options), GridRequest.take(options)
     if points is None and (output or not request.grid_files):
         raise InputError("give a table of POINTS, or --grid FILE for a map")
-    written = check_outputs([output, *request.grid_files], [model_file, points], tables=[output])
+    sources = [model_file, points, request.boundary]
+    written = check_outputs([output, *request.grid_files], sources, tables=[output])
     with progress_bar():
         model = load_map(model_file)
         layout = request.layout(model.coverage) if request.grid_files else None

@@ -24,3 +24,8 @@ def test_formulas_become_text_and_numbers_keep_every_digit(tmp_path):
             ['a;"b",\nc', "3.0"],
             ["", "0.30000000000000004"],
         ]
+
+
+def test_a_file_never_starts_with_a_bare_id(tmp_path):
+    write_csv(pd.DataFrame({"ID_site": [1], "ID": [2]}), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == '"ID_site",ID\n1,2\n'

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+from rasterio.warp import transform
 from scipy.io import netcdf_file
 
 from pestolab import mapping
@@ -77,3 +78,84 @@ def test_a_curve_goes_to_netcdf_under_a_legal_name_but_not_to_geotiff(tmp_path):
         with pytest.raises(InputError, match=message):
             mapping.write_grid(curve, tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["curve.nc"]
+
+
+@pytest.fixture(scope="module")
+def projected():
+    return plane_grid(["x", "y"], [180_000, 330_000])
+
+
+@pytest.mark.parametrize(("epsg", "metres"), [(4547, 1), (28992, 1), (2263, 0.3048), (2053, 1)])
+def test_both_formats_carry_the_coordinate_system(projected, tmp_path, epsg, metres):
+    for name, source in (("map.tif", "{}"), ("map.nc", 'NETCDF:"{}":std')):
+        mapping.write_grid(projected, tmp_path / name, epsg=epsg)
+        with rasterio.open(source.format(tmp_path / name)) as file:
+            assert file.crs.is_projected and file.crs.to_epsg() == epsg
+            assert file.xy(20, 0) == pytest.approx(projected.layout.points()[0], abs=1e-6)
+    with netcdf_file(tmp_path / "map.nc", mmap=False) as file:
+        *factor, unit = file.variables["x"].units.split()
+        assert unit == b"metre" and float(*factor or [1]) == pytest.approx(metres, rel=1e-4)
+        assert file.variables["y"].standard_name == b"projection_y_coordinate"
+
+
+def test_a_code_that_cannot_be_the_maps_is_refused(grid, projected, tmp_path):
+    for wrong, epsg, cause in (
+        (grid, 32632, "lon and lat are degrees"),
+        (projected, 4326, "x and y are not"),
+        (projected, 4978, "cannot place"),
+        (projected, 5703, "cannot place"),
+        (projected, 1234, "not the EPSG code"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            mapping.write_grid(wrong, tmp_path / "map.tif", epsg=epsg)
+
+
+def test_a_map_with_latitude_across_is_written_with_east_across(grid, tmp_path):
+    layout = mapping.grid_layout(grid.model.coverage, (21, 41), axes=["lat", "lon"])
+    mapping.write_grid(mapping.predict_grid(grid.model, layout), tmp_path / "map.tif", epsg=4269)
+    with rasterio.open(tmp_path / "map.tif") as file:
+        assert file.crs.to_epsg() == 4269
+        np.testing.assert_allclose(file.read(1)[::-1], grid.prediction)
+
+
+def box(west, south, east, north):
+    return [[west, south], [east, south], [east, north], [west, north], [west, south]]
+
+
+def boundary_file(folder, *rings):
+    shapes = [{"type": "Polygon", "coordinates": rings}, {"type": "Point", "coordinates": [0, 0]}]
+    features = [{"type": "Feature", "geometry": shape} for shape in [*shapes, None]]
+    path = folder / "area.geojson"
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return path
+
+
+def test_a_boundary_with_a_hole_masks_the_grid_and_the_suggestions(grid, tmp_path):
+    path = boundary_file(tmp_path, box(-120, 30, -118, 32), box(-119.5, 30.5, -118.5, 31.5))
+    model = grid.model
+    boundary = mapping.read_boundary(path, model.coverage)
+    layout = mapping.grid_layout(model.coverage, (30, 30), boundary=boundary)
+    in_hole = (np.abs(layout.points() - [241, 31]) < 0.5).all(axis=1)
+    masked = mapping.predict_grid(model, layout, mask=False).prediction
+    assert layout.axes[0][[0, -1]].tolist() == [240, 242]
+    np.testing.assert_array_equal(np.isnan(masked).ravel(), in_hole)
+    sites = mapping.suggest_sites(model, 10, layout, mask=8).to_numpy()[:, :2]
+    assert (np.abs(sites - [241, 31]).max(axis=1) >= 0.5).all()
+    assert model.coverage.near(sites, 8).all()
+
+
+def test_a_boundary_in_degrees_is_projected_to_the_data(projected, tmp_path):
+    coverage = projected.model.coverage
+    corners = np.array(box(180_000, 330_000, 180_002, 330_001), float)
+    degrees = np.transpose(transform("EPSG:32632", "EPSG:4326", *corners.T))
+    path = boundary_file(tmp_path, degrees.tolist())
+    found = mapping.read_boundary(path, coverage, epsg=32632).area.bounds
+    assert found == pytest.approx([180_000, 330_000, 180_002, 330_001], abs=0.01)
+    with pytest.raises(InputError, match="give the EPSG code"):
+        mapping.read_boundary(path, coverage)
+    own = mapping.read_boundary(boundary_file(tmp_path, corners.tolist()), coverage, epsg=32632)
+    assert own.area.area == 2
+    for text in ("", "[1]", '{"type": "Polygon", "coordinates": [[1]]}', '{"type": "Point"}'):
+        path.write_text(text)
+        with pytest.raises(InputError, match=r"area\.geojson (is not valid|holds no polygon)"):
+            mapping.read_boundary(path, coverage)

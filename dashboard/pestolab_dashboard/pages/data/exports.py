@@ -37,7 +37,7 @@ def _write_grid(model: mapping.MapModel, state: State, path: Path) -> None:
     slicing = choices.slicing(state, model.coverage)
     layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **slicing)
     epsg = None if state[o.EPSG.key] == o.NONE else state.whole(o.EPSG.key)
-    check_grid_file(layout, path, epsg)
+    check_grid_file(model.coverage, layout, path, epsg)
     predicted = mapping.predict_grid(model, layout, mask=choices.masking(state))
     mapping.write_grid(predicted, path, epsg=epsg)
 
