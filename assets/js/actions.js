@@ -25,6 +25,7 @@ async function carryOut(pending) {
   if (outcome.problem) return toast(outcome.problem, "failed");
   toast(outcome.message);
   if (outcome.copy) return copy(outcome.copy);
+  if (outcome.follow_up) return act(outcome.follow_up[0], { argument: outcome.follow_up[1] });
   if (outcome.go_to) return address.go(outcome.go_to);
   address.set(outcome.changes);
   request("view");

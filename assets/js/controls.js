@@ -91,8 +91,8 @@ function valueOf(element) {
 function commit(element) {
   const value = valueOf(element);
   if (value !== null) values[element.dataset.key] = value;
-  const replaced = element.closest("[data-replaces]")?.dataset.replaces;
-  address.set({ [element.dataset.key]: value, ...(replaced && { [replaced]: null }) });
+  const replaced = element.closest("[data-replaces]")?.dataset.replaces.split(" ") ?? [];
+  address.set({ ...Object.fromEntries(replaced.map((key) => [key, null])), [element.dataset.key]: value });
 }
 
 export function listenToControls() {

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -32,6 +33,12 @@ def _listen(port: int | None) -> socket.socket:
         raise InputError(f"cannot use port {port}: {os.strerror(error.errno or 0)}") from error
 
 
+def _hang_up(number: int, frame: object) -> None:
+    """The terminal is closed. It may say so twice, which must not cut the clean-up short."""
+    signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def serve(
     file: Path | None = None,
     *,
@@ -45,6 +52,8 @@ def serve(
     folder = Path(os.environ.get("PESTOLAB_HOME") or user_data_path("pestolab", appauthor=False))
     # A plain kill then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as by nohup
+        signal.signal(signal.SIGHUP, _hang_up)
     # Its warning about a queue of requests says only that a page is loading.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with ExitStack() as on_exit:

@@ -1,8 +1,13 @@
+import io
+import signal
+from contextlib import ExitStack
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from live import running_server
+from pestolab_dashboard.pages.data.uploads import Uploads
 
 NAME = "<img src=x onerror=alert(1)> $v$"
 
@@ -16,17 +21,21 @@ def survey(tmp_path):
     return path
 
 
-def test_from_a_drop_to_a_map_and_predictions(tab, survey, tmp_path):
-    tab.open("/data")
+def drop(tab, name, text):
     dropped = tab.page.evaluate_handle(
         """([name, text]) => {
             const transfer = new DataTransfer();
             transfer.items.add(new File([text], name));
             return transfer;
         }""",
-        [survey.name, survey.read_text()],
+        [name, text],
     )
-    tab.page.dispatch_event(".drop-zone", "drop", {"dataTransfer": dropped})
+    tab.page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    tab.settle()
+
+
+def test_from_a_drop_to_a_map_and_predictions(tab, survey, tmp_path):
+    drop(tab.open("/data"), survey.name, survey.read_text())
     tab.page.wait_for_selector('[data-figure="validation"]')
     assert tab.settle().text("name") == survey.name
     assert tab.page.locator('[data-figure="fit"] .title').text_content().startswith(NAME)
@@ -47,6 +56,16 @@ def test_from_a_drop_to_a_map_and_predictions(tab, survey, tmp_path):
     assert tab.click("Swap").pixels("fit") != before
     tab.page.locator("[data-step]").fill("3")
     assert tab.settle().page.text_content('[data-figure="fit"] .title').endswith("with 3 centres")
+    assert not {"step", "noise"} & set(tab.type("noise", "5").choose("value", "4").query)
+
+    fitted = tab.query["file"]
+    drop(tab, "other.csv", "a,b\n0.5,0.25\n")
+    tab.click("Predict at its points").choose("match1", "2").choose("match2", "1")
+    assert tab.query["file"] == fitted and "1 rows" in tab.page.text_content(".offer")
+    for _ in range(2):
+        tab.page.locator("[data-tick]:checked").first.click()
+        tab.settle()
+    assert not tab.page.locator("[data-tick]:checked").count()
 
 
 def test_only_leaving_the_page_tells_the_server_to_let_go(tab):
@@ -67,8 +86,13 @@ def test_only_leaving_the_page_tells_the_server_to_let_go(tab):
     assert tab.settle().page.evaluate("sessionStorage.left").startswith("/api/leave/")
 
 
-def test_a_link_to_a_lost_file_says_so(tab):
-    assert "is gone" in tab.open("/data?file=0123456789abcdef").text("gone")
+def test_a_lost_file_is_named_and_brings_the_links_choices_back(tab, survey, tmp_path):
+    text = survey.read_text() + "\n"
+    with ExitStack() as on_exit:
+        key = Uploads(tmp_path, on_exit).add(io.BytesIO(text.encode()), "lost.csv")
+    assert "is gone" in tab.open(f"/data?file={key}&value=3").text("gone")
+    drop(tab, "lost.csv", text)
+    assert tab.page.text_content('[data-figure="fit"] .title').startswith("other:")
 
 
 def test_the_command_opens_a_file_and_leaves_no_copy(new_tab, survey, tmp_path):
@@ -77,4 +101,7 @@ def test_the_command_opens_a_file_and_leaves_no_copy(new_tab, survey, tmp_path):
         assert tab.text("headline") == "The fit is cancelled."
         assert "held-out" in tab.click("Resume").text("headline")
         assert list(tmp_path.glob("home/uploads/*/*"))
+        if hasattr(signal, "SIGHUP"):  # the terminal is closed
+            server.process.send_signal(signal.SIGHUP)
+            server.process.wait(30)
     assert not list(tmp_path.glob("home/uploads/*/*")) and not server.log.read_text()

@@ -14,14 +14,17 @@ from PIL import Image
 import pestolab
 from pestolab import mapping
 from pestolab.errors import InputError
+from pestolab.figures.map_points import thinned
 from pestolab.figures.specs import Chart
 from pestolab.figures.theme import COLORS, Theme
+from pestolab.figures.words import number
+from pestolab.io.table import Table
 from pestolab.runtime.progress import report
 from pestolab_dashboard.components.plotly_figures import to_json
-from pestolab_dashboard.framework.page import Workspace
+from pestolab_dashboard.framework.page import Gesture, Workspace
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import make_pages
-from pestolab_dashboard.pages.data import uploads
+from pestolab_dashboard.pages.data import choices, uploads
 
 
 def survey(count=80):
@@ -42,6 +45,7 @@ class Session:
 
     def state(self, **changes):
         self.query |= {key: str(value) for key, value in changes.items()}
+        self.query = {key: value for key, value in self.query.items() if value != "None"}
         return read_state(self.page.parameters, self.query)[0]
 
     def view(self, **changes):
@@ -60,6 +64,11 @@ class Session:
 def session(tmp_path):
     with ExitStack() as on_exit:
         yield Session(make_pages(Workspace(tmp_path, on_exit))["data"])
+
+
+def said(view):
+    """All the words of a view, apart from its figures."""
+    return str([view.texts, view.errors, view.parts])
 
 
 def until(condition):
@@ -104,8 +113,11 @@ def test_the_script_and_the_exports_give_the_numbers_on_screen(session, tmp_path
     def attach(text):
         return session.view(**session.page.attachments["points"](io.BytesIO(text), "w.csv").changes)
 
-    assert "no column 'lon'" in attach(b"a,b\n1,2\n").errors["points"]
-    assert "extrapolation: 1" in attach(b"name;LAT;Lon\n=A1;51,5;7,25\nB;0;0\n").texts["points"]
+    assert "Choose the column of w.csv for lon and lat" in said(attach(b"a,b\n51.5,7.25\n"))
+    assert "points" in session.view(match1=2, match2=1).flags
+    matched = pd.read_csv(session.save("points", tmp_path)).prediction[0]
+    assert matched == pytest.approx(model.predict([7.25, 51.5])[0])
+    assert "extrapolation: 1" in said(attach(b"name;LAT;Lon\n=A1;51,5;7,25\nB;0;0\n"))
     predicted = pd.read_csv(session.save("points", tmp_path))
     assert predicted.name[0] == "'=A1"
     assert predicted.prediction[0] == pytest.approx(model.predict([7.25, 51.5])[0])
@@ -130,6 +142,71 @@ def test_three_inputs_give_slices(session):
     assert (low.x_label, low.y_label) == ("c", "a")
     np.testing.assert_allclose(high.field - low.field, 1, atol=0.02)
     assert len(low.nodes) == np.sum(np.abs(points[:, 1] - 0.2) <= np.ptp(points[:, 1]) / 20)
+
+
+def test_swap_turns_a_map_whose_names_fix_its_inputs(session):
+    before = session.drop(survey()).view(step=5)
+    table = Table.from_frame(survey())
+    changes = choices.swap(session.state(), table, mapping.choose_columns(table))
+    plain, turned = session.view(step=None).figures["fit"], session.view(**changes).figures["fit"]
+    assert (turned.x_label, before.figures["fit"].x_label) == ("lat", "lon")
+    assert turned.aspect == pytest.approx(1 / plain.aspect) and "step" in changes
+    np.testing.assert_allclose(turned.field, plain.field.T)
+
+
+def test_points_show_their_row_value_and_residual(session, tmp_path):
+    frame = survey().round(3)
+    figure = session.drop(frame).view().figures["fit"]
+    gap = frame.v[4] - pd.read_csv(session.save("rows", tmp_path)).prediction[4]
+    np.testing.assert_array_equal(figure.node_values, frame.v)
+    assert figure.node_tips[4] == f"Row 6: {frame.v[4]}, residual {number(gap)}"
+
+
+def test_thinning_keeps_the_points_of_sparse_areas():
+    rng = np.random.default_rng(0)
+    places = np.vstack([rng.random((100, 2)), rng.normal(0.5, 0.005, (20_000, 2))])
+    rows = thinned(places, 1000)
+    assert len(rows) == 1000 and np.sum(rows < 100) >= 98
+
+
+def test_the_page_gives_the_real_reason_for_a_stop(session):
+    headline = session.drop(survey()).view(max_centers=6).texts["headline"]
+    assert headline.startswith("“Most centres” ended the path at 6 of 80")
+    paper = session.view(max_centers=None, method="paper")
+    assert paper.values["kernel"] == "imq"
+    failed = session.view(shape=0.01, regularization=0, noise=0.001)
+    assert "stop has failed" in said(failed)
+    assert "stop has failed" not in said(session.view(stopping="loo"))
+
+
+def test_an_empty_map_and_a_flat_fit_get_a_sentence(session):
+    empty = session.drop(survey()).view(radius=1e-6)
+    assert "fit" not in empty.figures and "within the mask radius" in said(empty)
+    flat = session.drop(survey().assign(v=7.3)).view(value=4).figures
+    assert flat["fit"].title == "v: the fit is 7.3 everywhere"
+    assert flat["second"].title.endswith("everywhere")
+
+
+def test_a_dropped_boundary_masks_the_map_its_exports_and_the_script(
+    session, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    survey().to_csv("survey.csv", index=False)
+    shape = b'{"type": "Polygon", "coordinates": [[[6, 50], [8, 50], [6, 52], [6, 50]]]}'
+    (tmp_path / "area.geojson").write_bytes(shape)
+    session.drop(survey()).view()
+    action, key = session.page.upload(io.BytesIO(shape), "area.geojson").follow_up
+    changes = session.page.actions[action](session.state(), Gesture(key)).changes
+    figure = session.view(**changes, suggest=5, radius=15, grid=240).figures["fit"]
+    assert figure.extent == (6, 8, 50, 52) and len(figure.outlines) == 1
+    assert (figure.next_picks.sum(axis=1) <= 58 + 1e-9).all()
+    written = pd.read_csv(session.save("csv", tmp_path))
+    np.testing.assert_allclose(written.prediction, figure.field.ravel())
+    assert written.prediction[written.lon + written.lat > 58.001].isna().all()
+    names = {}
+    exec(session.page.script(session.state()), names)
+    np.testing.assert_allclose(names["grid"].prediction, figure.field)
+    assert names["model"].coverage.near(figure.next_picks, 15).all()
 
 
 def test_a_picture_is_sampled_and_reconstructed(session):

@@ -94,8 +94,8 @@ def situations(page, pages):
         for inputs in ("x", "xyz", "xy"):
             query = query_of(page.upload(table(inputs), "table.csv").go_to)
             yield query | {"inputs": ",".join(inputs), "value": "v"}
-        for attach in page.attachments.values():
-            yield query | attach(table("xy"), "points.csv").changes | {"suggest": "2"}
+        points = page.attachments["points"](table("xy"), "points.csv").changes["points"]
+        yield query | {"points": points, "suggest": "2"}
     elif page.name == "scenes":
         yield {}
         explore = pages["explore"]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pestolab import mapping
 from pestolab.figures.curves import by_step, step_chart
+from pestolab.figures.map_points import at_random, sample_note, thinned, tips
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
     Axis,
@@ -21,6 +22,7 @@ from pestolab.figures.specs import (
     padded,
     span_of,
 )
+from pestolab.figures.words import number
 from pestolab.mapping import GridLayout, MapModel, Measurements
 from pestolab.mapping.grid import true_aspect
 from pestolab.prediction.validation import CrossValidation
@@ -28,22 +30,19 @@ from pestolab.runtime.arrays import Floats, Indices
 
 _SIDE, _CURVE_POINTS = 240, 600
 # More would hide the map under them.
-_MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 2500
+_MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 1500
+_CENTER_SCALE = 0.5
 
 
 @dataclass(frozen=True)
 class Look:
-    #: The arguments of `grid_layout` that pick a slice.
+    #: The arguments of `grid_layout` that pick a slice, and the boundary.
     slicing: dict[str, Any]
     mask: bool | float
     #: "std", "residuals", "data", or anything else for no second figure.
     second: str
     nodes: bool
-
-
-def _some(count: int, most: int = MOST_NODES_DRAWN) -> Indices:
-    """Drawn at random, since every k-th row of a survey makes stripes."""
-    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
+    centers: bool = False
 
 
 def _layout(data: Measurements, look: Look, side: float = 2) -> GridLayout:
@@ -59,24 +58,26 @@ def _side(cost: float, sketch: bool, least: int) -> float:
 
 def _value_colors(data: Measurements, log: bool = False) -> Colors:
     """A few wild values do not get to take up the whole scale."""
-    values = data.values[_some(len(data), 50_000)]
+    values = data.values[at_random(len(data), 50_000)]
     low, high = np.quantile(values, [0.005, 0.995])
     room = 0.15 * (high - low) or np.inf
     return Colors("values", span_of(values.clip(low - room, high + room)), log=log)
+
+
+def _is_rounding(spread: float, values: Floats) -> bool:
+    """Whether differences of this size are no more than rounding error among such values."""
+    return bool(spread <= 1e-9 * np.ptp(values) + 1e-13 * np.abs(values).max())
 
 
 def _blank(title: str, data: Measurements, layout: GridLayout, colors: Colors) -> Map:
     across, up = layout.axes
     aspect = true_aspect(data.coverage, layout.varied, np.array([across.mean(), up.mean()]))
     extent = (across[0], across[-1], up[0], up[-1])
-    return Map(title, None, colors, extent, layout.names[0], layout.names[1], aspect)
-
-
-def _scatter(title: str, data: Measurements, look: Look, values: Floats, colors: Colors) -> Map:
-    layout = _layout(data, look)
-    title += ", in all slices" if layout.fixed else ""
-    figure = _blank(title, data, layout, colors)
-    return replace(figure, nodes=data.points[:, layout.varied], node_values=values)
+    figure = Map(title, None, colors, extent, layout.names[0], layout.names[1], aspect)
+    if layout.boundary and sorted(layout.varied) == [0, 1]:
+        rings = [ring[:, layout.varied] for ring in layout.boundary.outlines()]
+        return replace(figure, outlines=rings)
+    return figure
 
 
 def _chart(title: str, data: Measurements, y: Axis, *series: Series) -> Chart:
@@ -84,90 +85,142 @@ def _chart(title: str, data: Measurements, y: Axis, *series: Series) -> Chart:
     return Chart(title, Axis(data.columns.inputs[0], span=padded(ends)), y, series)
 
 
-def measurements(data: Measurements, look: Look, log: bool = False) -> Figure:
-    some = data.subsample(MOST_NODES_DRAWN)
-    if len(data.columns.inputs) > 1:
-        return _scatter("Measurements", some, look, some.values, _value_colors(data, log))
-    points = Series("Measurements", some.points[:, 0], some.values, "muted", "points")
-    return _chart("Measurements", data, Axis(data.columns.value, span=padded(some.values)), points)
+def _drawn(data: Measurements, look: Look, most: int = MOST_NODES_DRAWN) -> Indices:
+    return thinned(data.points[:, _layout(data, look).varied], most)
+
+
+def _scatter(
+    title: str,
+    data: Measurements,
+    look: Look,
+    rows: Indices,
+    values: Floats,
+    colors: Colors,
+    labels: list[str],
+) -> Figure:
+    """Values at some of the data's rows: as colours on a map, or as heights over one input."""
+    layout = _layout(data, look)
+    places = data.points[rows][:, layout.varied]
+    title += (", in all slices" if layout.fixed else "") + sample_note(len(rows), len(data))
+    if len(layout.axes) == 1:
+        points = Series("", places[:, 0], values, "muted", "points", tips=labels)
+        return _chart(title, data, Axis(data.columns.value, span=padded(values)), points)
+    figure = _blank(title, data, layout, colors)
+    return replace(figure, nodes=places, node_values=values, node_tips=labels)
+
+
+def measurements(
+    data: Measurements, look: Look, model: MapModel | None = None, sketch: bool = False
+) -> Figure:
+    rows = _drawn(data, look)
+    colors = _value_colors(data, model is not None and model.transform.name == "log")
+    labels = [] if sketch else tips(data, rows, model)
+    return _scatter("Measurements", data, look, rows, data.values[rows], colors, labels)
 
 
 def _residuals(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
-    some = data.subsample(1000 if sketch else MOST_NODES_DRAWN)
-    gaps, title = mapping.residuals(model, some), "Residuals: measured − fit"
-    if len(data.columns.inputs) > 1:
-        size = float(np.quantile(np.abs(gaps), 0.98))
-        return _scatter(title, some, look, gaps, Colors("difference", about_zero(size)))
-    points = Series("Measured − fit", some.points[:, 0], gaps, "muted", "points")
-    return _chart(title, data, Axis(data.columns.value), points)
+    rows, title = _drawn(data, look, 1000 if sketch else MOST_NODES_DRAWN), "Measured − fit"
+    gaps = data.values[rows] - model.predict(data.points[rows])
+    size = float(np.quantile(np.abs(gaps), 0.98))
+    if _is_rounding(np.abs(gaps).max(), data.values):
+        title, gaps, size = f"{title} is zero at every point", np.zeros(len(rows)), 1.0
+    labels = [] if sketch else tips(data, rows, model)
+    return _scatter(title, data, look, rows, gaps, Colors("difference", about_zero(size)), labels)
 
 
 def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
     steps, title = model.n_centers, "Uncertainty: one sd"
     layout = _layout(data, look, _side(steps + steps**2 / 30, sketch, 30))
     std = np.asarray(mapping.predict_grid(model, layout, mask=look.mask).std)
+    # The sd soars at the rim, which would leave the rest of the map black.
+    known = np.sort(std[np.isfinite(std)])
+    span = span_of(known[: 1 + int(0.95 * len(known))])
+    if len(known) and _is_rounding(known[-1], data.values):
+        title, std, span = f"{title} is zero everywhere", 0 * std, (0, 1)
+    elif len(known) and known[-1] - known[0] < 1e-3 * known[0]:
+        title, span = f"{title} is {number(known[0])} everywhere", (0, 2 * known[0])
     if len(layout.axes) == 1:
         line = Series("One sd", layout.axes[0], std, "orange")
         return _chart(title, data, Axis(data.columns.value, span=(0, padded(std)[1])), line)
-    # The sd soars at the rim, which would leave the rest of the map black.
-    known = np.sort(std[np.isfinite(std)])
-    colors = Colors("magnitude", span_of(known[: 1 + int(0.95 * len(known))]))
-    return replace(_blank(title, data, layout, colors), field=std)
+    return replace(_blank(title, data, layout, Colors("magnitude", span)), field=std)
 
 
-def _curve(title: str, model: MapModel, data: Measurements, look: Look) -> Chart:
+def _curve(title: str, model: MapModel, data: Measurements, look: Look, sketch: bool) -> Chart:
     grid = mapping.predict_grid(
         model, _layout(data, look, _CURVE_POINTS), std=False, mask=look.mask
     )
-    x, some = grid.layout.axes[0], data.subsample(MOST_NODES_DRAWN)
+    x, rows = grid.layout.axes[0], _drawn(data, look)
     # A band cannot have gaps, so where the curve is masked it closes.
     low, high = model.predict_band(x)
     hidden, middle = np.isnan(grid.prediction), (low + high) / 2
     band = np.where(hidden, middle, low), np.where(hidden, middle, high)
     series = [Series("Fit and 95% band", x, grid.prediction, "blue", band=band)]
+    title = _flat_title(data, grid.prediction) or title
+
+    def points(label: str, rows: Indices, color: str) -> Series:
+        labels = [] if sketch else tips(data, rows, model)
+        return Series(label, data.points[rows, 0], data.values[rows], color, "points", tips=labels)
+
     if look.nodes:
-        centers = model.order[: min(model.n_centers, _MOST_CENTERS_DRAWN)]
-        series[:0] = [Series("Nodes", some.points[:, 0], some.values, "muted", "points")]
-        if len(model.fit.data) == len(data) > 2 * model.n_centers:
-            picked = data.points[centers, 0], data.values[centers]
-            series.append(Series("Centres", *picked, "orange", "points"))
-    span = padded(np.concatenate([some.values, grid.prediction]))
+        series[:0] = [points("Measurements", rows, "muted")]
+        title += sample_note(len(rows), len(data))
+    if len(centers := _center_rows(model, data, look)):
+        series.append(points("Centres", centers, "orange"))
+    span = padded(np.concatenate([data.values[rows], grid.prediction]))
     return _chart(title, data, Axis(data.columns.value, span=span), *series)
+
+
+def _center_rows(model: MapModel, data: Measurements, look: Look) -> Indices:
+    """None for a rough model, whose rows are not the data's, and none if they are a crowd."""
+    shown = look.centers and len(model.fit.data) == len(data)
+    rows: Indices = model.order[: model.n_centers]
+    return rows if shown and len(rows) <= _MOST_CENTERS_DRAWN else rows[:0]
+
+
+def _flat_title(data: Measurements, field: Floats) -> str:
+    known = field[np.isfinite(field)]
+    is_flat = len(known) > 1 and _is_rounding(np.ptp(known), data.values)
+    return f"{data.columns.value}: the fit is {known[0]:.6g} everywhere" if is_flat else ""
 
 
 def _surface(title: str, model: MapModel, data: Measurements, look: Look, sketch: bool) -> Map:
     layout = _layout(data, look, _side(model.n_centers, sketch, 60))
-    figure = _blank(title, data, layout, _value_colors(data, model.transform.name == "log"))
     field = mapping.predict_grid(model, layout, std=False, mask=look.mask).prediction
-    if not look.nodes:
-        return replace(figure, field=field)
-
-    def in_slice(points: Floats) -> Floats:
-        return points[layout.crossed_by(points, data.coverage)][:, layout.varied]
-
-    nodes = in_slice(data.points[_some(len(data), 50_000)])
-    nodes = nodes[_some(len(nodes), _MOST_NODES_ON_A_FIELD)]
+    colors = _value_colors(data, model.transform.name == "log")
+    figure = replace(_blank(_flat_title(data, field) or title, data, layout, colors), field=field)
     # Centres are numbered by their place in the list, which a slice would upset.
-    whole = not layout.fixed and len(model.fit.data) == len(data)
-    crowd = model.n_centers > _MOST_CENTERS_DRAWN or model.n_centers == len(data) > 100
-    shown = 0 if crowd else model.n_centers
-    centers = data.points[model.order[:shown]][:, layout.varied] if whole else None
-    return replace(figure, field=field, nodes=nodes, centers=centers)
+    if not layout.fixed:
+        centers = data.points[_center_rows(model, data, look)][:, layout.varied]
+        figure = replace(figure, centers=centers, center_scale=_CENTER_SCALE)
+    if not look.nodes:
+        return figure
+    in_slice = np.flatnonzero(layout.crossed_by(data.points, data.coverage))
+    rows = in_slice[thinned(data.points[in_slice][:, layout.varied], _MOST_NODES_ON_A_FIELD)]
+    return replace(
+        figure,
+        title=figure.title + sample_note(len(rows), len(in_slice)),
+        nodes=data.points[rows][:, layout.varied],
+        node_values=data.values[rows],
+        node_tips=[] if sketch else tips(data, rows, model),
+    )
 
 
 def pictures(
     model: MapModel, data: Measurements, look: Look, sketch: bool, rough: bool = False
 ) -> dict[str, Figure]:
-    """The figures "fit" and "second". A `rough` model has seen only some of the data."""
+    """The figures "fit" and "second", or none if the whole map is masked.
+
+    A `rough` model has seen only some of the data.
+    """
     count = f"{model.n_centers:,} centre{'s' if model.n_centers > 1 else ''}"
     title = f"{data.columns.value}: {'a first rough fit' if rough else f'fit with {count}'}"
-    figures: dict[str, Figure] = {
-        "fit": _surface(title, model, data, look, sketch and not rough)
-        if len(data.columns.inputs) > 1
-        else _curve(title, model, data, look)
-    }
+    draw_fit = _surface if len(data.columns.inputs) > 1 else _curve
+    fit = draw_fit(title, model, data, look, sketch and not rough)
+    if isinstance(fit, Map) and np.isnan(np.asarray(fit.field)).all():
+        return {}
+    figures: dict[str, Figure] = {"fit": fit}
     if look.second == "data":
-        figures["second"] = measurements(data, look, model.transform.name == "log")
+        figures["second"] = measurements(data, look, model, sketch)
     elif draw := {"std": _uncertainty, "residuals": _residuals}.get(look.second):
         figures["second"] = draw(model, data, look, sketch)
     return figures
@@ -189,10 +242,12 @@ def risk_curve(model: MapModel) -> Chart:
 
 
 def held_out(scores: CrossValidation, title: str) -> Chart:
-    rows = _some(len(scores.observed), 1500)
+    rows = at_random(len(scores.observed), 1500)
     observed, predicted = scores.observed[rows], scores.predicted[rows]
     # Long labels would leave no room in so small a chart.
     low, high = span_of(observed)
+    if _is_rounding(np.abs(observed - predicted).max(), observed):
+        predicted = observed
     unit = 10 ** np.ceil(np.log10(high - low))
     base = unit * np.floor(low / unit) if abs(low) > 100 * (high - low) else 0.0
     observed, predicted = observed - base, predicted - base

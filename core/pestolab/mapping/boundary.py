@@ -33,7 +33,9 @@ class Boundary:
 
     def contains(self, points: Floats) -> NDArray[np.bool_]:
         """Which points lie in the area or on its edge."""
-        return np.asarray(shapely.intersects_xy(self.area, points[:, 0], points[:, 1]))
+        area = shapely.force_2d(self.area)  # a copy, since threads cannot share a prepared one
+        shapely.prepare(area)
+        return np.asarray(shapely.intersects_xy(area, points[:, 0], points[:, 1]))
 
     def outlines(self) -> list[Floats]:
         """The edges of the area and of its holes, with as much detail as a screen shows."""
@@ -68,7 +70,6 @@ def read_boundary(
     if area.is_empty:
         advice = "" if system else "; if it is in degrees, give the EPSG code of the data"
         raise InputError(f"{name}: the boundary lies wholly outside the data{advice}")
-    shapely.prepare(area)
     return Boundary(name, area)
 
 

@@ -64,6 +64,8 @@ def table_points(
 ) -> Floats:
     """The points in a table, NaN at gaps. Call it to refuse a bad table before a long fit."""
     names = [table.find(name) for name in inputs or find_inputs(table, expected, geographic)]
+    if len(set(names)) < len(names):
+        raise InputError(f"{table.name}: one column is chosen for two inputs")
     points = np.column_stack([table.numbers(name) for name in names])
     if geographic:
         for column in points.T[:2]:

@@ -22,8 +22,11 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # A plain kill then cleans up as Ctrl-C does.
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        asked = " ".join(ctx.args)
         try:
             return super().invoke(ctx)
+        except MemoryError as error:
+            raise click.ClickException(f"there is not enough memory for {asked}") from error
         except click.UsageError as error:
             error.ctx = None  # which leaves out the lines on usage
             raise

@@ -5,7 +5,7 @@ them directly, since an update through React costs more than a frame.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dash import html
@@ -44,6 +44,11 @@ def when(flag: str, *children: Child) -> Native:
 def instead_of(key: str, control: Child) -> Native:
     """A control for another way to state the value `key`, which using it takes out of the state."""
     return element("div", control, data_replaces=key)
+
+
+def resetting(keys: Iterable[str], control: Child) -> Native:
+    """A control whose use restores the defaults of `keys`."""
+    return instead_of(" ".join(keys), control)
 
 
 def row(*children: Child) -> Native:

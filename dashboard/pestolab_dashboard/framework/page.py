@@ -87,6 +87,8 @@ class Outcome:
     message: str = ""
     #: Text to put on the clipboard, and to show.
     copy: str = ""
+    #: An action and its argument, which decide instead. An upload cannot see the state; they can.
+    follow_up: tuple[str, str] | None = None
 
 
 Action = Callable[[State, Gesture], Outcome]

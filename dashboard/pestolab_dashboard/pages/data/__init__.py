@@ -3,15 +3,16 @@
 `view` and `exports` load pandas, so they are imported on the first visit.
 """
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from pestolab_dashboard.components.slots import STEP_PARAMETERS
-from pestolab_dashboard.framework.page import Download, Outcome, Page, View, Workspace
-from pestolab_dashboard.framework.state import State, address
+from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, Workspace
+from pestolab_dashboard.framework.state import ZOOM, State, address
+from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.layout import DOWNLOADS, Contents, layout
-from pestolab_dashboard.pages.data.options import FILE, OPTIONS, POINTS
 from pestolab_dashboard.pages.data.uploads import Uploads
 
 
@@ -39,16 +40,28 @@ def page(workspace: Workspace) -> Page:
         return script(uploads, state)
 
     def open_file(stream: IO[bytes], name: str) -> Outcome:
-        return Outcome(go_to=address("/data", {FILE.key: uploads.add(stream, name)}))
+        key = uploads.add(stream, name)
+        return Outcome(go_to=address("/data", {o.FILE.key: key}), follow_up=("dropped", key))
+
+    def dropped(state: State, gesture: Gesture) -> Outcome:
+        from pestolab_dashboard.pages.data.drops import dropped
+
+        return dropped(uploads, state, gesture.argument)
+
+    def open_chosen(stream: IO[bytes], name: str) -> Outcome:
+        return replace(open_file(stream, name), follow_up=None)
 
     def attach_points(stream: IO[bytes], name: str) -> Outcome:
-        return Outcome({POINTS.key: uploads.add(stream, name)})
+        return Outcome(o.as_points(uploads.add(stream, name)))
+
+    def attach_boundary(stream: IO[bytes], name: str) -> Outcome:
+        return Outcome({o.BOUNDARY.key: uploads.add(stream, name), ZOOM.key: None})
 
     return Page(
         "data",
         "/data",
         "Data",
-        (*OPTIONS, *STEP_PARAMETERS),
+        (*o.OPTIONS, *STEP_PARAMETERS),
         layout,
         view,
         step_view,
@@ -57,6 +70,7 @@ def page(workspace: Workspace) -> Page:
             for kind, (label, file, contents, flag) in DOWNLOADS.items()
         },
         upload=open_file,
-        attachments={"points": attach_points},
+        attachments={"data": open_chosen, "points": attach_points, "boundary": attach_boundary},
+        actions={"dropped": dropped},
         script=script,
     )

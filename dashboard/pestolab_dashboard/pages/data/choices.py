@@ -1,13 +1,14 @@
 """From the page's state to the arguments of `pestolab.mapping`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Parameter
+from pestolab.inputs.parameters import Parameter, Value
 from pestolab.io.table import Table
+from pestolab.mapping.columns import find_inputs
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import options as o
 
@@ -35,6 +36,15 @@ def masking(state: State) -> bool | float:
     return state.on(o.MASK.key) and (isinstance(radius, str) or float(radius))
 
 
+def shows_centers(state: State) -> bool:
+    """At the stop the measurements matter more, and the centres would cover them."""
+    return state.on(o.CENTERS.key) if o.CENTERS.key in state.given else state["step"] != "stop"
+
+
+def epsg(state: State) -> int | None:
+    return None if state[o.EPSG.key] == o.NONE else state.whole(o.EPSG.key)
+
+
 def validation(state: State, rows: int) -> str:
     """A key of `VALIDATION`'s options, but never "auto"."""
     asked = state.text(o.VALIDATION.key)
@@ -57,6 +67,8 @@ def columns(state: State, table: Table) -> tuple[mapping.Columns | None, dict[st
         return [names[number] for number in numbers if number in names]
 
     inputs, value, error = named(o.INPUTS), named(o.VALUE), named(o.ERROR)
+    if state.given.get(o.INPUTS.key) == "":
+        return None, errors | {o.INPUTS.key: "Tick at least one input"}
     try:
         chosen = mapping.choose_columns(
             table,
@@ -73,7 +85,7 @@ def columns(state: State, table: Table) -> tuple[mapping.Columns | None, dict[st
 def slicing(state: State, coverage: mapping.Coverage) -> dict[str, Any]:
     """For `grid_layout`: the two inputs that vary, and where the others are held."""
     inputs = coverage.inputs
-    if len(inputs) < 3:
+    if len(inputs) < 2:
         return {}
     across = min(state.whole(o.ACROSS.key), len(inputs)) - 1
     up = min(state.whole(o.UP.key), len(inputs)) - 1
@@ -83,4 +95,34 @@ def slicing(state: State, coverage: mapping.Coverage) -> dict[str, Any]:
         for k, (name, held) in enumerate(zip(inputs, o.HELD, strict=False))
         if held.key in state.given and k not in (across, up)
     }
-    return {"axes": [inputs[across], inputs[up]], "fixed": fixed}
+    is_plain = len(inputs) == 2 and across == 0
+    return {} if is_plain else {"axes": [inputs[across], inputs[up]], "fixed": fixed}
+
+
+def swap(state: State, table: Table, chosen: mapping.Columns) -> dict[str, Value | None]:
+    """The changes that exchange across and up."""
+    first, second, *others = chosen.inputs
+    swapped = (second, first, *others)
+    reset: dict[str, Value | None] = dict.fromkeys(o.OF_THE_PLACES)
+    if not others and mapping.choose_columns(table, swapped, chosen.value).inputs == swapped:
+        return reset | {o.INPUTS.key: ",".join(column_number(table, name) for name in swapped)}
+    # Where the names say which input is east, it stays east, and only the picture turns.
+    across, up = state.whole(o.ACROSS.key), state.whole(o.UP.key)
+    return reset | {o.ACROSS.key: up if up != across else 1 + (up == 1), o.UP.key: across}
+
+
+def matching(state: State, points: Table, chosen: mapping.Columns) -> list[str]:
+    """The number of the column of `points` for each input, or "" where that is not known."""
+
+    def by_name(inputs: Sequence[str]) -> list[str]:
+        try:
+            found = find_inputs(points, inputs, chosen.geographic)
+            return [column_number(points, name) for name in found]
+        except InputError:
+            return [""] * len(inputs)
+
+    guesses = by_name(chosen.inputs)
+    if not all(guesses):
+        guesses = [by_name([name])[0] for name in chosen.inputs]
+    pairs = zip(o.MATCHED, guesses, strict=False)
+    return [state.text(match.key) or guess for match, guess in pairs]

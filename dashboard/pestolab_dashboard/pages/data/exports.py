@@ -1,45 +1,53 @@
 """The Data page's downloads, and the script that repeats its numbers."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from pestolab import mapping
 from pestolab.errors import InputError
+from pestolab.figures.map_pictures import Look
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.export import check_grid_file
+from pestolab.runtime.progress import Job
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices, work
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.layout import Contents
 from pestolab_dashboard.pages.data.uploads import Uploads
 
+T = TypeVar("T")
+
 
 def write(contents: Contents, uploads: Uploads, state: State, path: Path) -> None:
     table, data, model = work.finished(uploads, state)
+    look = work.look_of(state, data.coverage, work.boundary(uploads, state, data.coverage))
     match contents:
         case Contents.GRID:
-            _write_grid(model, state, path)
+            _write_grid(model, state, look, path)
         case Contents.ROWS:
             write_csv(mapping.predict_table(model, table, model.columns.inputs).frame, path)
         case Contents.POINTS:
-            job = work.points_job(uploads, state, model)
-            if not job.wait(10) or job.result is None:
-                raise InputError(job.problem or "The predictions are not finished yet.")
-            write_csv(job.result.frame, path)
+            points = _result(work.points_table_job(uploads, state))
+            write_csv(_result(work.points_job(state, points, model)).frame, path)
         case Contents.SITES:
-            write_csv(work.suggested(state, model), path)
+            write_csv(work.suggested(state, model, look), path)
         case Contents.CENTERS:
             write_csv(mapping.center_table(model, data), path)
         case Contents.MODEL:
             model.save(path)
 
 
-def _write_grid(model: mapping.MapModel, state: State, path: Path) -> None:
-    slicing = choices.slicing(state, model.coverage)
-    layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **slicing)
-    epsg = None if state[o.EPSG.key] == o.NONE else state.whole(o.EPSG.key)
-    check_grid_file(model.coverage, layout, path, epsg)
-    predicted = mapping.predict_grid(model, layout, mask=choices.masking(state))
-    mapping.write_grid(predicted, path, epsg=epsg)
+def _result(job: Job[T]) -> T:
+    if not job.wait(10) or job.result is None:
+        raise InputError(job.problem or "The predictions are not finished yet.")
+    return job.result
+
+
+def _write_grid(model: mapping.MapModel, state: State, look: Look, path: Path) -> None:
+    layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **look.slicing)
+    check_grid_file(model.coverage, layout, path, choices.epsg(state))
+    predicted = mapping.predict_grid(model, layout, mask=look.mask)
+    mapping.write_grid(predicted, path, epsg=choices.epsg(state))
 
 
 def _call(function: str, *given: str, **named: object) -> str:
@@ -64,11 +72,15 @@ def script(uploads: Uploads, state: State) -> str:
         lines.append(f'print("Cross-validated RMSE", {scores}.rmse)')
     if "step" in state.given:
         lines.append(f"model = model.at({shown.n_centers})")
-    size, slicing = state.text(o.GRID.key), choices.slicing(state, data.coverage)
+    spanned, mask = ["model.coverage", state.text(o.GRID.key)], choices.masking(state)
+    if area := work.boundary(uploads, state, data.coverage):
+        read = _call("read_boundary", repr(area.name), "model.coverage", epsg=choices.epsg(state))
+        lines.append(f"boundary = {read}")
+        spanned.append("boundary=boundary")
     lines += [
-        f"layout = {_call('grid_layout', 'model.coverage', size, **slicing)}",
-        f"grid = {_call('predict_grid', 'model', 'layout', mask=choices.masking(state))}",
+        f"layout = {_call('grid_layout', *spanned, **choices.slicing(state, data.coverage))}",
+        f"grid = {_call('predict_grid', 'model', 'layout', mask=mask)}",
     ]
     if count := state.whole(o.SUGGEST.key):
-        lines.append(f"print({_call('suggest_sites', 'model', str(count), 'layout')})")
+        lines.append(f"print({_call('suggest_sites', 'model', str(count), 'layout', mask=mask)})")
     return "\n".join(lines) + "\n"

@@ -8,8 +8,8 @@ from pestolab.inputs.parameters import Choice, Parameter
 from pestolab.io.limits import MAX_BYTES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
-from pestolab_dashboard.components.controls import Child, Native
-from pestolab_dashboard.framework.state import address
+from pestolab_dashboard.components.controls import Child, Native, resetting
+from pestolab_dashboard.framework.state import ZOOM, address
 from pestolab_dashboard.pages.data import options as o
 
 _EXAMPLE = address("/data", {o.FILE.key: o.EXAMPLE})
@@ -40,6 +40,11 @@ def _open(parameter: Parameter, *below: Child) -> Native:
     if isinstance(parameter, Choice):
         return ui.select(parameter, beside=[chosen])
     return ui.labelled(parameter, *below, beside=[chosen, ui.text_input(parameter, css="number")])
+
+
+def _advanced(parameter: Parameter) -> Native:
+    """Each of these moves the stop, so the step goes back to it."""
+    return resetting([slots.STEP.key], _open(parameter))
 
 
 def _box(parameter: Parameter) -> Native:
@@ -75,11 +80,11 @@ def _sidebar() -> list[Child]:
         "div", slots.text_slot("name", "strong"), slots.text_slot("size", css="note"), css="file"
     )
     close = ui.element("a", "×", href="/data", css="button", title="Close", aria_label="Close")
-    download = ui.element("button", "Save predictions", css="primary", data_download="points")
+    remove = ui.set_button("×", {o.BOUNDARY.key: None, ZOOM.key: None}, "Remove the boundary")
     return [
         ui.group(
             "Data",
-            ui.element("div", _chooser("Open…"), close, css="file-tools"),
+            ui.element("div", _chooser("Open…", kind="data"), close, css="file-tools"),
             name,
             ui.when("image", ui.slider(o.SAMPLES), ui.slider(o.IMAGE_NOISE)),
             slots.part_slot("columns", "stack"),
@@ -95,28 +100,34 @@ def _sidebar() -> list[Child]:
         ui.fold(
             "Suggest and predict",
             ui.slider(o.SUGGEST),
-            ui.labelled(
-                o.POINTS,
-                slots.text_slot("points", css="note"),
-                ui.when("points", download),
-                beside=[_chooser("Choose…", kind="points")],
-            ),
+            ui.labelled(o.POINTS, beside=[_chooser("Choose…", kind="points")]),
         ),
-        ui.fold("Mask and grid", ui.switch(o.MASK), _open(o.RADIUS), _box(o.GRID), _box(o.EPSG)),
+        ui.fold(
+            "Mask and grid",
+            ui.switch(o.MASK),
+            _open(o.RADIUS),
+            ui.labelled(
+                o.BOUNDARY,
+                slots.text_slot("boundary", css="note"),
+                beside=[_chooser("Choose…", kind="boundary"), ui.when("boundary", remove)],
+            ),
+            _box(o.GRID),
+            _open(o.EPSG, slots.text_slot("projection", css="note")),
+        ),
         ui.fold(
             "Advanced",
-            ui.switch(o.GEOGRAPHIC),
+            resetting(o.OF_THE_PLACES, ui.switch(o.GEOGRAPHIC)),
             ui.switch(o.STRAYS),
-            *map(_open, (o.SCALING, o.TREND, o.MOST, o.SELECTION, o.STOPPING)),
+            *map(_advanced, o.ADVANCED),
             ui.select(o.VALIDATION),
         ),
         ui.when(
             "text",
             ui.fold(
                 "Reading the file",
-                ui.row(ui.select(o.SEPARATOR), ui.select(o.DECIMAL)),
+                ui.row(resetting(o.OF_THE_TABLE, ui.select(o.SEPARATOR)), ui.select(o.DECIMAL)),
                 ui.select(o.ENCODING),
-                ui.text_box(o.SHEET, "The first with a table"),
+                resetting(o.OF_THE_TABLE, ui.text_box(o.SHEET, "The first with a table")),
             ),
         ),
     ]
@@ -142,8 +153,10 @@ def _loaded() -> Native:
         _sidebar(),
         status,
         slots.text_slot("fault", "p", "fault"),
+        slots.part_slot("notices", "stack"),
         slots.strip(
-            slots.figure_slot("fit", another, ui.switch(o.NODES)),
+            ui.when("blank", slots.card(slots.part_slot("blank", "empty"), css="blank")),
+            slots.figure_slot("fit", another, ui.switch(o.NODES), ui.switch(o.CENTERS)),
             slots.figure_slot("second", heading=ui.bare_select(o.SECOND)),
             grow=15,
         ),

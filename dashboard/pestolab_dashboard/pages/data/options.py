@@ -5,7 +5,8 @@ from typing import cast
 
 from pestolab.fit_options import FIT_OPTIONS, open_choice, open_number
 from pestolab.inputs.parameters import Choice, Number, Parameter, log_stops
-from pestolab_dashboard.framework.state import toggle
+from pestolab_dashboard.components.slots import STEP
+from pestolab_dashboard.framework.state import ZOOM, toggle
 
 EXAMPLE, NONE = "example", "none"
 _HUGE = 1e100
@@ -14,6 +15,10 @@ _MOST_INPUTS = 50
 
 FILE = Parameter("file", "File", "The file in view.", "")
 POINTS = Parameter("points", "Your points", "A table of places at which to predict.", "")
+BOUNDARY = Parameter(
+    "boundary", "Boundary", "A GeoJSON file. The map and its exports show only its polygons.", ""
+)
+OFFERED = Parameter("offered", "Dropped file", "A file whose use is still to be chosen.", "")
 PAUSED = toggle("paused", "Cancelled", "Whether the fit has been cancelled.")
 
 # Columns go by their number in the table, since a name may hold anything.
@@ -36,12 +41,12 @@ METHOD, KERNEL, RIDGE, NOISE = map(
 SHAPE = replace(
     FIT_OPTIONS["shape"], help=FIT_OPTIONS["shape"].help + " In 1/input units, or 1/km."
 )
-TREND, MOST, SELECTION, STOPPING = map(
-    FIT_OPTIONS.__getitem__, ("trend", "max_centers", "selection", "stopping")
-)
+TREND, MOST, STOPPING = map(FIT_OPTIONS.__getitem__, ("trend", "max_centers", "stopping"))
 SCALING = cast(Choice, FIT_OPTIONS["scaling"])
 #: These go to `fit_map` under their own keys.
 FIT = tuple(FIT_OPTIONS.values())
+_BASIC = {option.key for option in (METHOD, KERNEL, SHAPE, RIDGE, NOISE)}
+ADVANCED = tuple(option for option in FIT if option.key not in _BASIC)
 
 SHEET = Parameter("sheet", "Sheet", "The sheet of a workbook, by name.", "")
 SEPARATOR = open_choice(
@@ -87,6 +92,10 @@ HELD = tuple(
     Number(f"at{k}", f"Input {k}", "Where the slice cuts this input.", 0, -_HUGE, _HUGE)
     for k in range(1, _MOST_INPUTS + 1)
 )
+MATCHED = tuple(
+    Parameter(f"match{k}", f"Input {k}", "The column of your points that holds this input.", "")
+    for k in range(1, _MOST_INPUTS + 1)
+)
 MASK = toggle("mask", "Hide cells far from data", "They are left empty in exports too.", True)
 RADIUS = open_number(
     "radius", "Mask radius", "How far from the nearest node a cell is hidden.", 1e-100
@@ -107,10 +116,10 @@ GRID = Number(
 EPSG = Number(
     "epsg",
     "EPSG code",
-    "The projection of the inputs, for GeoTIFF.",
+    "The projection of the inputs, for GeoTIFF, NetCDF and a boundary in degrees.",
     NONE,
     1024,
-    32766,
+    999_999,
     (),
     True,
     (NONE,),
@@ -127,7 +136,8 @@ SECOND = Choice(
         NONE: "None: larger fit",
     },
 )
-NODES = toggle("nodes", "Nodes", "Draw the nodes and the centres on the fit.", default=True)
+NODES = toggle("nodes", "Points", "Draw the measurements on the fit.", default=True)
+CENTERS = toggle("centres", "Centres", "Mark the centres. They show unasked at a step of your own.")
 VALIDATION = open_choice(
     "validation",
     "Cross-validation",
@@ -138,5 +148,20 @@ VALIDATION = open_choice(
 
 OPTIONS = (
     *(FILE, POINTS, PAUSED, INPUTS, VALUE, ERROR, GEOGRAPHIC, STRAYS, SCALE, *FIT, *READING),
-    *(ACROSS, UP, *HELD, MASK, RADIUS, SUGGEST, GRID, EPSG, SECOND, NODES, VALIDATION),
+    *(BOUNDARY, OFFERED, *MATCHED),
+    *(ACROSS, UP, *HELD, MASK, RADIUS, SUGGEST, GRID, EPSG, SECOND, NODES, CENTERS, VALIDATION),
 )
+
+#: What suits one set of columns only, and so is reset when they change. A number that is typed for
+#: the fit is in the data's units, or counts their rows.
+OF_THE_ERROR = (STEP.key, NOISE.key)
+_OF_THE_FIT = (STEP, ZOOM, *HELD, *(option for option in FIT if isinstance(option, Number)))
+OF_THE_VALUE = tuple(one.key for one in (*_OF_THE_FIT, SCALE))
+OF_THE_PLACES = tuple(one.key for one in (*_OF_THE_FIT, ACROSS, UP, RADIUS, *MATCHED))
+OF_THE_INPUTS = (*OF_THE_PLACES, GEOGRAPHIC.key)
+OF_THE_TABLE = (*OF_THE_INPUTS, SCALE.key, INPUTS.key, VALUE.key, ERROR.key)
+
+
+def as_points(key: str | None) -> dict[str, str | None]:
+    """The changes that make this file the table of points, or with None take it away."""
+    return dict.fromkeys(one.key for one in (OFFERED, *MATCHED)) | {POINTS.key: key}

@@ -1,4 +1,4 @@
-"""The parts of the page that depend on the file: its controls, tables and sentences."""
+"""The parts of the page that depend on the file: its controls and tables."""
 
 from dataclasses import replace
 
@@ -11,32 +11,36 @@ from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.inputs.parameters import Value
 from pestolab.io.table import Table
-from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import resetting
+from pestolab_dashboard.framework.state import ZOOM, State
+from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.choices import column_number
-from pestolab_dashboard.pages.stops import stop_sentence
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
 _SLIDER_STOPS = 41
 
 
-def column_controls(table: Table, columns: mapping.Columns | None) -> list[Component]:
+def column_controls(state: State, table: Table, columns: mapping.Columns | None) -> list[Component]:
     """The chips start with the inputs, in their order, which is the order that a tick sends."""
     numeric = {column_number(table, name): name for name in table.numeric_columns}
     inputs = {column_number(table, name): name for name in (columns.inputs if columns else ())}
-    order, swap = list(inputs), []
-    if len(order) > 1:
-        swapped = ",".join([order[1], order[0], *order[2:]])
-        swap = [ui.set_button("Swap", {o.INPUTS.key: swapped}, "Exchange across and up")]
+    swap = []
+    if columns and len(inputs) > 1:
+        swap = [
+            ui.set_button("Swap", choices.swap(state, table, columns), "Exchange across and up")
+        ]
+    chips = resetting(o.OF_THE_INPUTS, ui.ticks(o.INPUTS.key, inputs | numeric))
+    values = numeric if columns else {"": "Choose", **numeric}
     roles = [
-        ui.select(o.VALUE, numeric if columns else {"": "Choose", **numeric}),
-        ui.select(o.ERROR, {o.NONE: "None", **numeric}),
+        resetting(o.OF_THE_VALUE, ui.select(o.VALUE, values)),
+        resetting(o.OF_THE_ERROR, ui.select(o.ERROR, {o.NONE: "None", **numeric})),
     ]
     return [
-        ui.labelled(o.INPUTS, ui.ticks(o.INPUTS.key, inputs | numeric), beside=swap),
+        ui.labelled(o.INPUTS, chips, beside=swap),
         *([ui.row(*roles)] if max(map(len, numeric.values()), default=0) < 11 else roles),
     ]
 
@@ -68,7 +72,8 @@ def slice_controls(
 ) -> tuple[list[Component], dict[str, Value]]:
     """Which inputs span the map and a slider for each other one, and the values that they show."""
     names = {str(k + 1): name for k, name in enumerate(layout.inputs)}
-    controls: list[Component] = [ui.row(ui.select(o.ACROSS, names), ui.select(o.UP, names))]
+    axes = ui.row(ui.select(o.ACROSS, names), ui.select(o.UP, names))
+    controls: list[Component] = [resetting([ZOOM.key], axes)]
     values: dict[str, Value] = {o.ACROSS.key: layout.varied[0] + 1, o.UP.key: layout.varied[1] + 1}
     for name, value in layout.fixed.items():
         k = layout.inputs.index(name)
@@ -79,23 +84,6 @@ def slice_controls(
         controls.append(ui.slider(replace(o.HELD[k], label=name, stops=tuple(stops.tolist()))))
         values[o.HELD[k].key] = value
     return controls, values
-
-
-def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list[Component]:
-    """The data check, and what the fit has to add."""
-    check = data.check
-    lines: list[Component] = [html.P(line) for line in check.lines()]
-    if len(check.stray_rows) and not check.strays_kept:
-        lines.append(ui.set_button("Keep far-off points", {o.STRAYS.key: "on"}))
-    if model is None:
-        return lines
-    lines += [html.P(warning) for warning in model.fit.warnings]
-    if model.floor:
-        lines.append(html.P("The fit is kept from going below zero."))
-    if check.log_advised and model.transform.name != "log":
-        lines.append(html.P("The values are skewed: their logarithm may predict them better."))
-        lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log"}))
-    return lines
 
 
 def site_table(sites: pd.DataFrame) -> list[Component]:
@@ -122,18 +110,3 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
         o.RADIUS.key: f"{number(coverage.radius)} {'km' if coverage.globe else ''}",
     }
     return {f"chosen-{key}": text for key, text in chosen.items()}
-
-
-def headline(model: mapping.MapModel, scores: CrossValidation | None) -> str:
-    nodes = len(model.fit.data)
-    start = stop_sentence(model.fit.options.stopping, model.n_centers, nodes)
-    if model.n_centers == nodes:
-        start = f"The fit uses all {nodes:,} nodes"
-    if scores is None:
-        return f"{start}."
-    share = min(scores.r2, 0.999)
-    explained = "none" if share <= 0 else f"{share:.{1 if share > 0.99 else 0}%}"
-    return (
-        f"{start}: held-out values are missed by about {number(scores.rmse)}, "
-        f"and {explained} of their variance is explained."
-    )

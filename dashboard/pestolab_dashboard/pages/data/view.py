@@ -1,6 +1,8 @@
 """From the Data page's state to what it shows, which is as much as the jobs have ready."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -9,15 +11,18 @@ from pestolab.errors import InputError
 from pestolab.figures import map_pictures
 from pestolab.figures.specs import Figure
 from pestolab.figures.words import number
+from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab.io.images import is_image
 from pestolab.io.table import Table
+from pestolab.mapping.projections import coordinate_system
+from pestolab.methods import METHODS
 from pestolab.runtime.progress import Job
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Steps, View
-from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.data import choices, parts, work
+from pestolab_dashboard.framework.state import OFF, ON, State
+from pestolab_dashboard.pages.data import choices, notices, parts, work
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.uploads import Uploads
 from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, look_of, steps_of
@@ -25,7 +30,7 @@ from pestolab_dashboard.pages.stops import jump_labels
 
 T = TypeVar("T")
 
-_PARTS = ("columns", "slices", "preview", "findings", "sites", "progress")
+_PARTS = ("columns", "slices", "preview", "findings", "sites", "progress", "notices", "blank")
 _POLL_MS, _REST_MS = 40, 150
 # How long a request waits for the jobs, so that quick ones show no half-finished view.
 _FIRST_WAIT, _LATER_WAIT = 0.25, 0.5
@@ -45,18 +50,24 @@ class _Draft:
     steps: Steps | None = None
     busy: bool = False
 
-    def result(self, job: Job[T], patient: bool = True, beside: str = "") -> T | None:
-        """What the job has by the deadline. Its progress or its problem goes into the view."""
+    def result(self, job: Job[T], patient: bool = True, quiet: bool = False) -> T | None:
+        """What the job has by the deadline. Shows its progress, and its problem unless `quiet`."""
         if patient and not job.wait(self.deadline - time.monotonic()) and not self.busy:
             self.busy = True
             self.parts["progress"] = slots.progress_bar(
                 job.fraction, job.stage.capitalize() or "Starting"
             )
-        if job.problem and beside:
-            self.errors[beside] = job.problem
-        elif job.problem:
+        if job.problem and not quiet:
             self.texts["fault"] = job.problem
         return job.result
+
+    @contextmanager
+    def beside(self, key: str) -> Iterator[None]:
+        """Show the block's complaint beside a control, and go on."""
+        try:
+            yield
+        except InputError as error:
+            self.errors[key] = str(error)
 
     def view(self) -> View:
         flags = [*self.flags, *(["busy"] if self.busy else [])]
@@ -67,6 +78,9 @@ class _Draft:
 def view(uploads: Uploads, state: State) -> View:
     draft = _Draft(time.monotonic() + (_FIRST_WAIT if state.quick else _LATER_WAIT))
     table = _show_file(draft, uploads, state)
+    if offered := state.text(o.OFFERED.key):
+        with suppress(InputError):  # the question went with the file
+            draft.parts["notices"].append(notices.offer(offered, uploads.find(offered).name))
     fitted = None if table is None else _show_data(draft, state, table)
     if "columns" not in draft.flags:
         jobs.release(state.tab, "fit")
@@ -75,7 +89,7 @@ def view(uploads: Uploads, state: State) -> View:
     else:
         jobs.release(state.tab, *AFTER_FIT)
         if fitted:
-            _show_pictures(draft, state, fitted)
+            _show_pictures(draft, uploads, state, fitted)
     if table is not None and state.on(o.PAUSED.key):
         draft.flags.append("paused")
     return draft.view()
@@ -85,10 +99,11 @@ def step_view(uploads: Uploads, state: State) -> View:
     """A sketch of another step. The whole view follows once the slider rests."""
     try:
         _, data, model = work.finished(uploads, state)
+        look = look_of(state, data.coverage, work.boundary(uploads, state, data.coverage))
     except InputError:
         return View(refresh_ms=_REST_MS)
     jobs.release(state.tab, "pictures")
-    figures = map_pictures.pictures(model, data, look_of(state, data), sketch=True)
+    figures = map_pictures.pictures(model, data, look, sketch=True)
     return View(figures, steps=Steps(model.n_centers, len(model.order)), refresh_ms=_REST_MS)
 
 
@@ -114,7 +129,7 @@ def _show_file(draft: _Draft, uploads: Uploads, state: State) -> Table | None:
 
 def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
     columns, draft.errors = choices.columns(state, table)
-    draft.parts["columns"] = parts.column_controls(table, columns)
+    draft.parts["columns"] = parts.column_controls(state, table, columns)
     draft.parts["preview"] = parts.preview(table, columns)
     if columns is None:
         draft.texts["headline"] = "Choose the inputs and the value."
@@ -134,8 +149,9 @@ def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
     if fitted is None:
         return None
     draft.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
-    draft.parts["findings"] = parts.findings(fitted.data, fitted.model if fitted.final else None)
-    if slicing := choices.slicing(state, fitted.data.coverage):
+    draft.parts["findings"] = notices.findings(fitted.data, fitted.model if fitted.final else None)
+    if len(columns.inputs) > 2:
+        slicing = choices.slicing(state, fitted.data.coverage)
         layout = mapping.grid_layout(fitted.data.coverage, 2, **slicing)
         draft.parts["slices"], held = parts.slice_controls(fitted.data, layout)
         draft.values |= held
@@ -143,20 +159,39 @@ def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
     return fitted
 
 
-def _show_pictures(draft: _Draft, state: State, fitted: Fitted) -> None:
+def _show_place(
+    draft: _Draft, uploads: Uploads, state: State, coverage: mapping.Coverage
+) -> map_pictures.Look:
+    """The projection and the boundary. The map is drawn without one that is at fault."""
+    area = None
+    if state[o.BOUNDARY.key]:
+        draft.flags.append("boundary")
+    with draft.beside(o.EPSG.key):
+        system = coordinate_system(coverage, choices.epsg(state))
+        draft.texts["projection"] = system.name if system else ""
+        with draft.beside(o.BOUNDARY.key):
+            area = work.boundary(uploads, state, coverage)
+            draft.texts["boundary"] = area.name if area else ""
+    return look_of(state, coverage, area)
+
+
+def _show_pictures(draft: _Draft, uploads: Uploads, state: State, fitted: Fitted) -> None:
     """The fine pictures if they are ready, and else a sketch."""
-    pictures = None
+    pictures, look = None, _show_place(draft, uploads, state, fitted.data.coverage)
     if fitted.final:
-        job = work.pictures_job(state, fitted, sketch=False)
+        job = work.pictures_job(state, fitted, look, sketch=False)
         pictures = draft.result(job)
         if job.problem and pictures:  # only the suggestions are left to fail
             draft.errors[o.SUGGEST.key] = draft.texts.pop("fault")
     if pictures is None:
-        sketch = work.pictures_job(state, fitted, sketch=True)
+        sketch = work.pictures_job(state, fitted, look, sketch=True)
         sketch.wait(10)
         pictures = draft.result(sketch)
     if pictures:
         draft.figures |= pictures.figures
+        if not pictures.figures:
+            draft.parts["blank"] = notices.blank("slices" in draft.flags, bool(look.mask))
+            draft.flags.append("blank")
         if pictures.sites is not None:
             draft.parts["sites"] = parts.site_table(pictures.sites)
             draft.flags.append("sites")
@@ -165,12 +200,17 @@ def _show_pictures(draft: _Draft, state: State, fitted: Fitted) -> None:
 def _show_fit(
     draft: _Draft, uploads: Uploads, state: State, fitted: Fitted, model: mapping.MapModel
 ) -> None:
-    _show_pictures(draft, state, fitted)
+    _show_pictures(draft, uploads, state, fitted)
     draft.figures["risk"] = map_pictures.risk_curve(model)
+    draft.values[o.CENTERS.key] = ON if choices.shows_centers(state) else OFF
     draft.steps = steps_of(state, model)
     draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
     draft.texts |= parts.chosen_values(model)
     draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.data))
+    if not METHODS[model.method].tunes and state[o.KERNEL.key] == AUTO:
+        draft.values[o.KERNEL.key] = model.fit.kernel.name
+    if fitted.better_stop:
+        draft.parts["notices"].append(notices.failed_stop(model, fitted.better_stop))
 
     scores, kind = None, choices.validation(state, len(fitted.data))
     if kind == o.NONE or state.on(o.PAUSED.key):
@@ -180,7 +220,7 @@ def _show_fit(
     if scores:
         title = f"Cross-validation: RMSE {number(scores.rmse)}"
         draft.figures["validation"] = map_pictures.held_out(scores, title)
-    draft.texts["headline"] = parts.headline(model, scores)
+    draft.texts["headline"] = notices.headline(model, scores)
 
     if state[o.POINTS.key]:
         _show_points(draft, uploads, state, model)
@@ -188,10 +228,18 @@ def _show_fit(
 
 def _show_points(draft: _Draft, uploads: Uploads, state: State, model: mapping.MapModel) -> None:
     try:
-        name = uploads.find(state.text(o.POINTS.key)).name
+        job = work.points_table_job(uploads, state)
     except InputError as error:
-        draft.errors[o.POINTS.key] = str(error)
+        draft.parts["notices"].append(notices.points(str(error), None, (), False))
         return
-    if found := draft.result(work.points_job(uploads, state, model), beside=o.POINTS.key):
-        draft.texts["points"] = " ".join([f"{name}: {len(found.frame):,} rows.", *found.lines()])
-        draft.flags.append("points")
+    table, found = draft.result(job, quiet=True), None
+    text = job.problem or "Reading the points…"
+    if table is not None:
+        numbers = choices.matching(state, table, model.columns)
+        draft.values |= {match.key: n for match, n in zip(o.MATCHED, numbers, strict=False)}
+        predicting = work.points_job(state, table, model)
+        found = draft.result(predicting, quiet=True)
+        about = [f"{table.name}: {len(table):,} rows.", *(found.lines() if found else ())]
+        text = predicting.problem or " ".join(about)
+    draft.parts["notices"].append(notices.points(text, table, model.columns.inputs, bool(found)))
+    draft.flags += ["points"] if found else []

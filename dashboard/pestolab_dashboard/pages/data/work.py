@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from pestolab.figures.specs import Figure
 from pestolab.io.read import read_table
 from pestolab.io.table import Table
 from pestolab.mapping.fitting import ROUGH_ROWS
+from pestolab.methods import METHODS
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.progress import Job, report
 from pestolab_dashboard.framework import jobs
@@ -20,10 +22,10 @@ from pestolab_dashboard.framework.page import Steps, current_step
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.uploads import Uploads
+from pestolab_dashboard.pages.data.uploads import Stored, Uploads
 
 #: The kinds of job that depend on a fit.
-AFTER_FIT = ("pictures", "scores", "points")
+AFTER_FIT = ("pictures", "scores", "points table", "points")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Fitted:
     data: mapping.Measurements
     model: mapping.MapModel | None = None
     final: bool = False
+    #: The leave-one-out step, if that shows the model's own stop to have failed.
+    better_stop: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +49,27 @@ def steps_of(state: State, model: mapping.MapModel) -> Steps:
     return current_step(state, len(model.order), {"stop": model.n_centers})
 
 
-def look_of(state: State, data: mapping.Measurements) -> map_pictures.Look:
-    slicing, mask = choices.slicing(state, data.coverage), choices.masking(state)
-    return map_pictures.Look(slicing, mask, state.text(o.SECOND.key), state.on(o.NODES.key))
+@lru_cache(maxsize=4)
+def _read_boundary(file: Stored, coverage: mapping.Coverage, epsg: int | None) -> mapping.Boundary:
+    return mapping.read_boundary(file.path, coverage, epsg=epsg, name=file.name)
 
 
-def suggested(state: State, model: mapping.MapModel) -> pd.DataFrame:
-    layout = mapping.grid_layout(model.coverage, **choices.slicing(state, model.coverage))
-    return mapping.suggest_sites(model, state.whole(o.SUGGEST.key), layout)
+def boundary(uploads: Uploads, state: State, coverage: mapping.Coverage) -> mapping.Boundary | None:
+    key = state.text(o.BOUNDARY.key)
+    return _read_boundary(uploads.find(key), coverage, choices.epsg(state)) if key else None
+
+
+def look_of(
+    state: State, coverage: mapping.Coverage, area: mapping.Boundary | None
+) -> map_pictures.Look:
+    slicing, mask = choices.slicing(state, coverage) | {"boundary": area}, choices.masking(state)
+    marks = state.on(o.NODES.key), choices.shows_centers(state)
+    return map_pictures.Look(slicing, mask, state.text(o.SECOND.key), *marks)
+
+
+def suggested(state: State, model: mapping.MapModel, look: map_pictures.Look) -> pd.DataFrame:
+    layout = mapping.grid_layout(model.coverage, **look.slicing)
+    return mapping.suggest_sites(model, state.whole(o.SUGGEST.key), layout, mask=look.mask)
 
 
 def _table_key(state: State) -> tuple[Any, ...]:
@@ -88,7 +105,9 @@ def fit_job(state: State, table: Table, columns: mapping.Columns) -> Job[Fitted]
         if len(checked.data) > 2 * ROUGH_ROWS:
             with suppress(InputError):  # the real fit will name the cause
                 job.result = Fitted(checked.data, mapping.rough_map(checked.data, **options))
-        return Fitted(checked.data, mapping.fit_map(checked.data, **options), final=True)
+        model = mapping.fit_map(checked.data, **options)
+        may_fail = not METHODS[model.method].tunes
+        return Fitted(checked.data, model, True, model.fit.better_stop if may_fail else None)
 
     if not state.on(o.PAUSED.key):
         return jobs.ask(state.tab, "fit", key, fit)
@@ -97,9 +116,11 @@ def fit_job(state: State, table: Table, columns: mapping.Columns) -> Job[Fitted]
     return begun if begun and begun.result else jobs.ask(state.tab, "check", key, check)
 
 
-def pictures_job(state: State, fitted: Fitted, sketch: bool) -> Job[Pictures]:
+def pictures_job(
+    state: State, fitted: Fitted, look: map_pictures.Look, sketch: bool
+) -> Job[Pictures]:
     """Of the current step. A sketch is coarse, and quick whatever the size of the fit."""
-    data, model, look = fitted.data, fitted.model, look_of(state, fitted.data)
+    data, model = fitted.data, fitted.model
     step = steps_of(state, model).current if model and fitted.final else None
     count = 0 if sketch else state.whole(o.SUGGEST.key)
 
@@ -109,13 +130,14 @@ def pictures_job(state: State, fitted: Fitted, sketch: bool) -> Job[Pictures]:
         shown = model.at(step) if step else model
         figures = map_pictures.pictures(shown, data, look, sketch, rough=not fitted.final)
         job.result = Pictures(figures)
-        if not count:
+        if not (count and figures):
             return job.result
-        sites = suggested(state, shown)
+        sites = suggested(state, shown, look)
         marked = {k: map_pictures.ringed(f, sites, data, look) for k, f in figures.items()}
         return Pictures(marked, sites)
 
-    key = _fit_key(state, data.columns), model is None, step, repr(look), count
+    area = state[o.BOUNDARY.key], state[o.EPSG.key]
+    key = _fit_key(state, data.columns), model is None, step, repr(look), area, count
     return jobs.ask(state.tab, "sketch" if sketch else "pictures", key, draw)
 
 
@@ -126,28 +148,44 @@ def validation_job(
     return jobs.ask(state.tab, "scores", key, lambda _: model.cross_validate(blocks=areas))
 
 
+def points_table_job(uploads: Uploads, state: State) -> Job[Table]:
+    file = uploads.find(state.text(o.POINTS.key))
+    reading = {"decimal": choices.reading(state).get("decimal")}
+    key = file, *reading.items()
+    return jobs.ask(
+        state.tab, "points table", key, lambda _: read_table(file.path, name=file.name, **reading)
+    )
+
+
 def points_job(
-    uploads: Uploads, state: State, model: mapping.MapModel
+    state: State, points: Table, model: mapping.MapModel
 ) -> Job[mapping.PointPredictions]:
     """Predictions at the attached table's rows, at the current step."""
-    file = uploads.find(state.text(o.POINTS.key))
-    step = steps_of(state, model).current
+    step, numbers = steps_of(state, model).current, choices.matching(state, points, model.columns)
 
     def predict(job: Job[mapping.PointPredictions]) -> mapping.PointPredictions:
-        decimal = choices.reading(state).get("decimal")
-        table = read_table(file.path, name=file.name, decimal=decimal)
-        return mapping.predict_table(model.at(step), table)
+        names = {choices.column_number(points, name): name for name in points.columns}
+        matched = dict(zip(model.columns.inputs, map(names.get, numbers), strict=True))
+        if missing := [name for name, column in matched.items() if column is None]:
+            raise InputError(f"Choose the column of {points.name} for {' and '.join(missing)}.")
+        return mapping.predict_table(model.at(step), points, list(map(str, matched.values())))
 
-    return jobs.ask(state.tab, "points", (_fit_key(state, model.columns), file, step), predict)
+    key = _fit_key(state, model.columns), points, step, *numbers
+    return jobs.ask(state.tab, "points", key, predict)
+
+
+def fitted_so_far(uploads: Uploads, state: State) -> tuple[Table, Fitted] | None:
+    table = table_job(uploads, state).result
+    columns = None if table is None else choices.columns(state, table)[0]
+    fitted = None if table is None or not columns else fit_job(state, table, columns).result
+    return None if table is None or fitted is None else (table, fitted)
 
 
 def finished(
     uploads: Uploads, state: State
 ) -> tuple[Table, mapping.Measurements, mapping.MapModel]:
     """What is on screen, at the current step, if the fit is ready."""
-    table = table_job(uploads, state).result
-    columns = None if table is None else choices.columns(state, table)[0]
-    fitted = None if table is None or not columns else fit_job(state, table, columns).result
-    if table is None or fitted is None or fitted.model is None or not fitted.final:
-        raise InputError("The fit is not finished yet.")
-    return table, fitted.data, fitted.model.at(steps_of(state, fitted.model).current)
+    match fitted_so_far(uploads, state):
+        case table, Fitted(data, model, True) if model:
+            return table, data, model.at(steps_of(state, model).current)
+    raise InputError("The fit is not finished yet.")

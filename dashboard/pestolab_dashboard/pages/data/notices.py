@@ -1,0 +1,118 @@
+"""What the page says: the headline, the data check, and bars that offer a next step."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from pestolab import mapping
+from pestolab.figures.words import number
+from pestolab.io.table import Table
+from pestolab.prediction.validation import CrossValidation
+from pestolab.solvers.stopping import STOPPING_RULES
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components.controls import Child
+from pestolab_dashboard.components.slots import STEP
+from pestolab_dashboard.framework.state import address
+from pestolab_dashboard.pages.data import options as o
+from pestolab_dashboard.pages.data.choices import column_number
+from pestolab_dashboard.pages.stops import stop_sentence
+
+#: The ends of a path that cut a fit short, whatever its stopping rule would have chosen.
+_LIMITS = {"max_centers": f"“{o.MOST.label}”", "memory": "The memory budget"}
+
+
+def headline(model: mapping.MapModel, scores: CrossValidation | None) -> str:
+    values = model.fit.data.y
+    if values.min() == values.max():
+        return f"Every value is {model.restore(values)[0]:.6g}, so the fit is flat."
+    start = _why_it_stopped(model)
+    if scores is None:
+        return f"{start}."
+    share = min(scores.r2, 0.999)
+    explained = "none" if share <= 0 else f"{share:.{1 if share > 0.99 else 0}%}"
+    return (
+        f"{start}: held-out values are missed by about {number(scores.rmse)}, "
+        f"and {explained} of their variance is explained."
+    )
+
+
+def _why_it_stopped(model: mapping.MapModel) -> str:
+    fit, nodes, steps = model.fit, len(model.fit.data), len(model.order)
+    if fit.n_centers == nodes:
+        return f"The fit uses all {nodes:,} nodes"
+    if fit.ended in _LIMITS and fit.n_centers >= 0.9 * steps:
+        used = f", of which the fit uses {fit.n_centers:,}" if fit.n_centers < steps else ""
+        return f"{_LIMITS[fit.ended]} ended the path at {steps:,} of {nodes:,} nodes{used}"
+    if fit.n_centers == 1 and fit.prior.trend in ("constant", "linear"):
+        return f"The fit finds nothing beyond a {fit.prior.trend} trend"
+    return stop_sentence(fit.options.stopping, fit.n_centers, nodes)
+
+
+def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list[Component]:
+    """The data check, and what the fit has to add."""
+    check = data.check
+    lines: list[Component] = [html.P(line) for line in check.lines()]
+    if len(check.stray_rows) and not check.strays_kept:
+        lines.append(ui.set_button("Keep far-off points", {o.STRAYS.key: "on"}))
+    if model is None:
+        return lines
+    lines += [html.P(warning) for warning in model.fit.warnings]
+    if model.floor:
+        lines.append(html.P("The fit is kept from going below zero."))
+    if check.log_advised and model.transform.name != "log":
+        lines.append(html.P("The values are skewed: their logarithm may predict them better."))
+        lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log", STEP.key: None}))
+    if model.fit.decisions:
+        lines += [html.H3("How the fit was tuned"), *map(html.P, model.fit.decisions)]
+    return lines
+
+
+def _bar(text: str, *controls: Child, css: str = "") -> Component:
+    return ui.element("div", html.P(text), *controls, css=f"offer {css}", role="status")
+
+
+def failed_stop(model: mapping.MapModel, better: int) -> Component:
+    fit = model.fit
+    missed, least = (number(fit.loo[step - 1] ** 0.5) for step in (fit.n_centers, better))
+    scale = " in the logarithm" if model.transform.name == "log" else ""
+    why = "swings between the points" if better < fit.n_centers else "is too coarse"
+    return _bar(
+        f"The {STOPPING_RULES[fit.options.stopping].label} stop has failed: the fit {why}. A value "
+        f"that is left out is missed by {missed}{scale}, against {least} at step {better:,}.",
+        ui.set_button("Stop by leave-one-out", {o.STOPPING.key: "loo", STEP.key: None}),
+        css="warning",
+    )
+
+
+def offer(key: str, name: str) -> Component:
+    """Asks what a table is for that was dropped on a fit."""
+    anew = address("/data", {o.FILE.key: key})
+    return _bar(
+        f"What is {name} for?",
+        ui.set_button("Predict at its points", o.as_points(key)),
+        ui.element("a", "Fit it instead", href=anew, css="button"),
+        ui.set_button("×", {o.OFFERED.key: None}, "Neither"),
+    )
+
+
+def points(text: str, table: Table | None, inputs: tuple[str, ...], ready: bool) -> Component:
+    """The user's points: which column holds each input, and their download."""
+    menus = []
+    if table is not None:
+        names = {"": "Choose"} | {column_number(table, name): name for name in table.columns}
+        for name, match in zip(inputs, o.MATCHED, strict=False):
+            menu = ui.element("select", *ui.options(names), data_key=match.key, title=match.help)
+            menus.append(ui.element("label", name, menu))
+    save = ui.element("button", "Save predictions", css="primary", data_download="points")
+    remove = ui.set_button("×", o.as_points(None), "Remove the points")
+    return _bar(text, *menus, save if ready else None, remove)
+
+
+def blank(is_slice: bool, is_masked: bool) -> list[Component]:
+    """Stands in for a map of which nothing is left."""
+    if not is_masked:
+        return [html.P("No cell of this map lies within the boundary.")]
+    where, remedy = ("slice", "Move it") if is_slice else ("map", "Widen the radius")
+    return [
+        html.P(f"No cell of this {where} is within the mask radius of the data. {remedy}, or:"),
+        ui.set_button("Show the extrapolation", {o.MASK.key: "off"}),
+    ]
