@@ -18,6 +18,7 @@ KERNEL = {
 NOISE = {"noise": [0.03, 0.05, 0.08, 0.15, 0.2]}
 DRAW = {"draw": range(1, 6)}
 CONTROLS = {
+    "fourier": {**KERNEL, "harmonics": [2, 5, 10, 40, 160]},
     "space": {**KERNEL, **NOISE, **DRAW, "points": [f"0.2:1,0.{k}:-1" for k in range(3, 8)]},
     "space&guarantee=band": {"bound": range(3, 8), "delta": [0.001, 0.01, 0.02, 0.1, 0.2]},
     "mercer": {

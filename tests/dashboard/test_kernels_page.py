@@ -18,7 +18,7 @@ from pestolab_dashboard.components.plotly_figures import to_json
 from pestolab_dashboard.framework.page import Gesture
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import kernels
-from pestolab_dashboard.pages.kernels.options import OPTIONS, VIEW
+from pestolab_dashboard.pages.kernels.options import LENGTHSCALE, OPTIONS, VIEW
 
 PAGE = kernels.page(workspace=None)
 
@@ -38,7 +38,8 @@ def curve(figure, start):
 
 
 def words(shown):
-    labels = [series.label for figure in shown.figures.values() for series in figure.series]
+    figures = shown.figures.values()
+    labels = [part.label for figure in figures for part in (*figure.series, *figure.marks)]
     return " ".join([*shown.texts.values(), *labels])
 
 
@@ -116,9 +117,85 @@ def test_counts_resolve_as_many_directions_as_the_same_gaussian_noise():
 
 
 def test_a_low_rank_spectrum_gives_a_lower_bound():
-    shown = view(view="pesto", n=1296, kernel="matern12", noise=0.3)
-    assert "resolve at least" in shown.texts["headline"]
+    shown = view(view="pesto", n=1681, function="terrain", noise=0.01)
+    assert "resolve at least about 600 of" in shown.texts["headline"]
+    assert shown.texts["headline"].endswith("keep at least about 600.")
+    assert "Ideal ≳ 600" in words(shown)
     assert "low-rank" in shown.texts["note"]
+
+
+def test_the_ideal_count_is_exact_or_says_that_it_is_not():
+    shown = view(view="pesto", n=1296, function="terrain", noise=0.03)
+    assert shown.texts["headline"].endswith("keep 1,286.")
+    # Rounding cuts this spectrum short, though without noise every direction would pay.
+    cut = view(view="pesto", n=100, kernel="gaussian", shape=1, noise=0)
+    assert cut.texts["headline"].count("at least") == 2
+    assert "Ideal ≥" in words(cut) and "Resolved ≥" in words(cut)
+
+
+def stated(pattern, text):
+    return float(re.search(pattern, text)[1].replace(",", "").replace("−", "-"))
+
+
+@pytest.mark.parametrize("kernel", [*pestolab.KERNELS, "2/(1+d^2)", "exp(-d)"])
+@pytest.mark.parametrize("lengthscale", [LENGTHSCALE.low, LENGTHSCALE.high])
+def test_what_is_said_holds_for_what_is_drawn(kernel, lengthscale):
+    given, formula = {"kernel": kernel, "lengthscale": lengthscale}, kernel not in pestolab.KERNELS
+    space = view(**given)
+    headline, mean = space.texts["headline"], curve(space.figures["first"], "Mean")
+    assert np.abs(mean.y).max() <= stated(r"within ±([\d.]+\d)", headline)
+    assert ("corner" in headline) == (kernel in ("matern12", "wendland0", "exp(-d)"))
+    if "corner" not in headline:
+        limit = stated(r"slope within ±([\d.,]+);", headline)
+        assert np.abs(np.gradient(mean.y, mean.x)).max() <= 1.005 * limit
+    bump = space.figures["fourth"]
+    widths, costs = bump.series[0].x, bump.series[0].y
+    assert stated(r"is (\S+) ℓ", bump.title) == pytest.approx(widths[costs.argmin()], rel=0.05)
+    assert min(costs[0], costs[-1]) > costs.min()
+
+    mercer = view(view="mercer", **given)
+    assert ("No rate is known" in words(mercer)) == formula
+    assert ("In the long run" in words(mercer)) != formula
+    assert not (formula and "Theory" in words(mercer))
+    if "over 99.9%" not in (headline := mercer.texts["headline"]):
+        held = 100 * mercer.figures["first"].series[0].y[:10].sum()
+        assert stated(r"hold (\S+)%", headline) == pytest.approx(held, abs=0.051)
+
+    for noise, count in ((0, 2), (0, 60), (10, 60)):
+        shown = view(view="information", noise=noise, evaluations=count, **given)
+        exact, greedy, estimate, bound = (line.y for line in shown.figures["first"].series)
+        assert (np.maximum(exact, greedy) <= bound * (1 + 1e-6)).all()
+        assert "runs high" not in words(shown) or estimate[-1] > exact[-1]
+        assert ("decay:" in words(shown)) != formula
+        capped = curve(shown.figures["second"], "Resolved").y[-1] == 400
+        assert ("at least that" in words(shown)) == capped
+        assert not capped or shown.figures["second"].title.endswith("up to 400")
+
+
+@pytest.mark.parametrize(
+    ("signal", "ending"),
+    [
+        ("step", "power −1.0."),
+        ("ramp", "power −1.0."),
+        ("triangle", "power −2.0."),
+        ("arcs", "power −3.0."),
+        ("sin(2*pi*x)+cos(10*pi*x)", "number 2."),
+        ("1", "number 0."),
+        ("0", "every coefficient."),
+    ],
+)
+def test_the_fourier_headline_follows_the_function(signal, ending):
+    for count in (1, 256):
+        shown = view(view="fourier", signal=signal, harmonics=count, kernel="gaussian")
+        assert shown.texts["headline"].endswith(ending)
+        figures = [to_json(figure, Theme(COLORS["light"])) for figure in shown.figures.values()]
+        json.dumps(figures, allow_nan=False)
+
+
+@pytest.mark.parametrize("name", VIEW.options)
+def test_a_kernel_that_is_not_positive_definite_is_refused(name):
+    with pytest.raises(pestolab.InputError, match="not positive definite"):
+        view(view=name, kernel="1/(1+d^4)", n=25)
 
 
 def test_shape_and_lengthscale_follow_each_other():
@@ -166,6 +243,7 @@ def test_sliders_recompute_no_eigendecomposition(monkeypatch, name, key):
     "query",
     [
         {"points": "0.2:1,0.5:-2,0.6:0", "noise": 0.05},
+        {"view": "fourier", "signal": "x^2", "harmonics": 2},
         {"guarantee": "band", "bound": 3, "delta": 0.2},
         {"view": "mercer", "terms": 7, "weighting": "left", "draw": 3},
         {"view": "bochner", "features": 33, "draw": 2},
@@ -188,7 +266,7 @@ def test_extreme_values_give_a_picture(name):
     rng, theme = np.random.default_rng(0), Theme(COLORS["light"])
     shared = [p for p in PAGE.parameters if p.key in ("shape", "noise", "regularization")]
     crowded = ",".join(f"{0.5 + k / 1000}:{3 * (-1) ** k}" for k in range(40))
-    for kernel in [*pestolab.KERNELS] * 2:
+    for kernel in [*pestolab.KERNELS, "2/(1+d^2)", "exp(-d)"] * 2:
         query = {"points": rng.choice(["none", "0:3,0:-3", crowded]), "n": 25}
         for parameter in (*OPTIONS, *shared):
             if isinstance(parameter, Choice):

@@ -7,6 +7,7 @@ from pestolab.analysis.eigen import (
     karhunen_loeve,
     mercer,
 )
+from pestolab.analysis.fourier import fourier_norm, fourier_series
 from pestolab.analysis.frequencies import (
     bochner,
     feature_estimate,
@@ -41,6 +42,8 @@ __all__ = [
     "envelope",
     "feature_estimate",
     "fourier_features",
+    "fourier_norm",
+    "fourier_series",
     "greedy_information",
     "information_bound",
     "information_curves",

@@ -12,7 +12,7 @@ from pestolab.errors import InputError, look_up
 from pestolab.inputs.checks import whole_number
 from pestolab.kernels import Kernel
 from pestolab.problems.domain import midpoints
-from pestolab.problems.spectrum import MAX_DIMENSION
+from pestolab.problems.spectrum import MAX_DIMENSION, check_kernel
 from pestolab.runtime.arrays import Floats, Indices
 
 
@@ -76,6 +76,7 @@ def mercer(kernel: Kernel, n: int = 100, weighting: str = "uniform", dimension: 
     """The Nyström eigenpairs of `kernel` on the unit cube, from `n` midpoints along each axis."""
     dimension = whole_number("dimension", dimension, 1, MAX_DIMENSION)
     n = whole_number("n", n, 2, int(limits.MAX_DENSE ** (1 / dimension)))
+    check_kernel(kernel, dimension)
     points = midpoints(n, dimension)
     density = look_up("weighting", weighting, WEIGHTINGS).density(points).prod(axis=1)
     density /= density.mean()
@@ -113,7 +114,7 @@ class Decay:
     line: Floats
     #: The slope from the first of them straight to the last.
     chord_slope: float
-    #: −(2ν + d)/d. None for an analytic kernel, whose eigenvalues outrun every power.
+    #: −(2ν + d)/d. None if ν is unknown, or infinite, when the eigenvalues outrun every power.
     theoretical_slope: float | None
     theoretical_line: Floats | None
 
@@ -139,8 +140,8 @@ def eigenvalue_decay(spectrum: Mercer, first: int | None = None, last: int | Non
 
     slope = float(np.polyfit(across, up, 1)[0])
     chord = float((up[-1] - up[0]) / (across[-1] - across[0]))
-    theory = -(2 * spectrum.kernel.smoothness / spectrum.dimension + 1)
-    if math.isinf(theory):
+    theory = -(2 * limits.smoothness(spectrum.kernel) / spectrum.dimension + 1)
+    if not math.isfinite(theory):
         return Decay(indices, slope, line(slope), chord, None, None)
     return Decay(indices, slope, line(slope), chord, theory, line(theory))
 

@@ -14,6 +14,8 @@ from pestolab.solvers.expansion import MatrixExpansion
 
 # The spectrum sees neither the values nor the noise, so changing those reuses it.
 _spectrum = cached(node_spectrum)
+# Up to this many nodes, the whole spectrum takes less than a second.
+_EXACT_NODES = 1600
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,8 @@ class Explanation:
 def explain(run: Run) -> Explanation:
     """The run's kernel, truth and centres in the eigenbasis of its nodes."""
     problem, functions = run.problem, run.fit.functions
-    spectrum = _spectrum(functions.kernel, functions.coordinates.place(problem.X))
+    rank = {"rank": _EXACT_NODES // 2} if len(problem.X) <= _EXACT_NODES else {}
+    spectrum = _spectrum(functions.kernel, functions.coordinates.place(problem.X), **rank)
     sd = float(np.sqrt(np.mean(np.square(problem.sd))))
     unit = NOISE_MODELS[run.setting.noise_model].unit(sd, run.setting.noise)
     power, stop = _power(run, spectrum), run.fit.n_centers

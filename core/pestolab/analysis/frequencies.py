@@ -10,7 +10,7 @@ from pestolab.analysis import limits
 from pestolab.errors import InputError
 from pestolab.inputs.checks import whole_number
 from pestolab.kernels import Kernel
-from pestolab.problems.spectrum import MAX_DIMENSION, radial_spectrum
+from pestolab.problems.spectrum import MAX_DIMENSION, check_kernel, radial_spectrum
 from pestolab.runtime.arrays import Floats
 
 _MAX_DISTANCES = 1_000
@@ -28,8 +28,9 @@ def spectral_density(kernel: Kernel, frequency: ArrayLike, dimension: int = 1) -
     sphere = 2 * math.pi ** (dimension / 2) / math.gamma(dimension / 2)
     density = variance / (sphere * radii**dimension)
     result = np.interp(wanted, radii, density, right=0.0)
-    far = 1e6
-    integrable = kernel.at_distance(far / kernel.shape, dimension) * far**dimension < 1e-3
+    # The least of many values is below zero for a tail that oscillates, whose integral is finite.
+    far = np.linspace(1e6, 2e6, 50)
+    integrable = (kernel.at_distance(far / kernel.shape, dimension) * far**dimension).min() < 1e-3
     return np.where((wanted > 0) | integrable, result, np.inf)
 
 
@@ -135,6 +136,7 @@ def fourier_features(kernel: Kernel, X: ArrayLike, features: int = 20, seed: int
 
 
 def _sample(kernel: Kernel, count: int, dimension: int, seed: int) -> Floats:
+    check_kernel(kernel, dimension)
     # A sampler's first draws depend on how many are asked for, so always ask for the most.
     drawn = kernel.frequencies(limits.generator(seed, stream=3), limits.MAX_FEATURES, dimension)
     return np.empty((0, dimension)) if drawn is None else drawn[:count]

@@ -13,6 +13,7 @@ from pestolab.errors import InputError
 from pestolab.inputs.checks import column, whole_number
 from pestolab.kernels import Gaussian, Kernel
 from pestolab.problems.domain import corners, midpoints
+from pestolab.problems.spectrum import check_kernel
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.greedy import build_basis
 from pestolab.solvers.selection import SELECTIONS
@@ -20,7 +21,7 @@ from pestolab.solvers.selection import SELECTIONS
 _MAX_ENTRIES = 2**24
 _MAX_INPUTS = 1_000
 # In lengthscales. The extra ones follow the norm up as it diverges at 1/√2.
-_WIDTHS = np.union1d(np.geomspace(0.3, 3, 121), (1 + np.geomspace(1e-4, 0.02, 8)) / math.sqrt(2))
+_WIDTHS = np.union1d(np.geomspace(0.1, 3, 151), (1 + np.geomspace(1e-4, 0.02, 8)) / math.sqrt(2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +47,11 @@ class Posterior:
     @property
     def slope_bound(self) -> float:
         """μ's slope never exceeds ‖μ‖√(−κ″(0)). Infinite if the kernel has a corner at 0."""
-        if self.kernel.smoothness <= 1 and self.norm > 0:
-            return math.inf
         step = 1e-4 * self.kernel.lengthscale
-        # Extrapolating from two steps to zero removes the first-order error.
         near, far = self.change_bound([step, 2 * step]) / np.array([step, 2 * step])
-        return float(2 * near - far)
+        # Only at a corner does the ratio keep growing as the step shrinks. Elsewhere,
+        # extrapolating from two steps to zero removes the first-order error.
+        return math.inf if near > 1.002 * far else float(2 * near - far)
 
     def change_bound(self, distance: ArrayLike) -> Floats:
         """The most that μ can differ between points `distance` apart: ‖μ‖√(2κ(0) − 2κ(d))."""
@@ -186,18 +186,19 @@ class BumpNorms:
 
 
 def bump_norms(kernel: Kernel, widths: ArrayLike | None = None, n: int = 200) -> BumpNorms:
-    """What a Gaussian bump costs as it narrows. Widths default to 0.3 to 3 lengthscales.
+    """What a Gaussian bump costs as it narrows. Widths default to 0.1 to 3 lengthscales.
 
     `sampled` has n rows, or fewer if the kernel matrix runs out of numerical rank.
     """
     n = whole_number("n", n, 1, _MAX_INPUTS)
+    check_kernel(kernel, 1)
     scale = kernel.lengthscale
     sizes = scale * _WIDTHS if widths is None else limits.finite("widths", widths)
     if sizes.ndim != 1 or len(sizes) > _MAX_INPUTS or (sizes <= 0).any():
         raise InputError(f"widths must be a list of at most {_MAX_INPUTS:,} positive numbers")
     inputs = midpoints(n)
     sampled = _squared_norms(kernel, inputs, np.exp(-0.5 * np.square((inputs - 0.5) / sizes)), n)
-    if not isinstance(kernel, Gaussian):
+    if type(kernel) is not Gaussian:
         return BumpNorms(sizes, sampled, None, None)
     with np.errstate(divide="ignore"):
         exact = sizes**2 / (scale * np.sqrt(np.maximum(2 * sizes**2 - scale**2, 0)))

@@ -13,6 +13,7 @@ from pestolab.errors import InputError
 from pestolab.inputs.checks import whole_number
 from pestolab.kernels import Kernel
 from pestolab.problems.domain import corners, midpoints
+from pestolab.problems.spectrum import check_kernel
 from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.progress import report
 from pestolab.solvers.greedy import build_basis
@@ -28,6 +29,7 @@ _REFERENCE_SMOOTHNESS = 2.5
 
 def noisy_factor(kernel: Kernel, points: Floats, variance: float) -> tuple[Floats, float]:
     """The lower Cholesky factor of K + variance × I, and ½ log det(I + K / variance)."""
+    check_kernel(kernel, points.shape[1])
     matrix = kernel(points)
     matrix[np.diag_indices_from(matrix)] += variance
     try:
@@ -62,6 +64,7 @@ def greedy_information(
     points = limits.points("candidates", candidates, limits.MAX_POINTS, least=1)
     most = min(len(points), _MAX_EVALUATIONS, _MAX_GREEDY_ENTRIES // len(points))
     steps = whole_number("steps", steps, 1, most)
+    check_kernel(kernel, points.shape[1])
     basis = build_basis(points, kernel, variance, steps, rule=SELECTIONS["q"])
     return GreedyDesign(basis.order, np.cumsum(np.log(basis.pivots / variance)) / 2)
 
@@ -141,7 +144,7 @@ class InformationCurves:
     #: (log T)^(d+1) and T^exponent, both scaled to meet the greedy curve at the last T.
     exponential_rate: Floats
     polynomial_rate: Floats
-    #: d/(2ν + d), with ν = 5/2 for comparison if the kernel is analytic.
+    #: d/(2ν + d), with ν = 5/2 for comparison if the kernel is analytic; NaN if ν is unknown.
     polynomial_exponent: float
     #: Whether the kernel is analytic, so that the exponential rate is its own.
     analytic: bool
@@ -172,9 +175,8 @@ def information_curves(
     greedy = greedy_information(kernel, candidates, counts[-1], noise).gains[counts - 1]
     bound = information_bound(spectrum, counts, noise)
 
-    analytic = math.isinf(kernel.smoothness)
-    smoothness = _REFERENCE_SMOOTHNESS if analytic else kernel.smoothness
-    exponent = dimension / (2 * smoothness + dimension)
+    analytic = math.isinf(smoothness := limits.smoothness(kernel))
+    exponent = dimension / (2 * (_REFERENCE_SMOOTHNESS if analytic else smoothness) + dimension)
     return InformationCurves(
         evaluations=counts,
         exact=exact,

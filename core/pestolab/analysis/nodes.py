@@ -10,6 +10,7 @@ from pestolab.analysis import limits
 from pestolab.analysis.eigen import sums_beyond
 from pestolab.inputs.checks import column, whole_number
 from pestolab.kernels import Kernel
+from pestolab.problems.spectrum import check_kernel
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.greedy import build_basis
 from pestolab.solvers.selection import SELECTIONS
@@ -42,6 +43,7 @@ def node_spectrum(kernel: Kernel, X: ArrayLike, rank: int = 600, seed: int = 0) 
     """
     rank = whole_number("rank", rank, 1, limits.MAX_DENSE // 2)
     points = limits.points("X", X, limits.MAX_POINTS, least=1)
+    check_kernel(kernel, points.shape[1])
     size = len(points)
     count = min(size, _NODES_PER_DIRECTION * rank)
     rows = np.sort(limits.generator(seed, stream=7).choice(size, count, replace=False))
@@ -76,12 +78,14 @@ class Resolution:
     noise_floor: float
     #: How many directions have nλ_i > σ².
     resolved: int
-    #: Whether a low-rank spectrum misses enough variance to hide further resolved directions.
+    #: Whether further resolved directions may lie past a low-rank spectrum, or below rounding.
     resolved_is_lower_bound: bool
     #: Entry m − 1 is Σ_(i>m) c_i² + mσ²/n, the expected MSE of keeping m noisy coefficients.
     risk: Floats
     #: The m with the least risk.
     best_terms: int
+    #: Whether enough of the function lies past the spectrum's end for a larger m to do better.
+    best_terms_is_lower_bound: bool
 
 
 def resolution(spectrum: NodeSpectrum, values: ArrayLike, noise: float) -> Resolution:
@@ -93,11 +97,14 @@ def resolution(spectrum: NodeSpectrum, values: ArrayLike, noise: float) -> Resol
     bias = sums_beyond(np.square(coefficients)) + outside
     risk = bias + floor**2 * np.arange(1, len(bias) + 1)
     resolved = int(np.count_nonzero(spectrum.eigenvalues > floor**2))
+    cut_short = len(risk) < spectrum.size
+    hidden = max(spectrum.tail[-1], spectrum.rounding_floor)
     return Resolution(
         coefficients=coefficients,
         noise_floor=floor,
         resolved=resolved,
-        resolved_is_lower_bound=bool(spectrum.tail[-1] > floor**2),
+        resolved_is_lower_bound=cut_short and bool(hidden > floor**2),
         risk=risk,
         best_terms=int(risk.argmin()) + 1,
+        best_terms_is_lower_bound=cut_short and bool(floor**2 * (len(risk) + 1) < risk.min()),
     )

@@ -1,6 +1,7 @@
 """The charts of a kernel's eigenvalues and eigenfunctions. The first spectrum is the main one."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -15,7 +16,7 @@ _LEADING_FUNCTIONS = 3
 
 
 def _coloured(spectra: Sequence[Mercer]) -> Iterator[tuple[Mercer, str]]:
-    return zip(spectra, SERIES, strict=False)
+    return zip(spectra, cycle(SERIES))
 
 
 def _slopes(decay: Decay) -> list[Series]:

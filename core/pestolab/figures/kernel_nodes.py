@@ -16,9 +16,14 @@ def _span(found: Explanation, stop: Mark) -> Span:
     return 1, 1.2 * max(len(found.spectrum.eigenvalues), stop.x)
 
 
+def _count(found: Explanation, label: str, count: int, lower_bound: bool, color: str) -> Mark:
+    signs = ("≈ ", "≳ ") if found.spectrum.approximate else ("", "≥ ")
+    return Mark(f"{label} {signs[lower_bound]}{count:,}", count, color)
+
+
 def _best(found: Explanation) -> Mark:
-    terms = found.resolution.best_terms
-    return Mark(f"Ideal {terms:,}", terms, TRUE_ERROR)
+    terms, lower_bound = found.resolution.best_terms, found.resolution.best_terms_is_lower_bound
+    return _count(found, "Ideal", terms, lower_bound, TRUE_ERROR)
 
 
 def spectrum(found: Explanation, stop: Mark) -> Chart:
@@ -29,8 +34,7 @@ def spectrum(found: Explanation, stop: Mark) -> Chart:
     ]
     marks = [stop]
     if count := resolution.resolved:
-        sign = "≥ " if resolution.resolved_is_lower_bound else ""
-        marks.append(Mark(f"Resolved {sign}{count:,}", count, "ink"))
+        marks.append(_count(found, "Resolved", count, resolution.resolved_is_lower_bound, "ink"))
     across = Axis("Direction i", True, span)
     chart = log_chart("The kernel's spectrum on the nodes", across, "λᵢ", curves, marks)
     # No eigenvalue exceeds 1, and the room above them holds the labels.
@@ -63,9 +67,10 @@ def power_decay(found: Explanation, stop: Mark) -> Chart:
     power = found.power[: found.spectrum.size - 1]
     last = max(len(power), round(1.3 * stop.x))
     tail = found.spectrum.tail[:last]
+    meaning = "an estimate" if found.spectrum.approximate else "the least possible"
     curves = [
         by_step("Mean of P²", power, BOUND),
-        by_step("Eigenvalue tail: the least possible", tail, _SPECTRUM, "dash"),
+        by_step(f"Eigenvalue tail: {meaning}", tail, _SPECTRUM, "dash"),
     ]
     across = Axis("Centres j", span=(0, last))
     return log_chart("The power function's decay", across, "Variance left", curves, [stop], 14)

@@ -74,20 +74,21 @@ def growing_norms(growth: NormGrowth) -> Chart:
         by_step(f"The mean, up to {number(growth.limit)}", growth.mean, "blue"),
     ]
     across = Axis("Inputs n", span=(0, len(growth.counts)))
-    return Chart("A draw's norm grows without end", across, Axis("Squared norm"), curves)
+    return Chart("The norms of a draw and of the mean", across, Axis("Squared norm"), curves)
 
 
-def narrowing_bump(own: BumpNorms, gaussian: BumpNorms) -> Chart:
+def narrowing_bump(own: BumpNorms, gaussian: BumpNorms, lengthscale: float) -> Chart:
     """`gaussian` is for the Gaussian kernel of the same lengthscale, which has a closed form."""
     assert gaussian.exact is not None and gaussian.critical_width is not None
-    most = len(own.sampled)
+    most, widths = len(own.sampled), own.widths / lengthscale
     looks: dict[int, tuple[str, Style]] = {most: ("blue", "line")}
     looks.setdefault(max(1, most // 2), ("green", "dot"))
     curves = [
-        Series(f"{count} input{'s' * (count > 1)}", own.widths, own.sampled[count - 1], *look)
+        Series(f"{count} input{'s' * (count > 1)}", widths, own.sampled[count - 1], *look)
         for count, look in looks.items()
     ]
-    curves.append(Series("Gaussian kernel, exact", gaussian.widths, gaussian.exact, "red", "dash"))
-    across = Axis("Width w", span=(own.widths[0], own.widths[-1]))
-    marks = [Mark("ℓ/√2", gaussian.critical_width, "red")]
-    return log_chart("A narrow Gaussian bump is costly", across, "Squared norm", curves, marks)
+    curves.append(Series("Gaussian kernel, exact", widths, gaussian.exact, "red", "dash"))
+    across = Axis("Bump's width w, in lengthscales", True, (widths[0], widths[-1]))
+    marks = [Mark("ℓ/√2", gaussian.critical_width / lengthscale, "red")]
+    title = f"The cheapest bump here is {number(widths[own.sampled[-1].argmin()], 2)} ℓ wide"
+    return log_chart(title, across, "Squared norm", curves, marks)

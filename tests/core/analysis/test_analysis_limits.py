@@ -23,6 +23,10 @@ REFUSED = [
     (lambda: analysis.posterior(K, [0, 1], [0]), "X has 2 rows but y has 1"),
     (lambda: analysis.posterior(K, [[0, 1]], [0]), r"shape \(n, 1\)"),
     (lambda: analysis.spectral_density(K, np.nan), "NaN"),
+    (lambda: analysis.fourier_series([1, 2]), "formula in x or a function"),
+    (lambda: analysis.fourier_series(lambda x: x[:3]), "one value for each x"),
+    (lambda: analysis.fourier_series("log(x-1)"), "not finite"),
+    (lambda: analysis.fourier_series("x", terms=10**6), "terms"),
     (lambda: analysis.bump_norms(K, [0]), "positive"),
     (lambda: analysis.node_spectrum(K, []), "from 1 to"),
     (lambda: analysis.prior_draw(K, dimension=11), "dimension"),
@@ -41,7 +45,48 @@ class Cauchy(Kernel):
     name, label = "cauchy", "Cauchy"
 
     def profile(self, squared, dimension):
-        return 1 / (1 + squared)
+        return 3 / (1 + squared)
+
+
+class Box(Kernel):
+    def profile(self, squared, dimension):
+        return (squared < 1) * 1.0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        analysis.mercer,
+        analysis.bochner,
+        analysis.bump_norms,
+        analysis.circle_eigenvalues,
+        analysis.prior_draw,
+        lambda kernel: analysis.spectral_density(kernel, 1.0),
+        lambda kernel: analysis.posterior(kernel, [], []),
+        lambda kernel: analysis.information_gain(kernel, [0.5]),
+        lambda kernel: analysis.greedy_information(kernel, [0.5], 1),
+        lambda kernel: analysis.node_spectrum(kernel, [0.5]),
+        lambda kernel: analysis.fourier_features(kernel, [0.5]),
+        lambda kernel: analysis.fourier_norm(analysis.fourier_series("x"), kernel),
+    ],
+)
+def test_only_a_positive_definite_kernel_is_taken(call):
+    for kernel in (Box(3), pestolab.kernel("1/(1+d^4)", shape=3)):
+        with pytest.raises(pestolab.InputError, match="not positive definite"):
+            call(kernel)
+    with pytest.raises(pestolab.InputError, match="must be a Kernel"):
+        call("gaussian")
+
+
+@pytest.mark.parametrize("kernel", [Cauchy(3), pestolab.kernel("2/(1+d^2)", shape=3)])
+def test_a_users_kernel_is_scaled_to_one_and_no_rate_is_claimed(kernel):
+    spectrum, fit = analysis.mercer(kernel), analysis.posterior(kernel, [0.5], [1], noise=1)
+    assert spectrum.eigenvalues.sum() == pytest.approx(1)
+    assert (fit.norm, fit.slope_bound) == pytest.approx((0.5, 0.5 * 3 * 2**0.5), rel=1e-5)
+    curves = analysis.information_curves(spectrum, 20)
+    assert not curves.analytic and np.isnan(curves.polynomial_exponent)
+    assert analysis.eigenvalue_decay(spectrum).theoretical_slope is None
+    assert not analysis.bochner(kernel, n=10).has_sampler
 
 
 def test_a_new_kernel_needs_only_its_profile():

@@ -48,3 +48,8 @@ def test_a_kernel_without_a_sampler_still_has_a_density():
     assert 2 * spectrum.density.sum() * spectrum.frequency_axis[0] == pytest.approx(1, abs=0.02)
     with pytest.raises(pestolab.InputError, match="no frequency sampler"):
         analysis.feature_estimate(spectrum)
+
+
+def test_a_tail_lost_in_rounding_is_zero_not_noise():
+    density = analysis.spectral_density(pestolab.kernel("imq", shape=1), np.arange(40, 1000))
+    assert not density.any()

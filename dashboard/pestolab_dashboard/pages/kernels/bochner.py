@@ -17,7 +17,7 @@ FORMULAS = (
 WORDS = (
     "A kernel that depends only on distance is a blend of waves, and its spectral density is the "
     "recipe. Heavy tails put in fast waves, which make the draws rough. Sampling M frequencies "
-    "gives a cheap stand-in, whose error halves each time M is multiplied by four."
+    "gives a cheap stand-in, whose typical error halves when M is multiplied by four."
 )
 
 _MOST_FEATURES = int(FEATURES.high)
@@ -38,10 +38,7 @@ def view(state: State) -> View:
     }
     flags = ["random", "noiseless"]
     if estimate is None:
-        headline = (
-            f"The {waves.kernel.label} kernel has a spectral density but no frequency sampler, "
-            "so it has no random features here."
-        )
+        headline = "This kernel has no frequency sampler, so it has no random features here."
         return View(figures, {"headline": headline}, flags=flags)
     figures["fourth"] = charts.gaps(waves, estimate)
     sampled = "One sampled frequency gives" if count == 1 else f"{count:,} sampled frequencies give"

@@ -42,6 +42,6 @@ def script_head(state: State) -> str:
     chosen = chosen_kernel(state)
     return (
         "import pestolab\nfrom pestolab import analysis\n\n"
-        f'kernel = pestolab.kernel("{chosen.name}", shape={chosen.shape!r})'
+        f"kernel = pestolab.kernel({chosen.name!r}, shape={chosen.shape!r})"
         f"  # lengthscale {chosen.lengthscale:.4g}\n"
     )

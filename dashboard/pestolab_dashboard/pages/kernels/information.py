@@ -1,5 +1,7 @@
 """The information view: what T noisy values can reveal about a draw from the prior."""
 
+import math
+
 from pestolab import analysis
 from pestolab.analysis.information import InformationCurves
 from pestolab.figures import kernel_information as charts
@@ -20,7 +22,7 @@ FORMULAS = (
 WORDS = (
     "A direction is resolved once T values lift it above the noise; after that, more values teach "
     "little about it. So the faster the eigenvalues fall, the sooner the gain flattens. Picking "
-    "the least known point each time, as pESTO does, is the greedy way to gather it."
+    "the least known point each time, the largest Q, is the greedy way to gather it."
 )
 
 
@@ -48,6 +50,8 @@ def view(state: State) -> View:
         f"{number(curves.bound[-1])}."
     )
     decay = "exponential" if curves.analytic else "polynomial"
+    if math.isnan(curves.polynomial_exponent):
+        decay = "not known"
     note = f"δₘ bounds the variance past m terms. This kernel's decay is {decay}. "
     note += f"The estimate uses {grid:,} eigenvalues"
     if resolved == grid:
@@ -56,7 +60,7 @@ def view(state: State) -> View:
         note += ", and runs high: it resolves more than T"
     figures = {
         "first": charts.gains(curves),
-        "second": charts.directions(curves),
+        "second": charts.directions(curves, grid),
         "third": charts.rates(curves),
     }
     return View(figures, {"headline": headline, "note": note + "."})

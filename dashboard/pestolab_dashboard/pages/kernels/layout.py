@@ -34,6 +34,7 @@ def _on_a_line() -> list[Child]:
     )
     kernels = {name: family.label for name, family in KERNELS.items()}
     return [
+        ui.when("fourier", ui.select(options.SIGNAL), ui.slider(options.HARMONICS)),
         ui.when("space", ui.text_box(POINTS), edits),
         ui.when("band", ui.slider(options.NORM_BOUND), ui.slider(options.DELTA)),
         ui.when(

@@ -1,9 +1,14 @@
 """The Mercer view: eigenvalues, eigenfunctions and a draw built from them."""
 
+import math
+
 from pestolab import analysis
-from pestolab.analysis.eigen import TruncatedDraw
+from pestolab.analysis.eigen import Decay, TruncatedDraw
+from pestolab.analysis.limits import smoothness
 from pestolab.figures import kernel_mercer as charts
+from pestolab.figures.words import number
 from pestolab.inputs.user_kernels import kernel
+from pestolab.kernels import Kernel
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
@@ -23,20 +28,30 @@ FORMULAS = (
     r"\|f_m\|^2 = \sum_{i \le m} z_i^2 \approx m",
 )
 WORDS = (
-    "A kernel shares its variance out among fixed shapes, from slow to wiggly. The smoother the "
-    "kernel, the faster the shares fall, and the fewer terms a draw needs. Yet every term, however "
-    "faint, adds about 1 to the draw's squared norm."
+    "A kernel shares its variance out among fixed shapes. Its width sets how many large shares "
+    "there are, and its smoothness how fast the rest fall. Yet every term, however faint, adds "
+    "about 1 to a draw's squared norm."
 )
 
 spectrum_of = cached(analysis.mercer)
 _circle = cached(analysis.circle_eigenvalues)
 
 
-def _headline(draw: TruncatedDraw, theory: float | None) -> str:
-    held = "over 99.9%" if draw.variance_held > 0.9995 else f"{draw.variance_held:.1%}"
+def share(fraction: float) -> str:
+    """A percentage that rounding never turns into all."""
+    return "over 99.9%" if fraction > 0.9995 else f"{fraction:.1%}"
+
+
+def _headline(chosen: Kernel, draw: TruncatedDraw, decay: Decay) -> str:
     terms = "One term holds" if draw.terms == 1 else f"{draw.terms} terms hold"
+    start = f"{terms} {share(draw.variance_held)} of the variance at {GRID_POINTS} points."
+    if math.isnan(smoothness(chosen)):
+        return (
+            f"{start} No rate is known for this kernel; the fitted slope is {number(decay.slope)}."
+        )
+    theory = decay.theoretical_slope
     pace = "faster than any power" if theory is None else f"like i to the power −{-theory:g}"
-    return f"{terms} {held} of the variance. In the long run the eigenvalues fall {pace}."
+    return f"{start} In the long run the eigenvalues fall {pace}."
 
 
 def view(state: State) -> View:
@@ -54,11 +69,10 @@ def view(state: State) -> View:
         "third": charts.variance_held(spectra, draw),
         "fourth": charts.truncated_draw(spectrum, draw),
     }
-    note = f"From {GRID_POINTS} midpoints; the slope is fitted from i = {decay.indices[0]} to "
-    note += f"{decay.indices[-1]}."
+    note = f"The slope is fitted from i = {decay.indices[0]} to {decay.indices[-1]}."
     if terms > spectrum.rank:
         note += f" Terms past {spectrum.rank} are rounding error."
-    texts = {"headline": _headline(draw, decay.theoretical_slope), "note": note}
+    texts = {"headline": _headline(chosen, draw, decay), "note": note}
     return View(figures, texts, flags=["random", "noiseless"])
 
 

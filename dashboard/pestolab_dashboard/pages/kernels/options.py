@@ -1,7 +1,7 @@
 """What the Kernels page adds to Explore's setting."""
 
-from pestolab.analysis import WEIGHTINGS
-from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
+from pestolab.analysis import WEIGHTINGS, fourier_series
+from pestolab.inputs.parameters import Choice, Number, OpenChoice, Parameter, Value, log_stops
 from pestolab.kernels import KERNELS
 from pestolab_dashboard.framework.state import toggle
 
@@ -27,6 +27,7 @@ VIEW = Choice(
     "What to look at.",
     "space",
     {
+        "fourier": "Fourier",
         "space": "Function space",
         "mercer": "Mercer",
         "bochner": "Bochner",
@@ -45,6 +46,32 @@ LENGTHSCALE = Number(
     log_stops(0.02, 2, 20),
 )
 DRAW = Number("draw", "Seed", "Picks the random draw.", 0, 0, 2**31, whole=True)
+#: Labels and formulas by name, from rough to smooth.
+SIGNALS = {
+    "step": ("A jump", "sign(0.5-x)"),
+    "ramp": ("Ends that do not meet", "x"),
+    "triangle": ("A kink", "1-4*abs(x-0.5)"),
+    "arcs": ("A jump in curvature", "16*(x-0.5)*(abs(x-0.5)-0.5)"),
+    "smooth": ("Smooth all round", "exp(sin(2*pi*x))"),
+}
+SIGNAL = OpenChoice(
+    "signal",
+    "Function f",
+    "The function to expand. A formula in x makes your own.",
+    "triangle",
+    {name: label for name, (label, _) in SIGNALS.items()},
+    fourier_series,
+)
+HARMONICS = Number(
+    "harmonics",
+    "Frequencies J",
+    "How many frequencies the sum keeps. Each has a cosine and a sine.",
+    3,
+    1,
+    256,
+    (*_whole_stops(200), 256),
+    whole=True,
+)
 GUARANTEE = Choice(
     "guarantee",
     "Guarantee",
@@ -64,7 +91,7 @@ NORM_BOUND = Number(
 DELTA = Number(
     "delta",
     "Risk δ",
-    "The chance that the truth leaves the band somewhere.",
+    "The truth leaves the band somewhere with at most this chance.",
     0.05,
     1e-6,
     0.5,
@@ -116,6 +143,6 @@ EVALUATIONS = Number(
 )
 
 OPTIONS = (
-    *(VIEW, LENGTHSCALE, DRAW, GUARANTEE, NORM_BOUND, DELTA),
+    *(VIEW, LENGTHSCALE, DRAW, SIGNAL, HARMONICS, GUARANTEE, NORM_BOUND, DELTA),
     *(TERMS, WEIGHTING, OVERLAY, CIRCLE, FEATURES, EVALUATIONS),
 )

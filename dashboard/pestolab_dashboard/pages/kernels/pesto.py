@@ -19,9 +19,9 @@ FORMULAS = (
 )
 WORDS = (
     "Noise adds σ/√n to every coefficient, so a direction pays only if the truth puts more than "
-    "that into it. The resolved directions are those that would pay for a draw from the prior; a "
-    "smoother truth needs fewer. Greedy centres stand in for directions, and SURE finds the turn "
-    "without seeing the truth."
+    "that into it. The resolved directions are those that would pay for a draw from the prior; "
+    "this truth may need more or fewer. Centres stand in for directions, and SURE looks for the "
+    "turn without seeing the truth."
 )
 
 
@@ -30,14 +30,19 @@ def _note(found: Explanation) -> str:
     if found.equivalent_terms:
         count = found.equivalent_terms
         best = "direction" if count == 1 else f"{count:,} directions"
-        notes.append(f"The centres at the stop hold as much variance as the best {best}.")
+        notes.append(f"The centres at the stop hold at least as much variance as the best {best}.")
     if spectrum.approximate:
-        notes.append(f"The spectrum is a low-rank estimate from {len(spectrum.rows):,} nodes.")
+        count, nodes = len(spectrum.eigenvalues), len(spectrum.rows)
+        notes.append(f"The spectrum is a low-rank estimate: {count:,} directions, {nodes:,} nodes.")
     if found.unit != 1:
         notes.append("Counts are scaled back to the function's units.")
     if (found.sure <= 0).any():
         notes.append("SURE is left out where it is not positive.")
     return " ".join(notes)
+
+
+def _count(found: Explanation, count: int, lower_bound: bool) -> str:
+    return "at least " * lower_bound + "about " * found.spectrum.approximate + f"{count:,}"
 
 
 def view(state: State) -> View:
@@ -52,10 +57,11 @@ def view(state: State) -> View:
         "third": charts.risks(found, stop),
         "fourth": charts.power_decay(found, stop),
     }
-    resolved = "at least " * resolution.resolved_is_lower_bound + f"{resolution.resolved:,}"
+    resolved = _count(found, resolution.resolved, resolution.resolved_is_lower_bound)
+    ideal = _count(found, resolution.best_terms, resolution.best_terms_is_lower_bound)
     headline = (
         f"{stop_sentence(current)}. The nodes resolve {resolved} of the kernel's directions, "
-        f"and for this truth it is ideal to keep {resolution.best_terms:,}."
+        f"and for this truth it is ideal to keep {ideal}."
     )
     return View(figures, {"headline": headline, "note": _note(found)})
 

@@ -22,11 +22,13 @@ FORMULAS = (
 )
 WORDS = (
     "The fit places one bump on each point, and its norm is the price of those bumps. A small "
-    "norm caps both how high a function can go and how fast it can turn. Draws from the prior are "
-    "too rough to have a norm at all: each new input adds about 1 to its square."
+    "norm caps both how high a function can go and how much it can change. In a draw from the "
+    "prior, each input that the others leave free adds about 1 to the squared norm."
 )
 
 _INPUTS = 100
+# A bump's cost depends only on its width over ℓ. At this ℓ, the inputs see every bump drawn.
+_BUMP_SCALE = 0.1
 _bump_norms = cached(analysis.bump_norms)
 
 
@@ -43,32 +45,33 @@ def _norm_sentence(fit: Posterior, steepest: float) -> str:
     if math.isinf(fit.slope_bound):
         return f"{start}. This kernel has a corner, so the norm does not limit the slope."
     limit = number(fit.slope_bound)
-    return f"{start} and its slope below {limit}; the steepest is {number(steepest)}."
+    return f"{start} and its slope within ±{limit}; the steepest drawn is {number(steepest)}."
 
 
 def view(state: State) -> View:
     chosen = chosen_kernel(state)
     fit = _posterior(chosen, tuple(points_of(state)), chosen_noise(state))
-    flags, note = ["random"], ""
+    flags, note = ["random"], "Norms read at some inputs are lower bounds."
     if state[GUARANTEE.key] == "band":
         bound, delta = state.number(NORM_BOUND.key), state.number(DELTA.key)
         band = analysis.confidence_band(fit, bound, delta)
         guarantee = charts.confidence(fit, band)
         headline = (
-            f"With probability {100 * (1 - delta):.6g}%, a truth of norm at most {bound:g} lies "
-            f"everywhere within {number(band.width)} sd of the band's centre."
+            f"With probability {100 * (1 - delta):.6g}% or more, a truth of norm at most {bound:g} "
+            f"lies everywhere within {number(band.width)} sd of the band's centre."
         )
         note = "The band's centre, sd and gain γ use the noise variance 1 + 2/T, for T points."
         flags.append("band")
     else:
         limits = analysis.envelope(fit)
         guarantee, headline = charts.norm_bounds(fit, limits), _norm_sentence(fit, limits.slope)
-    gaussian = kernel("gaussian", lengthscale=chosen.lengthscale)
+    bumps = _bump_norms(kernel(chosen.name, lengthscale=_BUMP_SCALE))
+    gaussian = _bump_norms(kernel("gaussian", lengthscale=_BUMP_SCALE), n=1)
     figures = {
         "first": charts.sum_of_bumps(fit, on_click="point"),
         "second": guarantee,
         "third": charts.growing_norms(analysis.norm_growth(fit, _INPUTS, state.whole(DRAW.key))),
-        "fourth": charts.narrowing_bump(_bump_norms(chosen, n=_INPUTS), _bump_norms(gaussian, n=1)),
+        "fourth": charts.narrowing_bump(bumps, gaussian, _BUMP_SCALE),
     }
     return View(figures, {"headline": headline, "note": note}, flags=flags)
 
@@ -80,7 +83,7 @@ def script(state: State) -> str:
         f"fit = analysis.posterior(kernel, x, y, noise={chosen_noise(state)})\n"
         f"band = analysis.confidence_band(fit, {state[NORM_BOUND.key]}, {state[DELTA.key]})\n"
         f"growth = analysis.norm_growth(fit, {_INPUTS}, seed={state[DRAW.key]})\n"
-        f"bumps = analysis.bump_norms(kernel, n={_INPUTS})\n"
+        f"bumps = analysis.bump_norms(pestolab.kernel(kernel.name, lengthscale={_BUMP_SCALE}))\n"
         'print("Squared norm:", growth.limit)\n'
     )
     if state[GUARANTEE.key] == "band":

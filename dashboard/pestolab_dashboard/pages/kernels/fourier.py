@@ -1,0 +1,71 @@
+"""The Fourier view: a function's coefficients, and what its slope and the kernel charge for."""
+
+import numpy as np
+
+from pestolab import analysis
+from pestolab.analysis.fourier import FourierSeries
+from pestolab.figures import kernel_fourier as charts
+from pestolab.figures.words import number
+from pestolab.runtime.cache import cached
+from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.state import State
+from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, script_head
+from pestolab_dashboard.pages.kernels.mercer import share
+from pestolab_dashboard.pages.kernels.options import HARMONICS, SIGNAL, SIGNALS
+
+FORMULAS = (
+    r"\int f^2 = a_0^2 + \sum_j (a_j^2 + b_j^2)",
+    r"\int (df/dx)^2 = \sum_j (2 \pi j)^2 (a_j^2 + b_j^2)",
+    r"\|f\|^2 = \sum_j (a_j^2 + b_j^2) / \lambda_j",
+)
+WORDS = (
+    "Join the ends of [0, 1], and cosines and sines give f coordinates. With a jump they fall like "
+    "1/j, with a kink like 1/j². The slope's energy and the kernel's norm both add up their "
+    "squares, each with its own price for a frequency."
+)
+
+_MOST = int(HARMONICS.high)
+_series = cached(analysis.fourier_series)
+
+
+def _formula(state: State) -> str:
+    name = state.text(SIGNAL.key)
+    return SIGNALS[name][1] if name in SIGNALS else name
+
+
+def _headline(series: FourierSeries, terms: int) -> str:
+    if not series.squared_length:
+        return "This function is zero, and so is every coefficient."
+    held = share(series.energies[: terms + 1].sum() / series.squared_length)
+    start = f"The constant and {terms} frequenc{'y' if terms == 1 else 'ies'} hold {held} of ∫f²."
+    if series.decay is None:
+        count = np.count_nonzero(series.energies[1:])
+        return f"{start} Of the first {_MOST}, those above rounding error number {count}."
+    power = number(series.decay, 2)
+    return f"{start} From j = {_MOST // 4} to {_MOST}, coefficients go like j to the power {power}."
+
+
+def view(state: State) -> View:
+    series, terms = _series(_formula(state), _MOST), state.whole(HARMONICS.key)
+    norm = analysis.fourier_norm(series, chosen_kernel(state))
+    figures = {
+        "first": charts.partial_sum(series, terms),
+        "second": charts.coefficients(series, norm, terms),
+        "third": charts.parseval(series, terms),
+        "fourth": charts.roughness(series, norm, terms),
+    }
+    note = "λⱼ are the kernel's eigenvalues on a circle."
+    if (endless := np.isinf(norm.squared_norms)).any():
+        note += f" The norm's sum ends where λⱼ is lost in rounding, at j = {endless.argmax()}."
+    return View(figures, {"headline": _headline(series, terms), "note": note}, flags=["noiseless"])
+
+
+def script(state: State) -> str:
+    return script_head(state) + (
+        f"series = analysis.fourier_series({_formula(state)!r}, {_MOST})\n"
+        "norm = analysis.fourier_norm(series, kernel)  # norm.squared_norms, series.slope_energy\n"
+        'print("Squared length:", series.squared_length)\n'
+        f"held = series.energies[: {state[HARMONICS.key]} + 1].sum()\n"
+        'print("Held, in %:", 100 * held / (series.squared_length or 1))\n'
+        "series.decay  # the power of j that the coefficients follow\n"
+    )
