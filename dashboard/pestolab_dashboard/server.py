@@ -9,10 +9,10 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from platformdirs import user_data_path
 from waitress.server import create_server
 
 from pestolab.errors import InputError
+from pestolab.problems.own import Home
 from pestolab_dashboard.app import Panels, create_app
 from pestolab_dashboard.framework.page import Workspace
 from pestolab_dashboard.pages import make_pages
@@ -49,7 +49,6 @@ def serve(
     debug: bool = False,
 ) -> None:
     """Run the dashboard until interrupted, as `pestolab` does, with `panels` beside its pages."""
-    folder = Path(os.environ.get("PESTOLAB_HOME") or user_data_path("pestolab", appauthor=False))
     # A plain kill then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as by nohup
@@ -58,7 +57,7 @@ def serve(
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with ExitStack() as on_exit:
         listener = on_exit.enter_context(_listen(port))
-        workspace = Workspace(folder, on_exit)
+        workspace = Workspace(Home().folder, on_exit)
         pages = make_pages(workspace)
         start = "/"
         if file is not None:

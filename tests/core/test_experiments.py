@@ -14,7 +14,7 @@ from pestolab.experiments.sampled import errors_by_step
 from pestolab.experiments.setting import PARAMETERS, setting
 from pestolab.experiments.sweeps.cost import basis_key
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
-from pestolab.problems.domain import Domain, unit_grid
+from pestolab.problems.domain import LINE, unit_grid
 from pestolab.problems.functions import TrueFunction
 
 GRID = unit_grid(200)
@@ -126,7 +126,7 @@ def test_a_large_run_ends_by_patience_on_the_start_of_the_full_path():
     [
         ({"n": "24"}, "whole number from 25 to 100000"),
         ({"noise": "nan"}, "Noise σ must be a number"),
-        ({"kernel": "cubic"}, "one of gaussian"),
+        ({"kernel": "cubic"}, "one of auto, gaussian"),
         ({"colour": "red"}, "a parameter must be one of"),
     ],
 )
@@ -136,18 +136,17 @@ def test_bad_settings_name_the_cause(given, message):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_function_on_another_domain_is_one_definition(monkeypatch, layout):
-    line = Domain(1, fine=300, coarse=60, sparse=30)
-    monkeypatch.setitem(FUNCTIONS, "wave", TrueFunction("wave", "Wave", np.sin, line))
-    monkeypatch.setitem(PARAMETERS["function"].options, "wave", "Wave")
-    chosen = setting(function="wave", layout=layout, n=40)
-    result, x = run(chosen), np.linspace(0, 1, 300)
+def test_a_function_on_the_line_is_one_definition(monkeypatch, layout):
+    monkeypatch.setitem(FUNCTIONS, "sine", TrueFunction("sine", "Sine", np.sin, (1,)))
+    monkeypatch.setitem(PARAMETERS["function"].options, "sine", "Sine")
+    chosen = setting(function="sine", layout=layout)
+    result, x = run(chosen), np.linspace(0, 1, 1000)
     assert result.problem.X.shape == (40, 1)
     mse = np.mean((result.fit.predict(x) - np.sin(x)) ** 2)
     assert result.score().mse == pytest.approx(mse)
     assert result.grid_errors[result.fit.n_centers - 1] == pytest.approx(mse)
-    assert fields.power_function(result, 5).shape == (300,)
-    assert fields.lebesgue_l1(result, 5).shape == fields.uncertainty(result, 5).shape == (60,)
+    assert fields.power_function(result, 5).shape == (1000,)
+    assert fields.lebesgue_l1(result, 5).shape == fields.uncertainty(result, 5).shape == (1000,)
     bound = bounds(result)
     assert np.all(bound.expected_error <= bound.sharp * (1 + 1e-9))
-    assert basis_key(chosen).domain == line
+    assert basis_key(chosen).domain == LINE

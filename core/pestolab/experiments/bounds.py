@@ -65,16 +65,22 @@ def mean_power(
     return np.maximum(power, 0), lebesgue
 
 
+def truth_norm(run: Run) -> float:
+    """An estimate of ‖f‖², from below."""
+    kernel, problem = run.fit.kernel, run.problem
+    samples = problem.domain.grid(problem.domain.sparse)
+    # At the nodes only f's values there matter, so their interpolant's norm keeps the bound true.
+    return max(
+        squared_norm(kernel, samples, truth(run.setting, samples)),
+        squared_norm(kernel, problem.X[:LONGEST_PATH], problem.truth_at_nodes[:LONGEST_PATH]),
+    )
+
+
 def bounds(run: Run) -> Bounds:
     """For a run of the paper's method, taking the order of its centres as given."""
     fit, problem = run.fit, run.problem
     X, true_values, inverse = problem.X, problem.truth_at_nodes, fit.functions.inverse
-    samples = problem.domain.grid(problem.domain.sparse)
-    # At the nodes only f's values there matter, so their interpolant's norm keeps the bound true.
-    norm = max(
-        squared_norm(fit.kernel, samples, truth(run.setting, samples)),
-        squared_norm(fit.kernel, X[:LONGEST_PATH], true_values[:LONGEST_PATH]),
-    )
+    norm = truth_norm(run)
     power, lebesgue = mean_power(fit.functions, fit.regularization, X)
     noise = np.broadcast_to(np.square(problem.sd), len(X))[fit.order]
     return Bounds(

@@ -1,11 +1,14 @@
 """The power function, the Lebesgue functions and the uncertainty of any step, as pictures."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pestolab.experiments.bounds import truth_norm
 from pestolab.experiments.runs import Run
+from pestolab.inputs import checks
 from pestolab.problems.domain import Domain
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.cache import cached, is_cached
@@ -66,18 +69,58 @@ def lebesgue_l2(run: Run, step: int) -> Floats:
 
 
 @cached
-def _coarse_basis(functions: Expansion, domain: Domain) -> Floats:
-    return functions.newton(domain.grid(domain.coarse), len(functions.centers))
+def _coarse_basis(functions: Expansion, domain: Domain, steps: int) -> Floats:
+    return functions.newton(domain.grid(domain.coarse), steps)
+
+
+def coarse_basis(functions: Expansion, domain: Domain, step: int) -> Floats:
+    """The first `step` functions of the greedy basis on the coarse grid, one a row."""
+    steps = len(functions.centers)
+    return _coarse_basis(
+        functions, domain, steps if step > _FIRST_STEPS else min(steps, _FIRST_STEPS)
+    )[:step]
+
+
+def cardinal_functions(functions: Expansion, newton: Floats) -> Floats:
+    """From the leading basis functions at some points, their centres' cardinal functions there."""
+    return functions.inverse[: len(newton), : len(newton)].T @ newton
 
 
 def lebesgue_l1(run: Run, step: int) -> Floats:
     """The usual Lebesgue function, the sum of the cardinal functions' sizes (Remark 2.2)."""
     functions, domain = run.fit.functions, run.problem.domain
-    V, inverse = _coarse_basis(functions, domain), functions.inverse[:step, :step]
+    V = coarse_basis(functions, domain, step)
     parts = in_parallel(
-        lambda part: np.abs(inverse.T @ V[:step, part]).sum(axis=0), chunks(V.shape[1], 1, 1000)
+        lambda part: np.abs(cardinal_functions(functions, V[:, part])).sum(axis=0),
+        chunks(V.shape[1], 1, 1000),
     )
     return domain.picture(np.concatenate(parts))
+
+
+def cardinal_function(run: Run, step: int, center: int) -> Floats:
+    """The weight that the interpolant on `step` centres gives to one of them, counted from 0."""
+    functions, domain = run.fit.functions, run.problem.domain
+    column = functions.inverse[:step, checks.whole_number("the centre", center, 0, step - 1)]
+    return domain.picture(column @ coarse_basis(functions, domain, step))
+
+
+def pointwise_bound(run: Run, step: int) -> Floats:
+    """Proposition 2.1's bound on the expected squared error: 2‖f‖²P² + 2jσ²Λ²."""
+    noise = np.broadcast_to(np.square(run.problem.sd), len(run.problem.X))[run.fit.order[:step]]
+    power, lebesgue = power_function(run, step) ** 2, lebesgue_l2(run, step) ** 2
+    return np.asarray(2 * truth_norm(run) * power + 2 * noise.sum() * lebesgue)
+
+
+def lebesgue_bound(run: Run, step: int) -> float:
+    """A bound on Λ of Remark 2.3's form F/√λ, with the largest Q as F. Infinite if λ = 0.
+
+    The paper leaves F open. This one holds because λΛ² = Q² − P², and it falls with the fill
+    distance as the remark says.
+    """
+    functions = run.fit.functions
+    V = coarse_basis(functions, run.problem.domain, step)
+    largest = max(1 - np.einsum("ij,ij->j", V, V).min(), 0)
+    return math.sqrt(largest / functions.ridge) if functions.ridge else math.inf
 
 
 def uncertainty(run: Run, step: int) -> Floats:

@@ -1,19 +1,29 @@
 """A fit to a test problem, scored against the truth."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from pestolab.experiments.problem import Problem, make_problem
+from pestolab.experiments.baselines import baseline
+from pestolab.experiments.problem import (
+    Problem,
+    chosen_kernel,
+    given_model,
+    make_problem,
+    stated_noise,
+)
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
-from pestolab.experiments.setting import ESTIMATED, TUNABLE, Setting, defaults
+from pestolab.experiments.scores import Score as Score
+from pestolab.experiments.scores import judge
+from pestolab.experiments.setting import TUNABLE, Setting, defaults, label_of, prior_of
 from pestolab.fit_options import AUTO
-from pestolab.fitting import fit, tune
+from pestolab.fitting import fit
 from pestolab.methods import METHODS
 from pestolab.model import Fit
-from pestolab.problems import NOISE_MODELS
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached, is_cached
 
@@ -23,16 +33,7 @@ LONGEST_PATH = 2500
 PATIENCE = 100
 
 
-@dataclass(frozen=True)
-class Score:
-    """One step of a run, judged on the fine grid."""
-
-    n_centers: int
-    mse: float
-    ssim: float
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Run:
     setting: Setting
     problem: Problem
@@ -84,16 +85,27 @@ class Run:
     def score(self, step: int | None = None) -> Score:
         """The MSE and SSIM at `step`, by default the chosen one."""
         step = step or self.fit.n_centers
-        return _judge(self, step, self.picture(step))
+        return judge(self.problem, step, self.picture(step))
 
+    def __repr__(self) -> str:
+        fit = self.fit
+        return (
+            f"<Run {fit.method}: {label_of('function', self.setting.function)}, "
+            f"{fit.kernel.label}, {fit.n_centers:,} centres of {len(self.problem.X):,} nodes>"
+        )
 
-def _judge(run: Run, step: int, values: Floats) -> Score:
-    from skimage.metrics import structural_similarity
-
-    truth = run.problem.true_picture
-    picture = values.reshape(truth.shape)
-    ssim = structural_similarity(truth, picture, data_range=np.ptp(truth))
-    return Score(step, float(np.mean((picture - truth) ** 2)), float(ssim))
+    def _repr_html_(self) -> str:
+        """For notebooks: the setting, and the scores of three steps."""
+        steps = {"Chosen": self.fit.n_centers, "Best": self.best_step, "Last": self.steps}
+        rows = [
+            f"<tr><th>{name}</th><td>{score.n_centers:,}</td><td>{score.mse:.3g}</td>"
+            f"<td>{score.ssim:.3f}</td><td>{score.max_error:.3g}</td></tr>"
+            for name, score in zip(steps, map(self.score, steps.values()), strict=True)
+        ]
+        head = "".join(f"<th>{h}</th>" for h in ("Step", "Centres", "MSE", "SSIM", "Maximum error"))
+        notes = (repr(self).strip("<>"), repr(self.setting), *self.fit.warnings)
+        text = "<br>".join(map(html.escape, notes))
+        return f"<p>{text}</p><table><tr>{head}</tr>{''.join(rows)}</table>"
 
 
 def scores(runs: Sequence[Run], steps: Sequence[int]) -> list[Score]:
@@ -106,29 +118,18 @@ def scores(runs: Sequence[Run], steps: Sequence[int]) -> list[Score]:
         terms = functions.terms(step)
         row[:terms] = run.fit.path.coefficients[:terms]
     pictures = weights @ sampled(functions, runs[0].grid)[: weights.shape[1]]
-    return list(map(_judge, runs, steps, pictures))
-
-
-def _stated_noise(setting: Setting, problem: Problem) -> float | Floats | str | None:
-    """What the fit is told about the noise."""
-    if setting.assumed_noise == ESTIMATED:
-        return None
-    if setting.assumed_noise == 1:
-        return NOISE_MODELS[setting.noise_model].stated(problem.sd)
-    return problem.sd * float(setting.assumed_noise)
+    return list(map(judge, [run.problem for run in runs], steps, pictures))
 
 
 def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
     """Fit `problem` as `setting` says. Given `steps`, the path has that length, not a patience."""
-    X, y, noise = problem.X, problem.y, _stated_noise(setting, problem)
-    kernel = None if setting.kernel == AUTO else setting.kernel
-    shape = None if setting.shape == AUTO else float(setting.shape)
-    ridge = None if setting.regularization == AUTO else float(setting.regularization)
+    X, y, noise = problem.X, problem.y, stated_noise(setting, problem)
+    kernel, shape, ridge = given_model(setting)
     method = METHODS[setting.method]
     if setting.is_tuned and not method.tunes:
-        prior = tune(X, y, kernel, shape, ridge, noise, scaling="equal", trend="constant").prior
-        kernel, shape, ridge = prior.kernel.name, prior.kernel.shape, prior.regularization
-    patient = steps is None and setting.n > LONGEST_PATH and not method.tunes
+        (kernel, ridge), shape = chosen_kernel(setting, problem), None
+    patience = PATIENCE if setting.n > LONGEST_PATH and not method.tunes else None
+    patience = patience if setting.patience == AUTO else int(setting.patience)
     result = fit(
         X,
         y,
@@ -140,7 +141,9 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
         steps or LONGEST_PATH,
         selection=setting.selection,
         stopping=None if setting.stopping == AUTO else setting.stopping,
-        patience=PATIENCE if patient else None,
+        tolerance=None if setting.tolerance == AUTO else float(setting.tolerance),
+        patience=None if steps else patience,
+        start=None if setting.start == AUTO else int(setting.start),
         trace=setting.trace,
         reuse=True,
     )
@@ -155,7 +158,12 @@ def solve_draw(setting: Setting, draw: int, steps: int | None = None) -> Run:
 
 @cached
 def run(setting: Setting) -> Run:
-    """The run that `setting` describes. Runs that share nodes and a kernel share their basis."""
+    """The run that `setting` describes. Runs that share nodes and a kernel share their basis.
+
+    If the method is a baseline, so is the result: it has `score()` and `picture()`, but no steps.
+    """
+    if setting.is_baseline:
+        return cast(Run, baseline(setting, setting.method))
     return solve(setting, make_problem(setting))
 
 
@@ -165,6 +173,7 @@ def every_method(setting: Setting) -> dict[str, Run]:
     runs, own = {}, run(setting)
     for name, method in METHODS.items():
         keys = TUNABLE if method.tunes or METHODS[setting.method].tunes else ()
-        other = replace(setting, method=name, **{key: defaults(name)[key] for key in keys})
+        changes = {key: defaults(name)[key] for key in keys} | prior_of(setting)
+        other = replace(setting, method=name, **changes)
         runs[name] = own if name == setting.method else solve(other, own.problem)
     return runs

@@ -57,3 +57,5 @@ def _shared_grid(side: int, dimension: int) -> Floats:
 
 #: The paper's domain and fine grid.
 SQUARE = Domain(2, fine=200, coarse=100, sparse=45)
+LINE = Domain(1, fine=1000, coarse=1000, sparse=200)
+DOMAINS = {1: LINE, 2: SQUARE}

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from pestolab.errors import InputError
+from pestolab.inputs.formulas import Formula
 from pestolab.kernels import Kernel
-from pestolab.problems.domain import SQUARE, Domain
 from pestolab.problems.prior import prior_draw
 from pestolab.runtime.arrays import Floats
 
@@ -19,15 +19,43 @@ class TrueFunction:
     label: str
     #: Takes an array for each axis, as f(x, y). None for the draw from a kernel's prior.
     formula: Callable[..., Floats] | None
-    domain: Domain = SQUARE
+    #: Where it exists; the first is the usual one.
+    dimensions: tuple[int, ...] = (2,)
 
     def __call__(self, points: Floats, kernel: Kernel | None = None) -> Floats:
         """The values at the rows of `points`. Only the prior draw needs the kernel."""
         if self.formula is not None:
-            return self.formula(*points.T)
+            return self._checked(self.formula, points)
         if kernel is None:
             raise InputError("a draw from a kernel's prior needs the kernel")
-        return prior_draw(kernel, self.domain.dimension)(points)
+        return prior_draw(kernel, points.shape[1])(points)
+
+    def _checked(self, formula: Callable[..., Floats], points: Floats) -> Floats:
+        try:
+            with np.errstate(all="ignore"):
+                given = np.broadcast_to(formula(*points.T.copy()), len(points))
+            values = given.astype(float, casting="same_kind")
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"the function {self.label} must take an array for each axis, and give a real "
+                f"number for each point: {' '.join(str(error).split())}"
+            ) from error
+        if not (bounded := np.abs(values) < 1e100).all():
+            where = ", ".join(f"{x:.3g}" for x in points[bounded.argmin()])
+            raise InputError(f"the function {self.label} is not finite, or too large, at ({where})")
+        return values
+
+
+@lru_cache(maxsize=256)
+def from_formula(text: str) -> TrueFunction:
+    """A formula in x and y. Without y, it exists on the line too."""
+    formula = Formula(text, ("x", "y"))
+    if formula.uses("y"):
+        return TrueFunction(text, text, formula)
+    along_x = Formula(text, ("x",))
+    return TrueFunction(text, text, lambda x, y=None: along_x(x), (2, 1))
 
 
 def _franke(x: Floats, y: Floats) -> Floats:
@@ -62,6 +90,22 @@ def _cliff(x: Floats, y: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(60 * (y - 0.25 - 0.5 * x - 0.08 * np.sin(7 * x)))
 
 
+def _wave(x: Floats) -> Floats:
+    return 0.55 * np.sin(9 * x) * (1 - 0.3 * x) + 0.3 * np.exp(-60 * (x - 0.75) ** 2)
+
+
+def _runge(x: Floats) -> Floats:
+    return 1 / (1 + 25 * (2 * x - 1) ** 2)
+
+
+def _step(x: Floats) -> Floats:
+    return np.where(x < 0.45, 0.0, 1.0)
+
+
+def _chirp(x: Floats) -> Floats:
+    return 0.5 * np.sin(25 * x**2)
+
+
 def _phantom() -> Floats:
     from skimage.data import shepp_logan_phantom
 
@@ -83,17 +127,21 @@ def _terrain() -> Floats:
     return elevation[:, : len(elevation)]
 
 
-def _from_image(load: Callable[[], Floats]) -> Callable[[Floats, Floats], Floats]:
+@cache
+def _loaded(load: Callable[[], Floats]) -> Floats:
+    return load()
+
+
+def from_image(load: Callable[[], Floats]) -> Callable[[Floats, Floats], Floats]:
     """Bilinear interpolation of an image, scaled to [0, 1], with its first row at the top."""
-    pixels = cache(load)
 
     def formula(x: Floats, y: Floats) -> Floats:
         from scipy.ndimage import map_coordinates
 
-        image = pixels()
+        image = _loaded(load)
         rows, columns = (1 - y) * (image.shape[0] - 1), x * (image.shape[1] - 1)
         values = map_coordinates(image, [rows, columns], order=1, mode="nearest")
-        return np.asarray((values - image.min()) / np.ptp(image))
+        return np.asarray((values - image.min()) / (np.ptp(image) or 1))
 
     return formula
 
@@ -106,9 +154,13 @@ FUNCTIONS = {
         TrueFunction("peaks", "Peaks", _peaks),
         TrueFunction("ripple", "Oscillation", _ripple),
         TrueFunction("cliff", "Cliff", _cliff),
-        TrueFunction("phantom", "Shepp-Logan phantom", _from_image(_phantom)),
-        TrueFunction("photo", "Photograph", _from_image(_photograph)),
-        TrueFunction("terrain", "Terrain", _from_image(_terrain)),
-        TrueFunction("prior", "Draw from this kernel's prior", None),
+        TrueFunction("phantom", "Shepp-Logan phantom", from_image(_phantom)),
+        TrueFunction("photo", "Photograph", from_image(_photograph)),
+        TrueFunction("terrain", "Terrain", from_image(_terrain)),
+        TrueFunction("prior", "Draw from this kernel's prior", None, (2, 1)),
+        TrueFunction("wave", "Wave", _wave, (1,)),
+        TrueFunction("runge", "Runge", _runge, (1,)),
+        TrueFunction("step", "Step", _step, (1,)),
+        TrueFunction("chirp", "Chirp", _chirp, (1,)),
     )
 }

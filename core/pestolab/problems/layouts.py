@@ -12,6 +12,8 @@ import numpy as np
 from pestolab.problems.domain import unit_grid
 from pestolab.runtime.arrays import Floats
 
+FEWEST_NODES, MOST_NODES = 3, 100_000
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -21,6 +23,8 @@ class Layout:
     place: Callable[[int, int], Floats]
     #: The nearest number of nodes that the layout can have, from the same two.
     count: Callable[[int, int], int] = lambda n, dimension: n
+    #: Where it exists; the first is the usual one.
+    dimensions: tuple[int, ...] = (2, 1)
 
     def nodes(self, n: int, dimension: int = 2) -> Floats:
         return self.place(n, dimension)
@@ -55,7 +59,7 @@ def _clustered(n: int, dimension: int) -> Floats:
 
 
 def _hole(n: int, dimension: int) -> Floats:
-    points = _halton(2 * n, dimension)
+    points = _halton(3 * n, dimension)
     return np.array(points[np.linalg.norm(points - 0.5, axis=1) > 0.24][:n])
 
 

@@ -11,6 +11,14 @@ class NoiseModel:
 
     name, label = "gaussian", "Same σ everywhere"
 
+    def at(self, level: float) -> "NoiseModel":
+        """The model that serves for this noise level."""
+        return self
+
+    def gain(self, everywhere: Floats, level: float) -> float:
+        """By how much the mean measurement rises for one unit of the function."""
+        return 1.0
+
     def expected(self, values: Floats, everywhere: Floats, level: float) -> Floats:
         """The mean measurement for true `values`; `everywhere` samples the whole function."""
         return values
@@ -45,11 +53,21 @@ class CountingNoise(NoiseModel):
 
     name, label = "poisson", "Poisson counts"
 
+    def at(self, level: float) -> NoiseModel:
+        """Less noise takes ever more counts, whose errors become Gaussian and at last vanish."""
+        return self if level >= 1e-4 else NoiseModel()
+
+    def _floor(self, everywhere: Floats) -> float:
+        return float(everywhere.min() - 0.05 * (np.ptp(everywhere) or 1))
+
+    def gain(self, everywhere: Floats, level: float) -> float:
+        return float(everywhere.mean() - self._floor(everywhere)) / level**2
+
     def expected(self, values: Floats, everywhere: Floats, level: float) -> Floats:
-        if level < 1e-4:
-            raise InputError("Poisson counts need a noise level of at least 0.0001")
-        floor = everywhere.min() - 0.05 * np.ptp(everywhere)
-        return np.asarray(np.maximum(values - floor, 0) * (everywhere.mean() - floor) / level**2)
+        counts = np.maximum(values - self._floor(everywhere), 0) * self.gain(everywhere, level)
+        if counts.max() > 1e18:
+            raise InputError(f"this function is too large to count with σ = {level:g}; raise σ")
+        return np.asarray(counts)
 
     def sd(self, nodes: Floats, expected: Floats, level: float) -> Floats:
         return np.sqrt(expected)
@@ -61,7 +79,7 @@ class CountingNoise(NoiseModel):
         return self.name
 
     def unit(self, typical_sd: float, level: float) -> float:
-        return typical_sd / level or 1.0
+        return typical_sd / level or 1.0 if self.at(level) is self else 1.0
 
 
 NOISE_MODELS = {model.name: model for model in (NoiseModel(), GrowingNoise(), CountingNoise())}

@@ -18,6 +18,7 @@ from pestolab.errors import InputError, look_up
 from pestolab.experiments.sweeps.store import Store
 from pestolab.figures.specs import Figure, Map
 from pestolab.inputs.parameters import Parameter, Value
+from pestolab.problems.own import HOME
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import State, read_state
 from pestolab_dashboard.talks.scenes import Pinned
@@ -144,6 +145,9 @@ class Workspace:
     folder: Path
     #: Unwound when the server stops.
     on_exit: ExitStack
+
+    def __post_init__(self) -> None:
+        HOME.folder = self.folder
 
     @property
     def pinned(self) -> Pinned:

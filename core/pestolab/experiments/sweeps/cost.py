@@ -4,16 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 from pestolab.experiments.runs import LONGEST_PATH
-from pestolab.experiments.setting import ESTIMATED, PARAMETERS, Setting
+from pestolab.experiments.setting import ESTIMATED, PARAMETERS, Setting, defaults
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.methods import METHODS
-from pestolab.problems import FUNCTIONS
 from pestolab.solvers.selection import SELECTIONS
 
 #: These decide the values and the stop, and so not the basis. The function gives only its domain.
 _AFTER_THE_BASIS: dict[str, Any] = {
     key: PARAMETERS[key].default
-    for key in ("noise", "seed", "noise_model", "assumed_noise", "stopping", "trace")
+    for key in (
+        "noise",
+        "seed",
+        "noise_model",
+        "assumed_noise",
+        "stopping",
+        "trace",
+        "tolerance",
+        "prior_kernel",
+        "prior_shape",
+    )
 }
 #: About where a path ends that does not take every node.
 _TYPICAL_STEPS = 140
@@ -21,7 +30,7 @@ _TYPICAL_STEPS = 140
 
 def basis_key(setting: Setting) -> Setting | None:
     """The plainest setting with the same basis; None if the basis depends on the values."""
-    first = next(name for name, other in FUNCTIONS.items() if other.domain == setting.domain)
+    first = defaults(dimension=setting.dimension)["function"]
     return replace(setting, function=first, **_AFTER_THE_BASIS) if setting.shares_basis else None
 
 

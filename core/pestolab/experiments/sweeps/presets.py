@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from pestolab.errors import look_up
-from pestolab.experiments.setting import PARAMETERS, Setting, essentials
+from pestolab.experiments.problem import kept_rows
+from pestolab.experiments.setting import LINE_SIZES, PARAMETERS, Setting, essentials, functions_in
 from pestolab.experiments.sweeps.plan import Plan, make_plan
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Number, Value
@@ -82,15 +83,22 @@ def plan_around(current: Setting, key: str) -> Plan:
     value = getattr(current, key)
     others: list[Value] = []
     if isinstance(parameter, Choice):
-        others = [name for name in parameter.options if name != AUTO or key == "method"]
-    elif isinstance(parameter, Number) and parameter.stops:
-        others = _stops_around(parameter, value)
+        options = functions_in(current.dimension) if key == "function" else parameter.options
+        others = [name for name in options if name != AUTO or key == "method"]
+    elif key == "start":
+        others = np.linspace(0, len(kept_rows(current)) - 1, _STOPS).round().tolist()
+    elif key == "edits":
+        value, others = value or "none", ["none"]
+    elif isinstance(parameter, Number) and key not in ("seed", "dimension"):
+        is_line = (key, current.dimension) == ("n", 1)
+        others = _stops_around(LINE_SIZES if is_line else parameter.stops, value, parameter.default)
     given[key] = [*others, value]
     return make_plan(**given, repeats=_DRAWS if others else 3 * _DRAWS)
 
 
-def _stops_around(parameter: Number, value: Value) -> list[Value]:
-    stops = np.array(parameter.stops)
-    middle = np.abs(stops - float(parameter.default if isinstance(value, str) else value)).argmin()
+def _stops_around(positions: tuple[float, ...], value: Value, default: Value) -> list[Value]:
+    stops = np.array(positions)
+    centre = next(one for one in (value, default, np.median(stops)) if not isinstance(one, str))
+    middle = np.abs(stops - centre).argmin()
     places = middle + np.linspace(-1, 1, _STOPS) * len(stops) / 3
     return list(stops[np.clip(places.round().astype(int), 0, len(stops) - 1)].tolist())

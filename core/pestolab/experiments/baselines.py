@@ -1,0 +1,79 @@
+"""A baseline's fit to a test problem, scored against the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pestolab.errors import look_up
+from pestolab.experiments.problem import (
+    Problem,
+    chosen_kernel,
+    make_problem,
+    stated_kernel,
+    stated_noise,
+)
+from pestolab.experiments.scores import Score, judge
+from pestolab.experiments.setting import Setting
+from pestolab.experiments.smoothers import BASELINES as BASELINES
+from pestolab.experiments.smoothers import MOST_BASELINE_NODES as MOST_BASELINE_NODES
+from pestolab.experiments.smoothers import check_size
+from pestolab.fit_options import AUTO
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Baseline:
+    """It has one fit, where a `Run` has one for each step."""
+
+    setting: Setting
+    problem: Problem
+    regularization: float
+    #: The fit on the fine grid.
+    values: Floats
+    _score: Score
+
+    @property
+    def label(self) -> str:
+        return BASELINES[self.setting.method].label
+
+    def picture(self) -> Floats:
+        return self.problem.domain.picture(self.values)
+
+    def score(self) -> Score:
+        return self._score
+
+    def __repr__(self) -> str:
+        return f"<{self.label} on {len(self.problem.X):,} nodes: MSE {self.score().mse:.3g}>"
+
+
+@cached
+def baseline(setting: Setting, name: str) -> Baseline:
+    """The baseline called `name`, on the setting's data. Ridge takes the setting's kernel too."""
+    look_up("the baseline", name, BASELINES)
+    return baseline_draws(replace(setting, method=name), [0])[0]
+
+
+def baseline_draws(setting: Setting, draws: Sequence[int]) -> list[Baseline]:
+    """The setting's baseline for each seed + draw. The draws share one decomposition."""
+    smoother = BASELINES[setting.method]
+    tuned = smoother.uses_kernel and AUTO in (setting.kernel, setting.shape)
+    if tuned and len(draws) > 1:
+        return [baseline_draws(setting, [draw])[0] for draw in draws]
+    settings = [replace(setting, seed=setting.seed + draw) for draw in draws]
+    problems = list(map(make_problem, settings))
+    first, Y = problems[0], np.array([problem.y for problem in problems])
+    check_size(smoother.name, len(first.X))
+    kernel = (
+        chosen_kernel(replace(settings[0], regularization=AUTO), first)[0]
+        if tuned
+        else stated_kernel(setting)
+    )
+    fits = smoother.smooth(first.X, Y, first.domain.grid(), kernel, stated_noise(setting, first))
+    return [
+        Baseline(
+            drawn, problem, one.regularization, one.values, judge(problem, len(Y.T), one.values)
+        )
+        for drawn, problem, one in zip(settings, problems, fits, strict=True)
+    ]

@@ -1,0 +1,171 @@
+"""What a referee asks of a set of centres. To add a measure, list it in `MEASURES`.
+
+All but the largest error depend on the basis alone, so runs that share one share them too.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import svdvals
+from scipy.spatial import KDTree
+
+from pestolab.experiments.fields import cardinal_functions, coarse_basis
+from pestolab.experiments.runs import Run
+from pestolab.experiments.sampled import sampled
+from pestolab.problems.domain import Domain
+from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.cache import cached
+from pestolab.runtime.progress import report
+from pestolab.solvers.expansion import Expansion
+
+#: A curve has about this many steps, in equal ratios.
+_CURVE_STEPS = 48
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str
+    #: The value for a run with so many centres.
+    at: Callable[[Run, int], float]
+    #: From the kernel's smoothness ν and the dimension, the power of j that theory gives.
+    exponent: Callable[[float, int], float]
+    #: Whether that holds only without noise, and only while λ is too small to matter.
+    needs_exact_values: bool = False
+
+    def curve(self, run: Run) -> tuple[Indices, Floats]:
+        """Steps from the first to the last, the chosen one among them, and the value at each."""
+        spread = np.geomspace(1, run.steps, _CURVE_STEPS).round().astype(np.intp)
+        steps, values = np.union1d(spread, [run.fit.n_centers]), []
+        for step in steps.tolist():
+            report(f"measuring: {self.label}", step / run.steps)
+            values.append(self.at(run, step))
+        return steps, np.array(values)
+
+    def rate(self, run: Run) -> float | None:
+        """The slope against j on log-log axes that theory gives for this run, if it gives one.
+
+        The rates are those of evenly spread centres. For all but the two distances they are bounds.
+        """
+        setting = run.setting
+        exponent = self.exponent(run.fit.kernel.smoothness, setting.dimension)
+        applies = setting.selection in EVEN_SELECTIONS and not (
+            self.needs_exact_values and setting.noise
+        )
+        return exponent if applies and math.isfinite(exponent) else None
+
+
+#: The selection rules that are known to spread their centres evenly.
+EVEN_SELECTIONS = ("p", "q", "farthest")
+
+
+def fill_distance(centers: Floats, domain: Domain) -> float:
+    """How far a point of the fine grid can be from the nearest centre."""
+    return float(_fill_distances(centers, domain)[-1])
+
+
+@cached
+def _fill_distances(centers: Floats, domain: Domain) -> Floats:
+    axis, largest = np.linspace(0, 1, domain.fine), np.empty(len(centers))
+    nearest = np.full([domain.fine] * domain.dimension, np.inf)
+    for j, center in enumerate(centers):
+        np.minimum(nearest, sum(np.ix_(*(axis - center[:, None]) ** 2)), out=nearest)
+        largest[j] = nearest.max()
+    return np.sqrt(largest)
+
+
+def separation(centers: Floats) -> float:
+    """Half the least distance between two centres; NaN if there is only one."""
+    return (
+        float(KDTree(centers).query(centers, 2)[0][:, 1].min() / 2)
+        if centers[1:].size
+        else math.nan
+    )
+
+
+@cached
+def _max_error(functions: Expansion, coefficients: Floats, grid: Floats, truth: Floats) -> Floats:
+    gap, values = truth.copy(), sampled(functions, grid)
+    largest = np.empty(len(coefficients))
+    for k, coefficient in enumerate(coefficients):
+        gap -= coefficient * values[k]
+        largest[k] = max(gap.max(), -gap.min())
+    return largest[functions.terms(0) :]
+
+
+def _largest_error(run: Run, step: int) -> float:
+    fit, problem = run.fit, run.problem
+    errors = _max_error(fit.functions, fit.path.coefficients, run.grid, problem.truth_on_grid)
+    return float(errors[step - 1] / problem.unit)
+
+
+@cached
+def _power_and_lebesgue(functions: Expansion, domain: Domain, step: int) -> tuple[float, float]:
+    """The largest P, and the Lebesgue constant, on the coarse grid."""
+    V, power, lebesgue = coarse_basis(functions, domain, step), 0.0, 0.0
+    for part in chunks(V.shape[1], 1, 500):
+        newton = V[:, part]
+        cardinal = cardinal_functions(functions, newton)
+        explained = np.einsum("ij,ij->j", newton, newton)
+        explained += functions.ridge * np.einsum("ij,ij->j", cardinal, cardinal)
+        power = max(power, 1 - explained.min())
+        lebesgue = max(lebesgue, np.abs(cardinal, out=cardinal).sum(axis=0).max())
+    return math.sqrt(power), float(lebesgue)
+
+
+@cached
+def _condition(functions: Expansion, step: int) -> float:
+    """Of K + λI = LLᵀ. L⁻¹ still has digits where that matrix's least eigenvalue has none."""
+    values = svdvals(functions.inverse[:step, :step])
+    return float(values[0] / values[-1]) ** 2
+
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("max_error", "Maximum error", _largest_error, lambda nu, d: -nu / d, True),
+        Measure(
+            "fill_distance",
+            "Fill distance",
+            lambda run, j: float(
+                _fill_distances(run.fit.functions.centers, run.problem.domain)[j - 1]
+            ),
+            lambda nu, d: -1 / d,
+        ),
+        Measure(
+            "separation",
+            "Separation distance",
+            lambda run, j: separation(run.fit.functions.centers[:j]),
+            lambda nu, d: -1 / d,
+        ),
+        Measure(
+            "max_power",
+            "Largest P",
+            lambda run, j: _power_and_lebesgue(run.fit.functions, run.problem.domain, j)[0],
+            lambda nu, d: -nu / d,
+        ),
+        Measure(
+            "lebesgue",
+            "Lebesgue constant",
+            lambda run, j: _power_and_lebesgue(run.fit.functions, run.problem.domain, j)[1],
+            lambda nu, d: 0.5 if math.isfinite(nu) else math.nan,
+        ),
+        Measure(
+            "condition",
+            "Condition number",
+            lambda run, j: _condition(run.fit.functions, j),
+            lambda nu, d: 1 + 2 * nu / d,
+        ),
+    )
+}
+
+
+def fitted_slope(x: Floats, y: Floats) -> float | None:
+    """The least-squares slope on log-log axes, if at least three points have a place on them."""
+    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    shown = (x > 0) & (y > 0) & np.isfinite(x + y)
+    if len(np.unique(x[shown])) < 3:
+        return None
+    return float(np.polyfit(np.log(x[shown]), np.log(y[shown]), 1)[0])
