@@ -7,9 +7,8 @@ import string
 import numpy as np
 import pytest
 
-from pestolab import InputError
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import essentials, setting
+from pestolab.experiments.setting import essentials, functions_in, setting
 from pestolab.figures.printed import sheet
 from pestolab.figures.run_curves import over_draws
 from pestolab.figures.specs import Axis, Chart, Series
@@ -34,14 +33,12 @@ def random_value(parameter, rng):
 @pytest.mark.parametrize("seed", range(40))
 def test_any_allowed_values_give_a_picture_or_a_message(seed):
     rng = random.Random(seed)
-    query = {p.key: random_value(p, rng) for p in PAGE.parameters if rng.random() < 0.5}
+    free = [p for p in PAGE.parameters if p.key not in ("dimension", "start", "edits")]
+    query = {p.key: random_value(p, rng) for p in free if rng.random() < 0.5}
+    query["function"] = rng.choice(list(functions_in(2)))
     query["n"] = rng.choice(["25", "40"])
     state, errors = read_state(PAGE.parameters, query)
     assert errors == {}
-    if state["noise_model"] == "poisson" and state["noise"] == 0:
-        with pytest.raises(InputError, match="Poisson"):
-            PAGE.view(state)
-        return
     view = PAGE.view(state)
     assert np.isfinite((view.figures.get("fit") or view.figures["third"]).field).all()
     assert "nan" not in view.texts["headline"]

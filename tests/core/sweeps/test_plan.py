@@ -78,7 +78,7 @@ def test_a_sweep_around_a_view_includes_that_view(key, method):
     current = setting(function="product", n=123, noise=0.07, seed=4, method=method)
     plan = plan_around(current, key)
     assert current in plan.settings
-    assert plan.varied == (() if key == "seed" else (key,))
+    assert plan.varied == (() if key in ("seed", "dimension", "edits") else (key,))
 
 
 def test_the_estimate_follows_the_work():
