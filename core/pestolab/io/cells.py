@@ -1,11 +1,10 @@
 """What the text of a cell means: a number in some notation, a gap, or words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.runtime.arrays import Floats
@@ -18,7 +17,7 @@ _GAP_WORDS = (
 GAPS = frozenset({"", *_GAP_WORDS, *(word.lower() for word in _GAP_WORDS)})
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_PLAIN = {**_FULL_WIDTH, **str.maketrans("−–\u00a0\u202f\u2009’", "--   '")}
+_PLAIN = {**_FULL_WIDTH, **str.maketrans("−–\u00a0\u202f\u2009’′″”º˚", "--   ''\"\"°°")}
 
 
 def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -32,7 +31,6 @@ _TO_PYTHON = {
     ".": str.maketrans("dD", "ee", ", '"),
     ",": str.maketrans("dD,", "ee.", ". '"),
 }
-_DECORATED = re.compile(r"[<>~(€$£]? ?[+-]?\d[\d.,]*(?:[)%-]|°.*| [^\d\s]\S{0,7})?")
 
 
 def tidy(cell: str) -> str:
@@ -55,16 +53,6 @@ def is_words(cell: str) -> bool:
     return not is_gap(cell) and not is_number(cell)
 
 
-def holds_quantities(cells: Iterable[str]) -> bool:
-    """Whether most filled cells are meant as numbers, counting the likes of '<0.5' and '3 mm'."""
-    votes = [
-        is_number(cell) or bool(_DECORATED.fullmatch(tidy(cell)))
-        for cell in cells
-        if not is_gap(cell)
-    ]
-    return 2 * sum(votes) > len(votes)
-
-
 def _readings(cell: str) -> str:
     """The decimal marks under which the cell is a number: '', '.', ',' or '.,'."""
     return "".join(mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(cell))
@@ -72,6 +60,24 @@ def _readings(cell: str) -> str:
 
 def _has_mark(cell: str) -> bool:
     return "." in cell or "," in cell
+
+
+class AmbiguityError(InputError):
+    """The cells can be read in two ways. The reading `option` takes one of the `answers`."""
+
+    def __init__(self, message: str, option: str, answers: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.option, self.answers = option, answers
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    """Cells as numbers, NaN where one cannot be read, and what was assumed to get them."""
+
+    values: Floats
+    note: str = ""
+    unit: str = ""
+    doubt: tuple[int, AmbiguityError] | None = None  # a cell with two readings
 
 
 @dataclass(frozen=True)
@@ -92,44 +98,24 @@ def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> Decim
     body = [column[1:] if len(column) > 10 else column for column in columns]  # past any counts
     mixed = any(len({_has_mark(cell) for cell in column}) == 2 for column in body)
     used = {mark for mark in ".," for column in columns for cell in column if mark in cell}
-    if separator == ";":
-        return DecimalMark(used.pop() if len(used) == 1 and not mixed else None)
+    if separator == ";":  # those who write semicolons mostly mean thousands by a point
+        return DecimalMark("," if used == {","} and not mixed else None)
     return DecimalMark(None if "," in used else ".")
 
 
-def parse_numbers(column: pd.Series, decimal: DecimalMark) -> Floats:
-    """The column as numbers, NaN at gaps. A cell that is unclear is an error, never a guess."""
-    if pd.api.types.is_numeric_dtype(column):
-        values: Floats = column.to_numpy(dtype=float, na_value=np.nan)
-        return np.where(np.isfinite(values), values, np.nan)
-    # A long column is read in pieces, of which some may be numbers already.
-    is_text = np.array([type(cell) not in (float, int) for cell in column.to_numpy(object)], bool)
-    values = np.full(len(column), np.nan)
-    values[~is_text] = column[~is_text].to_numpy(float)
-    values[is_text] = _parse_text(column[is_text], decimal)
-    return np.where(np.isfinite(values), values, np.nan)
-
-
-def _parse_text(column: pd.Series, decimal: DecimalMark) -> Floats:
-    codes, distinct = pd.factorize(column)
-    cells = {index: tidy(str(cell)) for index, cell in enumerate(distinct.tolist())}
-    cells = {index: cell for index, cell in cells.items() if cell.lower() not in GAPS}
-
-    def refuse(index: int, problem: str) -> InputError:
-        row = column.index[np.argmax(codes == index)]
-        return InputError(f"row {row}, column {column.name!r}: {cells[index][:40]!r} {problem}")
-
-    mark = _column_mark(list(cells.values()), decimal)
-    values = np.full(len(distinct) + 1, np.nan)  # the last is for the code of a gap, −1
-    for index, cell in cells.items():
-        if not _NOTATIONS[mark or "."].fullmatch(cell):
-            if is_number(cell):
-                raise refuse(index, "has another decimal mark than the rest of the column")
-            raise refuse(index, "is not a number; correct it or empty the cell")
-        if mark is None and _has_mark(cell) and len(_readings(cell)) == 2:
-            raise refuse(index, "may have a decimal or a thousands mark; set the decimal mark")
-        values[index] = float(cell.translate(_TO_PYTHON[mark or "."]))
-    return values[np.asarray(codes, np.intp)]
+def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
+    """Tidy cells as numbers, all with the same decimal mark."""
+    mark = _column_mark(cells, decimal)
+    notation, to_python = _NOTATIONS[mark or "."], _TO_PYTHON[mark or "."]
+    values = np.array(
+        [float(cell.translate(to_python)) if notation.fullmatch(cell) else np.nan for cell in cells]
+    )
+    for index, cell in enumerate(() if mark else cells):
+        if _has_mark(cell) and len(_readings(cell)) == 2:
+            question = "may have a decimal or a thousands mark; set the decimal mark"
+            doubt = AmbiguityError(question, "decimal", ("point", "comma"))
+            return Parsed(values, doubt=(index, doubt))
+    return Parsed(values)
 
 
 def _column_mark(cells: Sequence[str], decimal: DecimalMark) -> str | None:

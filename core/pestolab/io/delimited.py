@@ -4,24 +4,39 @@ import csv
 import io
 import re
 import warnings
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.cells import GAPS, DecimalMark, find_decimal_mark, holds_quantities, is_number
+from pestolab.io.cells import GAPS, DecimalMark, find_decimal_mark, is_number
+from pestolab.io.footers import footer_rows, starts_with_preface
 from pestolab.io.limits import check_table_size
+from pestolab.io.matrix import unfold_matrix
+from pestolab.io.quantities import column_kind
 from pestolab.io.structure import COMMENT, SPACES, TableStructure, find_structure, split_rows
-from pestolab.io.table import Table, distinct_names
+from pestolab.io.table import Table, distinct_names, row_list
 from pestolab.runtime.progress import report
 
 _SAMPLE_LINES = 2_000
 _SAMPLE_CHARACTERS = 500_000
 _CHUNK_CELLS = 500_000
-_FOOTER_ROWS = 20
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that a number would not keep
-_SUMMARY = re.compile(r"(grand )?totals?|sum(me)?|mean|average|median|gesamt|min|max|count", re.I)
+
+
+@dataclass(frozen=True)
+class _Text:
+    """The rows of a file, kept so that their cells can be read again as they are spelled."""
+
+    body: bytes
+    structure: TableStructure
+    names: tuple[str, ...]
+
+    def __call__(self) -> pd.DataFrame:
+        cells = _read_rows(self.body, self.structure, ".", range(len(self.names)), {})
+        return cells.set_axis(self.names, axis="columns")
 
 
 def parse_table(
@@ -37,7 +52,7 @@ def parse_table(
     try:
         structure = find_structure(lines[:_SAMPLE_LINES], separator)
         check_table_size("the table", text.count("\n") - structure.skip, len(structure.sample))
-        numeric = [holds_quantities(cells) for cells in structure.sample]
+        numeric = [column_kind(cells[:200]) not in ("text", "truth") for cells in structure.sample]
         mark = DecimalMark(decimal, given=True)
         if decimal is None:
             samples = [cells for cells, keep in zip(structure.sample, numeric, strict=True) if keep]
@@ -49,47 +64,65 @@ def parse_table(
         body = text.encode()
         del text
         frame = _read_cells(body, structure, numeric, mark)
-        spans_lines = len(frame) < body.count(b"\n")
+        if spans_lines := b'"' in body and len(frame) <= body.count(b"\n", 0, -1):
+            _check_quotes(frame, structure.separator)
         frame = frame.dropna(how="all")
-        footer = _footer_rows(frame)
-        frame = frame.iloc[: len(frame) - footer]
+        footer = footer_rows(frame, mark)
+        frame, below = frame.iloc[: len(frame) - footer], frame.index[len(frame) - footer :]
         _check_short_rows(body, frame, structure, numeric)
     except csv.Error as error:
         raise InputError(f"is not a table: {error}") from None
 
     names = structure.names or ("",) * frame.shape[1]
     unused = [index for index in frame if not names[index] and frame[index].isna().all()]
-    frame = frame.set_axis(distinct_names(names), axis="columns")
-    frame = frame.drop(columns=frame.columns[unused])
-    is_preface = structure.names is None and _starts_with_preface(frame)
-    above = sum(bool(line.strip()) for line in lines[: structure.skip]) - (
-        structure.names is not None
+    names = tuple(distinct_names(names))
+    frame = frame.set_axis(names, axis="columns").drop(columns=[names[k] for k in unused])
+    has_header = structure.names is not None
+    above = [line for line in lines[: structure.skip] if line.strip()]
+    table = Table(
+        frame, name, has_header, (), mark, None, structure.separator, _Text(body, structure, names)
     )
+    matrix = unfold_matrix(table, next(split_rows(above[-1:], structure.separator), []))
+    is_preface = not has_header and not matrix and starts_with_preface(frame)
+    skipped = len(above) - has_header
     notes = {
-        f"Lines above the data that are not data: {above}.": above > 0,
+        f"Lines above the data that are not data: {skipped}.": skipped > 0,
         f"Row {frame.index[0]} counts the rows or the columns and is not data.": is_preface,
         f"Comment lines among the data: {comments}.": comments > 0,
-        f"Lines of totals or text below the data: {footer}.": footer > 0,
+        f"Totals or text below the data, left out: {row_list(below)}.": footer > 0,
         "Some quoted cells span several lines.": spans_lines,
-        "There is no header: columns go by number.": structure.names is None,
+        "Commas are read as decimal marks.": mark == DecimalMark(","),
+        "There is no header: columns go by number.": not has_header and not matrix,
     }
-    shown = tuple(note for note, applies in notes.items() if applies)
-    return Table(frame.iloc[int(is_preface) :], name, structure.names is not None, shown, mark)
+    table = matrix or replace(table, frame=frame.iloc[int(is_preface) :])
+    return table.noting(*(note for note, applies in notes.items() if applies))
 
 
 def _read_cells(
     body: bytes, structure: TableStructure, numeric: list[bool], decimal: DecimalMark
 ) -> pd.DataFrame:
-    """All rows, by their number in the file. Plain numbers are converted; the rest stays text."""
-    width = len(structure.sample)
+    """All rows, with plain numbers converted. The rest stays text."""
     as_text = [
         index
         for index, cells in enumerate(structure.sample)
         if (not numeric[index] and any(cells))
         or any(_CODE.fullmatch(cell) or (decimal.mark is None and "." in cell) for cell in cells)
     ]
+    mark = decimal.mark if decimal.mark and decimal.mark != structure.separator else "."
+    gaps = {index: GAPS for index, keep in enumerate(numeric) if keep}
+    return _read_rows(body, structure, mark, as_text, gaps)
+
+
+def _read_rows(
+    body: bytes,
+    structure: TableStructure,
+    mark: str,
+    as_text: Iterable[int],
+    gaps: Mapping[int, Collection[str]],
+) -> pd.DataFrame:
+    """All rows, by their number in the file."""
+    width = len(structure.sample)
     # A spare column shows rows that are too long, which pandas may otherwise cut.
-    gaps = {index: GAPS if numeric[index] else [""] for index in range(width)} | {width: [""]}
     stream = io.BytesIO(body)
     pieces = []
     try:
@@ -98,11 +131,11 @@ def _read_cells(
             pd.read_csv(
                 stream,
                 sep=r"\s+" if structure.separator == SPACES else structure.separator,
-                decimal=decimal.mark if decimal.mark not in (None, structure.separator) else ".",
+                decimal=mark,
                 names=range(width + 1),
                 index_col=False,
                 dtype=dict.fromkeys(as_text, object),
-                na_values=gaps,
+                na_values={index: gaps.get(index, [""]) for index in range(width + 1)},
                 keep_default_na=False,
                 skipinitialspace=True,
                 skip_blank_lines=False,
@@ -151,30 +184,13 @@ def _check_short_rows(
             )
 
 
-def _footer_rows(frame: pd.DataFrame) -> int:
-    """How many of the last rows are totals or remarks."""
-    count = 0
-    for row in frame.iloc[:0:-1].head(_FOOTER_ROWS).itertuples(index=False):
-        cells = [str(cell).strip() for cell in row if not pd.isna(cell)]
-        is_remark = 2 * len(cells) <= len(row) > 1 and not any(map(is_number, cells))
-        if not is_remark and not _SUMMARY.fullmatch(cells[0].rstrip(":")):
-            break
-        count += 1
-    labels = frame.iloc[: len(frame) - count, 0].tail(_FOOTER_ROWS)
-    return 0 if any(_SUMMARY.fullmatch(str(label)) for label in labels) else count
-
-
-def _starts_with_preface(frame: pd.DataFrame) -> bool:
-    """Whether the first row numbers the columns, or holds a far-off count of the other rows."""
-    if len(frame) < 10 or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
-        return False
-    first = frame.iloc[0].to_numpy(float)
-    if np.any(first != np.round(first)):
-        return False
-    if len(first) > 2 and first[0] in (0, 1) and np.all(np.diff(first) == 1):
-        return bool((frame.iloc[1:10] % 1 != 0).any().all())
-    for index in np.flatnonzero(first == len(frame) - 1):
-        rest = frame.iloc[1:, index]
-        if abs(first[index] - rest.median()) > 2 * (rest.max() - rest.min()):
-            return True
-    return False
+def _check_quotes(frame: pd.DataFrame, separator: str) -> None:
+    """Refuse a quoted cell that has swallowed rows, as between two ditto marks."""
+    for _, column in frame.select_dtypes(exclude="number").items():
+        for row, cell in column[column.astype(str).str.contains("\n")].items():
+            parts = re.split(f"[{separator}\n]", cell)
+            if len(parts) > frame.shape[1] and any(map(is_number, parts)):
+                raise InputError(
+                    f"row {row} opens a quote that takes in the rows below; "
+                    "remove it, or write out what a ditto mark stands for"
+                )

@@ -3,12 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pestolab.errors import InputError
-from pestolab.io.cells import holds_quantities, is_gap, is_number, is_words
+from pestolab.io.cells import is_gap, is_number, is_words
 from pestolab.io.limits import MAX_COLUMNS, check_limit
+from pestolab.io.quantities import Kind, cell_kind, column_kind, is_quantity
 
 SPACES = " "
 COMMENT = r"[ \t]*(?:#(?!N/A|NV\b|[A-Z/0]+[!?])|%|//|```)[#%]*"
@@ -60,8 +61,9 @@ def find_structure(lines: Sequence[str], separator: str | None = None) -> TableS
     width = len(typical[0])
     check_limit("the table", width, MAX_COLUMNS, "columns")
     columns = list(zip(*typical[-_VOTING_ROWS:], strict=True))
-    numeric = [index for index, cells in enumerate(columns) if holds_quantities(cells)]
-    filled = [index for index in numeric if 2 * sum(map(is_gap, columns[index])) < len(typical)]
+    kinds = {index: column_kind(cells) for index, cells in enumerate(columns)}
+    numeric = {index: kind for index, kind in kinds.items() if kind not in ("text", "truth")}
+    filled = {k: numeric[k] for k in numeric if 2 * sum(map(is_gap, columns[k])) < len(typical)}
     first = next(
         (index for index, row in enumerate(rows) if _is_data(row, width, filled or numeric)),
         rows.index(typical[0]),
@@ -86,7 +88,7 @@ def find_structure(lines: Sequence[str], separator: str | None = None) -> TableS
 
 def _typical_rows(rows: Iterable[Row]) -> list[Row]:
     """The rows with numbers that have the most common length; later rows win a tie."""
-    rows = [row for row in rows if any(map(is_number, row))]
+    rows = [row for row in rows if any(map(is_quantity, row))]
     widths = Counter(len(row) for row in reversed(rows[-_VOTING_ROWS:])).most_common(1)
     return [row for row in rows if len(row) == widths[0][0]]
 
@@ -96,18 +98,18 @@ def _score(lines: Sequence[str], separator: str) -> int:
     rows = _typical_rows(next(split_rows([line], separator), []) for line in lines)
     if not rows or (len(rows[0]) == 1 and separator != SPACES):
         return -1
-    return sum(sum(map(str.isdigit, cell)) for row in rows for cell in row if is_number(cell))
+    return sum(sum(map(str.isdigit, cell)) for row in rows for cell in row if is_quantity(cell))
 
 
-def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
+def _is_data(row: Row, width: int, numeric: Mapping[int, Kind]) -> bool:
     if len(row) != width:
         return False
-    cells = [row[index] for index in numeric]
-    return 2 * sum(map(is_number, cells)) > len(cells) and not any(map(is_words, cells))
+    fits = [cell_kind(row[k]) in ("number", numeric[k]) for k in numeric if not is_gap(row[k])]
+    return 2 * len(fits) > len(numeric) and all(fits)
 
 
 def _may_be_data(row: Row, width: int, below_header: bool) -> bool:
-    numbers = sum(map(is_number, row))
+    numbers = sum(cell_kind(cell) in ("number", "date", "angle") for cell in row)
     if below_header:
         return numbers > 0 and not (numbers < len(row) / 2 and _is_units(row))
     return len(row) == width and 2 * numbers > width

@@ -1,8 +1,8 @@
 """A table of named columns, whatever it was read from."""
 
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.cells import DecimalMark, holds_quantities, parse_numbers
-from pestolab.runtime.arrays import Floats
+from pestolab.io.cells import DecimalMark
+from pestolab.io.quantities import ReadColumn, read_column
+from pestolab.runtime.arrays import Floats, Indices
+
+_SAMPLE_ROWS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,12 @@ class Table:
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed
     decimal: DecimalMark = field(default_factory=DecimalMark)
     path: Path | None = None
+    separator: str = ","  # of the file; a space stands for aligned columns
+    as_written: Callable[[], pd.DataFrame] | None = None  # reads the file's cells again, as text
+    dates: str | None = None  # a key of DATE_ORDERS, if the user gave one
+    no_data: tuple[str, ...] = ()  # the user's own codes; "none" means that there are none
+    crs: str | None = None  # a raster's coordinate system, as WKT
+    units: Mapping[str, str] = field(default_factory=dict)  # those that a raster declares
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
@@ -41,8 +50,26 @@ class Table:
 
     @cached_property
     def numeric_columns(self) -> tuple[str, ...]:
-        """The columns that are meant to hold numbers, even if some cell is amiss."""
-        return tuple(name for name in self.columns if _is_numeric(self.frame[name]))
+        """The columns that are meant to hold numbers or dates, even if some cell is amiss."""
+        return tuple(name for name in self.columns if self.sample[name].kind != "text")
+
+    @cached_property
+    def sample(self) -> dict[str, ReadColumn]:
+        """Each column at the same few thousand rows: enough for a guess, and quick."""
+        count = min(len(self), _SAMPLE_ROWS)
+        rows = np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
+        columns = self.frame.iloc[rows].items()
+        # A column that is nearly empty is judged by the cells that it has.
+        return {
+            name: self._read(cells)
+            if cells.notna().any()
+            else replace(self._read(self.frame[name].dropna()), values=np.full(count, np.nan))
+            for name, cells in columns
+        }
+
+    def noting(self, *notes: str) -> "Table":
+        """The same table, with these notes before its own."""
+        return replace(self, notes=(*notes, *self.notes))
 
     def find(self, column: str | int) -> str:
         """The column with this name, in any case and spacing, or with this number (from 1)."""
@@ -59,19 +86,40 @@ class Table:
         known = ", ".join(map(repr, self.columns[:20])) + (", …" if self.columns[20:] else "")
         raise InputError(f"{self.name} has no column {wanted!r}; its columns are {known}")
 
+    def column(self, column: str | int) -> ReadColumn:
+        """A column's values and kind. An unreadable cell is an error that names its place."""
+        read = self._read(self.frame[self.find(column)])
+        if read.problem:
+            read.problem.args = (f"{self.name}: {read.problem}",)
+            raise read.problem
+        return read
+
     def numbers(self, column: str | int) -> Floats:
-        """A column's values, NaN at gaps. An unreadable cell is an error that names its place."""
-        name = self.find(column)
-        try:
-            return parse_numbers(self.frame[name], self.decimal)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
+        """A column's values, NaN at gaps. Dates are days since 1970-01-01."""
+        return self.column(column).values
+
+    def texts(self) -> pd.DataFrame:
+        """The cells as the file spells them, NaN where empty. Without a file, the frame itself."""
+        if self.as_written is None:
+            return self.frame
+        return self.as_written().loc[self.frame.index, self.frame.columns]
 
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first rows as text."""
         return [
             [_show(cell) for cell in row] for row in self.frame.head(rows).itertuples(index=False)
         ]
+
+    def _read(self, cells: pd.Series) -> ReadColumn:
+        return read_column(cells, self.decimal, self.dates, self.no_data)
+
+
+def row_list(rows: Indices) -> str:
+    """Row numbers for a sentence: all of a few, or the first of many."""
+    if len(rows) == 1:
+        return f"row {rows[0]}"
+    shown = ", ".join(map(str, rows[:10])) + (", …" if len(rows) > 10 else "")
+    return f"{len(rows):,} rows ({shown})"
 
 
 def name_key(name: str) -> str:
@@ -91,13 +139,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             name = f"{base} ({repeat})"
         result[name] = None
     return list(result)
-
-
-def _is_numeric(column: pd.Series) -> bool:
-    if pd.api.types.is_numeric_dtype(column):
-        return not pd.api.types.is_bool_dtype(column) and bool(column.notna().any())
-    filled = column.dropna()
-    return holds_quantities(map(str, filled.iloc[:: max(1, len(filled) // 200)]))
 
 
 def _show(cell: object) -> str:

@@ -1,26 +1,28 @@
-"""Reading a sheet of an Excel workbook."""
+"""Reading a sheet of an Excel or OpenDocument workbook."""
 
 import csv
 import io
 import re
 import zipfile
-from pathlib import Path
+from datetime import timedelta
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from pestolab.errors import InputError
-from pestolab.io.cells import is_number
 from pestolab.io.limits import MAX_BYTES, MAX_CELLS, check_limit
+from pestolab.io.quantities import is_quantity
 from pestolab.io.table import name_key
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>\s*<(?:\w+:)?(?:v|f|is)\b')
 
 
-def sheet_as_csv(path: Path, sheet: str | None = None) -> tuple[str, str, list[str]]:
+def sheet_as_csv(data: bytes, sheet: str | None, mark: str) -> tuple[str, str, list[str]]:
     """A sheet as CSV text, its name, and all names. The default is the first with a table."""
     try:
-        _check_size(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        if data.startswith(b"PK"):
+            _check_size(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names = [
                 each.name
                 for each in book.sheets_metadata
@@ -39,30 +41,42 @@ def sheet_as_csv(path: Path, sheet: str | None = None) -> tuple[str, str, list[s
                 skip_empty_area=False
             )
             text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows(map(_plain, row) for row in rows)
+            csv.writer(text, lineterminator="\n").writerows(
+                [_plain(cell, mark) for cell in row] for row in rows
+            )
             return text.getvalue(), name, book.sheet_names
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"is not a readable xlsx workbook ({error})") from None
+        raise InputError(f"is not a readable workbook ({error})") from None
 
 
 def _has_table(book: CalamineWorkbook, name: str) -> bool:
     rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=200)
-    return sum(sum(is_number(str(cell)) for cell in row) > 1 for row in rows) > 2
+    return sum(sum(is_quantity(str(cell)) for cell in row) > 1 for row in rows) > 2
 
 
-def _plain(cell: object) -> object:
+def _plain(cell: object, mark: str) -> object:
     if isinstance(cell, str):  # one line a row keeps wrapped headings whole
         return " ".join(cell.splitlines())
-    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:02g}"
+    return repr(cell).removesuffix(".0").replace(".", mark) if isinstance(cell, float) else cell
 
 
-def _check_size(path: Path) -> None:
-    """Refuse a workbook by what it declares, since a sheet is unpacked whole."""
-    with zipfile.ZipFile(path) as archive:
+def _check_size(data: bytes) -> None:
+    """Refuse a vast workbook beforehand, since a sheet is unpacked whole, empty cells and all."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         check_limit("the unpacked workbook", size, MAX_BYTES, "bytes")
         for member in archive.namelist():
-            with archive.open(member) as part:
-                if found := _LAST_CELL.search(part.read(4096)):
-                    columns = sum((c - 64) * 26**k for k, c in enumerate(reversed(found[1])))
-                    check_limit("a sheet", columns * int(found[2]), MAX_CELLS, "cells")
+            part = archive.read(member) if "worksheets/" in member else b""
+            # What a sheet declares takes in the cells that have nothing but a format.
+            if not 0 < _cells(_LAST_CELL.findall(part[:4096])) <= MAX_CELLS:
+                check_limit("a sheet", _cells(_FILLED_CELL.findall(part)), MAX_CELLS, "cells")
+
+
+def _cells(addresses: list[tuple[bytes, bytes]]) -> int:
+    """How many cells there are from A1 to the last of these columns and rows."""
+    letters = max((column for column, _ in addresses), key=lambda c: (len(c), c), default=b"")
+    columns: int = sum((c - 64) * 26**k for k, c in enumerate(reversed(letters)))
+    return columns * max((int(row) for _, row in addresses), default=0)

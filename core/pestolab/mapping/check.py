@@ -1,5 +1,6 @@
 """The data check: which rows are fit to use, and what is odd about them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,18 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pestolab.errors import InputError
-from pestolab.io.table import Table
+from pestolab.io.cells import parse_numbers
+from pestolab.io.table import Table, row_list
+from pestolab.mapping import headings
 from pestolab.mapping.columns import Columns, choose_columns
 from pestolab.mapping.coverage import Coverage, row_keys
 from pestolab.mapping.globe import Globe, unwrap_longitudes
+from pestolab.mapping.outliers import far_off, no_data
 from pestolab.runtime.arrays import Floats, Indices
 
 MIN_ROWS = 3
 
-_NO_DATA_CODES = (-999, -999.25, -999.9, -999.99, -9999, -9999.9, -99999, -999999, -32768)
-_NO_DATA_SIZE = 1e20  # as in 1e30 or 1.70141e38
-_STRAY_SHARE = 0.02
-_STRAY_GAP = 2.0  # in extents of the other points
+_MAP_GAP, _CURVE_GAP = 2.0, 20.0  # how far off a stray is, in extents of the other points
 _NEAR = 1e-3  # in typical spacings
 
 
@@ -29,8 +30,8 @@ class DataCheck:
     total: int
     used: int
     gap_rows: Indices  # dropped for a gap in a chosen column
-    stray_rows: Indices  # far from all others; dropped unless `strays_kept`
-    strays_kept: bool
+    stray_rows: Indices  # far from all others; fitted like any row
+    strays_kept: bool  # the map's extent takes them in
     repeats: int  # rows at the very place of an earlier row
     copies: int  # those of the repeats that have its value too
     near_copies: int  # rows a hair from an earlier row
@@ -48,10 +49,10 @@ class DataCheck:
         """The check in a few sentences."""
         lines = [f"{self.used:,} of {self.total:,} rows used."]
         if len(self.gap_rows):
-            lines.append(f"Dropped for a gap in a chosen column: {_list(self.gap_rows)}.")
+            lines.append(f"Dropped for a gap in a chosen column: {row_list(self.gap_rows)}.")
         if len(self.stray_rows):
-            fate = "Kept" if self.strays_kept else "Left out"
-            lines.append(f"{fate}, far from all other points: {_list(self.stray_rows)}.")
+            fate = "" if self.strays_kept else ", so fitted but outside the map"
+            lines.append(f"Far from all other points{fate}: {row_list(self.stray_rows)}.")
         if self.repeats:
             lines.append(f"Repeated places: {self.repeats:,} ({self.copies:,} with equal values).")
         if self.near_copies:
@@ -71,6 +72,8 @@ class Measurements:
     check: DataCheck
     coverage: Coverage
     source: str
+    crs: str | None  # a raster's coordinate system, as WKT
+    units: Mapping[str, str]  # by column, where the file tells them
 
     def __len__(self) -> int:
         return len(self.values)
@@ -92,20 +95,23 @@ class Measurements:
 def check_data(
     table: Table | pd.DataFrame, columns: Columns | None = None, *, keep_strays: bool = False
 ) -> Measurements:
-    """The rows without gaps in the chosen columns and, by default, without far-off points."""
+    """The rows without gaps in the inputs and the value.
+
+    Points far from all others are fitted, but the map reaches them only with `keep_strays`.
+    """
     table = table if isinstance(table, Table) else Table.from_frame(table)
     columns = columns or choose_columns(table)
-    names = [*columns.inputs, columns.value, *([columns.error] if columns.error else [])]
-    d = len(columns.inputs)
-    data = np.column_stack([table.numbers(name) for name in names])
+    names, d = [*columns.inputs, columns.value], len(columns.inputs)
+    read = {name: table.column(name) for name in names}
+    columns = replace(columns, dates=tuple(n for n in columns.inputs if read[n].kind == "date"))
+    units = {**table.units, **{name: column.unit for name, column in read.items() if column.unit}}
+    notes = [*table.notes, *columns.notes, *(column.note for column in read.values())]
+    data = np.column_stack([column.values for column in read.values()])
     rows = table.frame.index.to_numpy(np.intp)
-    notes = list(table.notes)
-    for name, column in zip(names, data.T, strict=True):
-        if (coded := no_data(column)).any():
-            notes.append(f"{column[coded][0]:g} in {name!r} is taken to mean no data.")
-            column[coded] = np.nan
+    for index, name in enumerate(names):
+        notes += _blank_codes(table, name, data[:, index], None if index < d else data[:, :d])
 
-    complete = ~np.isnan(data).any(axis=1)
+    complete = np.asarray(~np.isnan(data).any(axis=1))
     gap_rows, data, rows = rows[~complete], data[complete], rows[complete]
     if len(data) < MIN_ROWS:
         raise InputError(
@@ -115,10 +121,6 @@ def check_data(
     if columns.geographic:
         check_degrees(data, rows, names, table.name)
         data[:, 0] = unwrap_longitudes(data[:, 0])
-    stray = np.any([_far_off(column) for column in data.T[:d]], axis=0)
-    stray_rows = rows[stray]
-    if stray.any() and not keep_strays:
-        data, rows = data[~stray], rows[~stray]
     for name, column in zip(names, data.T[:d], strict=False):
         if np.ptp(column) == 0:
             raise InputError(f"{table.name}: input {name!r} is {column[0]:g} in every row")
@@ -126,28 +128,41 @@ def check_data(
     points, values = np.ascontiguousarray(data[:, :d]), data[:, d].copy()
     errors = None
     if columns.error:
-        errors = _usable_errors(data[:, -1], rows, columns.error, table.name)
-        if np.any(errors != data[:, -1]):
-            notes.append(f"Errors of 0 are raised to the smallest other error, {errors.min():g}.")
+        try:
+            errors, said = _errors(table, columns.error, columns.value, complete, data)
+        except InputError as problem:
+            if not columns.error_guessed:
+                raise
+            said = [f"{columns.error!r} is not used as the error ({problem})."]
+            columns = replace(columns, error=None, error_guessed=False)
+        notes += said
+    gap = _MAP_GAP if d > 1 else _CURVE_GAP
+    stray = np.any([far_off(column, gap) for column in points.T], axis=0)
+    outside = stray & (not keep_strays)
+    if not np.ptp(shown := points[~outside], axis=0).all():
+        shown, outside, keep_strays = points, np.zeros_like(stray), True
     repeats = _duplicates(points)
-    spacing = np.ptp(points, axis=0) / len(points) ** (1 / d)
+    spacing = np.ptp(shown, axis=0) / len(points) ** (1 / d)
     skew = pd.Series(values / (np.abs(values).max() or 1)).skew()
     check = DataCheck(
         total=len(table),
         used=len(values),
         gap_rows=gap_rows,
-        stray_rows=stray_rows,
+        stray_rows=rows[stray],
         strays_kept=keep_strays,
         repeats=repeats,
-        copies=_duplicates(data[:, : d + 1]) if repeats else 0,
+        copies=_duplicates(data) if repeats else 0,
         near_copies=_duplicates(np.round((points - points[0]) / (_NEAR * spacing))) - repeats,
         floor_advised=bool(0 <= 2 * values.min() < values.max() and skew > 0.5),
         log_advised=bool(0 < 10 * values.min() < values.max() and skew > 1),
-        notes=tuple(notes),
+        notes=tuple(filter(None, notes)),
     )
-    globe = Globe.around(points) if columns.geographic else None
-    coverage = Coverage.of(columns.inputs, points, globe)
-    return Measurements(columns, points, values, errors, rows, check, coverage, table.name)
+    globe = Globe.around(shown) if columns.geographic else None
+    coverage = Coverage.of(columns.inputs, shown, globe)
+    coverage = replace(coverage, sites=np.vstack([coverage.sites, points[outside]]))
+    return Measurements(
+        columns, points, values, errors, rows, check, coverage, table.name, table.crs, units
+    )
 
 
 def check_degrees(points: Floats, rows: Indices, names: list[str], source: str) -> None:
@@ -160,51 +175,56 @@ def check_degrees(points: Floats, rows: Indices, names: list[str], source: str) 
             )
 
 
-def no_data(column: Floats) -> NDArray[np.bool_]:
-    """Where a code such as -9999 stands, well clear of the real values."""
-    huge = np.abs(column) >= _NO_DATA_SIZE
-    suspect = np.isin(column, _NO_DATA_CODES) | huge
-    others = column[~suspect & ~np.isnan(column)]
-    if not suspect.any() or not len(others):
-        return np.zeros(len(column), bool)
-    low, high = others.min(), others.max()
-    coded = (column < low - (high - low) / 2) | ((low >= 0) & (column < 0))
-    return np.asarray(suspect & np.where(huge, np.abs(column) > 1e6 * max(-low, high), coded))
+def _blank_codes(table: Table, name: str, column: Floats, points: Floats | None) -> list[str]:
+    """Turn the no-data codes in a column into gaps, and say so. An input has no `points`."""
+    named = np.isin(column, parse_numbers(table.no_data, table.decimal).values)
+    if points is None and named.any() and len(rest := column[~named & ~np.isnan(column)]):
+        # A code such as 0 may well be a coordinate too.
+        named &= np.abs(column - (rest.min() + rest.max()) / 2) > np.ptp(rest)
+    coded = named
+    if "none" not in map(str.lower, table.no_data):
+        coded = named | no_data(np.where(named, np.nan, column), points)
+    rows = table.frame.index.to_numpy(np.intp)
+    notes = [
+        f"{code:.10g} in {name!r} is taken to mean no data: {row_list(rows[column == code])}."
+        for code in np.unique(column[coded])
+    ]
+    column[coded] = np.nan
+    return notes
 
 
-def _far_off(column: Floats) -> NDArray[np.bool_]:
-    """The few values that a gap, much wider than the range of all others, cuts off."""
-    ordered = np.sort(column)
-    few = max(1, int(_STRAY_SHARE * len(column)))
-    if len(column) < 10:
-        return np.zeros(len(column), bool)
-    return (column > _last_near(ordered, few)) | (-column > _last_near(-ordered[::-1], few))
-
-
-def _last_near(ordered: Floats, few: int) -> float:
-    levels = np.unique(ordered[few:])
-    gaps, extents = np.diff(levels), levels[:-1] - levels[0]
-    cuts = (gaps > _STRAY_GAP * extents) & (levels[:-1] >= ordered[-few - 1]) & (extents > 0)
-    # Levels such as 1, 10, 100, 1000 are a design, not an accident.
-    cuts[1:] &= gaps[:-1] < extents[1:] / 2
-    return float(levels[:-1][cuts][0]) if cuts.any() else np.inf
-
-
-def _usable_errors(errors: Floats, rows: Indices, name: str, source: str) -> Floats:
-    if errors.min() < 0 or errors.max() == 0:
+def _errors(
+    table: Table, name: str, value: str, used: NDArray[np.bool_], data: Floats
+) -> tuple[Floats, list[str]]:
+    """The sd of each value in `data`, which are the `used` rows, and how it was found."""
+    column, rows = table.column(name), table.frame.index.to_numpy(np.intp)[used]
+    errors = column.values.copy()
+    notes = _blank_codes(table, name, errors, None)
+    errors = errors[used]
+    stated = errors[~np.isnan(errors)]
+    if not len(stated):
+        raise InputError(f"{table.name}: column {name!r} is empty")
+    if stated.min() < 0 or stated.max() == 0:
         raise InputError(
-            f"{source}: row {rows[errors.argmin()]}, column {name!r}: {errors.min():g} cannot be "
-            "a standard deviation; choose another error column or none"
+            f"{table.name}: row {rows[np.nanargmin(errors)]}, column {name!r}: {stated.min():g} "
+            "cannot be a standard deviation; choose another error column or none"
         )
-    return np.maximum(errors, float(errors[errors > 0].min()))
+    if len(stated) < len(errors):
+        errors[np.isnan(errors)] = typical = np.median(stated)
+        missing = len(errors) - len(stated)
+        notes.append(f"Rows without {name!r}, which get its median, {typical:g}: {missing:,}.")
+    in_percent = headings.is_percentage(name + column.unit)
+    is_alike = headings.is_percentage(value + table.sample[value].unit)
+    if headings.is_relative(name) or (in_percent and not is_alike):
+        errors *= np.abs(data[:, -1]) / (100 if in_percent else 1)
+        notes.append(
+            f"{name!r} is read as a {'percentage' if in_percent else 'share'} of the value."
+        )
+    if errors.min() == 0 < errors.max():
+        errors = np.maximum(errors, errors[errors > 0].min())
+        notes.append(f"Errors of 0 are raised to the smallest other error, {errors.min():g}.")
+    return errors, notes
 
 
 def _duplicates(rows: Floats) -> int:
     return int(np.sum(np.diff(np.sort(row_keys(rows))) == 0))
-
-
-def _list(rows: Indices) -> str:
-    if len(rows) == 1:
-        return f"row {rows[0]}"
-    shown = ", ".join(map(str, rows[:5])) + (", …" if len(rows) > 5 else "")
-    return f"{len(rows):,} rows ({shown})"

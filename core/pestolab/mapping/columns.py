@@ -1,44 +1,22 @@
 """Which columns of a table are the inputs, the value and its error."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.cells import parse_numbers
 from pestolab.io.table import Table
+from pestolab.mapping import headings as h
+from pestolab.mapping.outliers import no_data
+from pestolab.mapping.relevance import explaining_column
 
 MAX_INPUTS = 50
 
-
-def _vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_LONGITUDE = _vocabulary("lon long lng longitude longitud longitudine längengrad länge долгота")
-_LATITUDE = _vocabulary("lat latitude latitud latitudine breitengrad breite широта")
-# East and north of each kind of map coordinates, the surest kind first.
-_AXES = (
-    (_LONGITUDE, _LATITUDE),
-    (_vocabulary("easting eastings rechtswert"), _vocabulary("northing northings hochwert")),
-    (_vocabulary("x xcoord utmx"), _vocabulary("y ycoord utmy")),
-    (_vocabulary("east e utme"), _vocabulary("north n utmn")),
-)
-_QUALIFIERS = _vocabulary(
-    "m km cm mm um μm ft px meters metres deg degree degrees dd decimal coord coords coordinate "
-    "pos position utm wgs point site station gps grid"
-)
-_IDS = _vocabulary("id fid oid objectid uid index idx rowname rownames unnamed")
-_COUNTERS = _vocabulary("row no nr num number n i obs sample station site point record case column")
-_ERRORS = _vocabulary("error err errors sd std stdev stddev sigma σ se sem uncertainty unc noise")
-_VALUES = _vocabulary("value values val target response output measurement")
-_TIMES = _vocabulary("time times year date day")
-_SURROUNDINGS = _vocabulary("height elev elevation alt altitude depth dist distance") | _TIMES
+_MOST_ADDED = 2  # inputs beside the coordinates, such as time and depth
 
 
 @dataclass(frozen=True)
@@ -49,16 +27,20 @@ class Columns:
     value: str
     error: str | None = None
     geographic: bool = False  # the first two inputs are longitude and latitude in degrees
+    dates: tuple[str, ...] = ()  # the inputs that are dates, as days since 1970-01-01
+    error_guessed: bool = False  # so the fit may set it aside
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # on the guesses
 
 
 def choose_columns(
-    table: Table,
+    table: Table | pd.DataFrame,
     inputs: Sequence[str | int] | None = None,
     value: str | int | None = None,
     error: str | int | Literal[False] | None = None,
     geographic: bool | None = None,
 ) -> Columns:
     """Keep what is given, by name or number, and guess what is None. `error=False` means none."""
+    table = table if isinstance(table, Table) else Table.from_frame(table)
     chosen = [table.find(column) for column in inputs or ()]
     value = None if value is None else table.find(value)
     error_name = None if error is None or error is False else table.find(error)
@@ -68,36 +50,44 @@ def choose_columns(
 
     free = [name for name in table.numeric_columns if name not in taken]
     free = [name for name in free if not _is_label(table, name, len(free) + len(taken))]
-    errors = [name for name in free if _ERRORS & set(_words(name))]
+    errors = [name for name in free if h.is_error(name)]
     free = [name for name in free if name not in errors]
-    pair = _map_axes(chosen or free, _AXES[:2] if chosen else _AXES)
+    pair = _coordinates(table, chosen or free, h.AXES[:2] if chosen else h.AXES)
     if pair:
         chosen = [*pair, *(name for name in chosen if name not in pair)]
-        free = [name for name in free if name not in pair]
-    if value is None and not inputs and pair and not free and _map_axes(pair, _AXES[2:3]):
-        chosen, free = [pair[0]], [pair[1]]  # just x and y: a curve
-    if value is None and chosen and not free:
-        free = errors  # a lone column called noise or error is the value
-    if len(free) < (not chosen) + (value is None):
-        raise InputError(
-            f"{table.name}: cannot tell the inputs and the value; choose them from "
-            + ", ".join(map(repr, table.columns[:20]))
-        )
+    # Further pairs give the same places in other coordinates.
+    placed = {name for kind in h.AXES[:3] for name in h.map_axes(table.columns, [kind]) or ()}
+    if not inputs and pair:
+        free = [name for name in free if name not in (*pair, *placed)]
     if value is None:
-        value = _guess_value(table, free) if chosen else _guess_response(free)
+        value, chosen = _guess_value(table, chosen, free, errors, may_be_curve=not inputs)
+    free = [name for name in free if name not in (value, *chosen)]
     if not chosen:
-        chosen = [name for name in free if name != value]
-    elif not inputs and [_words(name) for name in chosen] == [["x"], ["y"]]:
-        chosen += [name for name in free if _words(name) == ["z"] and name != value][:1]
+        chosen, free = free, []
+    elif not inputs and [h.words(name) for name in chosen] == [["x"], ["y"]]:
+        chosen += [name for name in free if h.words(name) == ["z"]][:1]
+    if not chosen:
+        raise _cannot_tell(table)
     if len(chosen) > MAX_INPUTS:
         raise InputError(f"{len(chosen)} input columns are too many; choose up to {MAX_INPUTS}")
+
+    added = _further_inputs(table, chosen, value, [name for name in free if name not in chosen])
+    chosen += [] if inputs else added
+    fate = "is not among the chosen inputs, but" if inputs else "is an input too, since it"
+    notes = [f"{name!r} {fate} explains much of {value!r}." for name in added]
+    unread = [name for name in _unlabelled(table) if name not in (*table.numeric_columns, *taken)]
+    if unread and not (inputs and value in taken):
+        notes.append(f"Columns without numbers, not used: {_names(unread)}.")
     if error is None:
-        error_name = _guess_error(value, [name for name in errors if name != value])
+        error_name = _guess_error(table, value, [name for name in errors if name != value])
     if geographic is None:
-        geographic = _map_axes(chosen, _AXES[:1]) is not None and _in_degrees(table, chosen)
+        is_named = _coordinates(table, chosen, [h.DEGREES]) is not None
+        geographic = is_named and _in_degrees(table, chosen)
     if geographic and len(chosen) < 2:
         raise InputError("longitude and latitude need two input columns")
-    return Columns(tuple(chosen), value, error_name, geographic)
+    dates = tuple(name for name in chosen if table.sample[name].kind == "date")
+    guessed = error is None and error_name is not None
+    return Columns(tuple(chosen), value, error_name, geographic, dates, guessed, tuple(notes))
 
 
 def find_inputs(table: Table, names: Sequence[str], geographic: bool) -> tuple[str, ...]:
@@ -111,86 +101,138 @@ def find_inputs(table: Table, names: Sequence[str], geographic: bool) -> tuple[s
     try:
         return tuple(table.find(name) for name in names)
     except InputError as error:
-        if geographic and len(names) == 2 and (pair := _map_axes(table.columns, _AXES[:1])):
+        if geographic and len(names) == 2 and (pair := h.map_axes(table.columns, [h.DEGREES])):
             return pair
         raise InputError(f"{error}; the model's inputs are {', '.join(names)}") from None
 
 
-def _words(name: str) -> list[str]:
-    """The words of a name without its bracketed unit: 'windSpeed_x (m/s)' is wind, speed, x."""
-    name = re.sub(r"(?<=\S)\s*[(\[].*?[)\]]", " ", unicodedata.normalize("NFKC", name))
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+def _names(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:20])) + (", …" if names[20:] else "")
 
 
-def _map_axes(
-    names: Sequence[str], kinds: Sequence[tuple[frozenset[str], frozenset[str]]]
+def _cannot_tell(table: Table) -> InputError:
+    return InputError(
+        f"{table.name}: cannot tell the inputs and the value; choose them from "
+        + _names(table.columns)
+    )
+
+
+def _coordinates(
+    table: Table, names: Sequence[str], kinds: Sequence[h.Axes]
 ) -> tuple[str, str] | None:
-    """The east and north columns, if the names tell."""
-    cores = {
-        name: "".join(w for w in _words(name) if w not in _QUALIFIERS and not _is_code(w))
-        for name in names
-    }
-    for kind in kinds:
-        east, north = ([name for name in names if cores[name] in words] for words in kind)
-        if east and north:
-            return east[0], north[0]
-    return None
+    """The east and north columns, if their cells or their names tell."""
+    angles = {table.sample[n].unit: n for n in reversed(names) if table.sample[n].kind == "angle"}
+    if {"°E", "°N"} <= angles.keys():
+        return angles["°E"], angles["°N"]
+    return h.map_axes(names, kinds)
 
 
-def _is_code(word: str) -> bool:
-    return word.isdecimal() and len(word) > 1  # as in WGS84 or UTM32, but not x1
+def _filled(table: Table, name: str) -> pd.Series:
+    return pd.Series(table.sample[name].values).dropna()
 
 
-def _sample(table: Table, name: str) -> pd.Series:
-    """Up to some thousand cells from all over a column, as far as they are readable."""
-    column = table.frame[name].iloc[:: max(1, len(table) // 5000)]
-    try:
-        return pd.Series(parse_numbers(column, table.decimal))
-    except InputError:  # no reason to pass it over: once it is chosen, the fault is named
-        return pd.to_numeric(column, errors="coerce").astype(float).dropna()
+def _unlabelled(table: Table) -> list[str]:
+    """The columns whose names do not say that they hold labels or remarks."""
+    return [name for name in table.columns if not h.has_word(name, h.IDS | h.COUNTERS | h.REMARKS)]
 
 
 def _is_label(table: Table, name: str, columns: int) -> bool:
     """Whether a column identifies rows or never changes, and so measures nothing."""
-    words, values = _words(name), _sample(table, name).dropna()
-    if words and (words[-1] in _IDS or words[0] in _IDS) and (values % 1 == 0).all():
+    words, values = h.words(name), _filled(table, name)
+    is_whole = table.sample[name].kind != "date" and len(values) > 0 and (values % 1 == 0).all()
+    if words and (words[-1] in h.IDS or words[0] in h.IDS) and is_whole:
         return len(words) == 1 or words[-1] != "index" or values.is_unique
     if len(values) > 1 and values.nunique() == 1 and table.frame[name].nunique() == 1:
-        return not set(words) & (_ERRORS | _VALUES | {"z"})
-    if columns <= 2 or not len(values) or not (values % 1 == 0).all() or not values.is_unique:
+        return not h.has_word(name, h.ERRORS | h.VALUES | {"z"})
+    if columns <= 2 or not is_whole or not values.is_unique:
         return False
-    if set(words) <= _COUNTERS or (words[0] == "column" and table.has_header):
+    if words and (set(words) <= h.COUNTERS or (words[0] == "column" and table.has_header)):
         return name == table.columns[0] or values.is_monotonic_increasing
-    is_axis = any({*words} & (east | north | _SURROUNDINGS) for east, north in _AXES)
+    is_axis = any(h.has_word(name, east | north | h.SURROUNDINGS) for east, north in h.AXES)
     first = table.frame[name].head(100).tolist()
     return not is_axis and first in (list(range(len(first))), list(range(1, len(first) + 1)))
 
 
-def _guess_value(table: Table, names: Sequence[str]) -> str:
-    """Beside coordinates: the last column that looks most like a full set of measurements."""
+def _guess_value(
+    table: Table, inputs: list[str], free: list[str], errors: list[str], may_be_curve: bool
+) -> tuple[str, list[str]]:
+    """The value, and the inputs, which change only where x and y alone make a curve."""
+    places = h.DEGREES[0].union(h.DEGREES[1], *h.EASTING) - {"long", "länge", "breite"}
+    measured = [
+        name
+        for name in reversed(free)
+        if table.sample[name].kind not in ("date", "angle") and not h.has_word(name, places)
+        if inputs or not h.map_axes([name, "y"], [h.XY])
+    ]
+    if measured:
+        return max(measured, key=lambda name: _merit(table, name, bool(inputs))), inputs
+    # With x and y, any other column may be the value that could not be read.
+    for name in _unlabelled(table) if inputs else ():
+        if name not in (*inputs, *free, *errors) and not (
+            name == table.columns[0] and table.frame[name].is_unique
+        ):
+            cells = table.frame[name].dropna()
+            held = (
+                f"holds {str(cells.iloc[0])[:40]!r} in row {cells.index[0]}" if len(cells) else ""
+            )
+            raise InputError(
+                f"{table.name}: column {name!r} is no set of measurements: it {held or 'is empty'}"
+                f"; correct it, or choose the value from {_names(table.columns)}"
+            )
+    quantities = [name for name in errors if h.has_word(name, h.MAYBE_ERRORS)]
+    if may_be_curve and h.map_axes(inputs, [h.XY]) and "Se" not in errors:
+        return inputs[1], inputs[:1]
+    if inputs and quantities:
+        return quantities[-1], inputs
+    raise _cannot_tell(table)
 
-    def merit(name: str) -> tuple[bool, ...]:
-        words, values = set(_words(name)), _sample(table, name)
-        is_class = (values.dropna() % 1 == 0).all() and 0 < values.nunique() <= len(values) / 20
-        complete = values.notna().all()
-        return bool(words & _VALUES), not is_class, not words & _SURROUNDINGS, complete
 
-    return max(reversed(names), key=merit)
+def _merit(table: Table, name: str, has_inputs: bool) -> tuple[bool, ...]:
+    """How much a column looks like the value. Beside inputs, that is a full set of measurements."""
+    column, values = table.sample[name], _filled(table, name)
+    is_amount = column.kind not in ("truth", "time")
+    if not has_inputs:
+        is_time = set(h.words(name)) <= h.TIMES | h.DEPTHS
+        return h.has_word(name, h.VALUES | {"y"}), is_amount, not is_time
+    is_class = (values % 1 == 0).all() and 0 < values.nunique() <= len(column.values) / 20
+    # Cells that cannot be read are no reason to pass a column over: once chosen, they are named.
+    is_complete = len(values) == len(column.values) or column.problem is not None
+    is_setting = h.has_word(name, h.SURROUNDINGS)
+    return h.has_word(name, h.VALUES), is_amount, not is_class, not is_setting, is_complete
 
 
-def _guess_response(names: Sequence[str]) -> str:
-    """Without coordinates: the column that is called the value, else the last but for times."""
-    words = {name: set(_words(name)) for name in reversed(names)}
-    return max(words, key=lambda n: (bool(words[n] & (_VALUES | {"y"})), not words[n] <= _TIMES))
+def _further_inputs(table: Table, inputs: list[str], value: str, free: list[str]) -> list[str]:
+    """The unused columns without which the values cannot be explained."""
+    likely = [
+        name
+        for name in free
+        if table.sample[name].kind in ("date", "time")
+        or h.has_word(name, h.TIMES | h.DEPTHS)
+        or h.words(name) == ["z"]
+    ]
+    added: list[str] = []
+    for _ in range(_MOST_ADDED):
+        first = [name for name in likely if name not in added]
+        others = [name for name in free if name not in (*likely, *added)]
+        if not (found := explaining_column(table, [*inputs, *added], value, first, others)):
+            break
+        added.append(found)
+    return added
 
 
-def _guess_error(value: str, names: Sequence[str]) -> str | None:
-    """The error column whose other words all occur in the value's name."""
-    subjects = {name: set(_words(name)) - _ERRORS - {"standard", "dev", "of"} for name in names}
-    matches = [name for name in names if subjects[name] <= set(_words(value))]
-    return max(matches, key=lambda name: len(subjects[name]), default=None)
+def _guess_error(table: Table, value: str, names: Sequence[str]) -> str | None:
+    """The column of errors whose other words all occur in the value's name."""
+
+    def may_be_errors(name: str) -> bool:
+        values = _filled(table, name).to_numpy()
+        values = values[~no_data(values)]
+        return not len(values) or bool(values.max() > 0 and np.quantile(values, 0.1) >= 0)
+
+    matches = [name for name in names if h.error_subject(name) <= set(h.words(value))]
+    matches = [name for name in matches if may_be_errors(name)]
+    return max(matches, key=lambda n: (len(h.error_subject(n)), n != "Se"), default=None)
 
 
 def _in_degrees(table: Table, inputs: Sequence[str]) -> bool:
-    east, north = (np.abs(_sample(table, name)).quantile(0.8) for name in inputs[:2])
+    east, north = (_filled(table, name).abs().quantile(0.8) for name in inputs[:2])
     return not (east > 360 or north > 90)

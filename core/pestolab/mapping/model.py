@@ -1,7 +1,7 @@
 """A fit in the user's terms: named columns, longitude and latitude, a transform of the value."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
@@ -23,7 +23,7 @@ from pestolab.model import Fit, Predictor
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
 
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +35,8 @@ class MapModel(Predictor):
     coverage: Coverage
     transform: Transform
     floor: bool = False  # predictions stop at zero
+    crs: str | None = None  # of a raster's coordinates, as WKT
+    units: Mapping[str, str] = field(default_factory=dict)  # by column, where the file told them
 
     # These are the fit's own. Under a log transform, risk and noise are those of the logarithm.
     method, n_centers, order, sure, noise, warnings, metadata, stop = (
@@ -93,8 +95,7 @@ class MapModel(Predictor):
 
     def summary(self) -> dict[str, Any]:
         """Every choice, for JSON. Lengths on the globe are in km; with log, noise is relative."""
-        roles = asdict(self.columns) | {"inputs": list(self.columns.inputs)}
-        roles |= {"transform": self.transform.name, "floor": self.floor}
+        roles = self._roles() | {"transform": self.transform.name, "floor": self.floor}
         # The fit counts its own inputs, which on the globe are one more.
         return roles | self.fit.summary() | roles | {"dimension": len(self.columns.inputs)}
 
@@ -103,7 +104,9 @@ class MapModel(Predictor):
         coverage = self.coverage
         record = {
             "version": _VERSION,
-            "columns": asdict(self.columns) | {"inputs": list(self.columns.inputs)},
+            "columns": self._roles(),
+            "crs": self.crs,
+            "units": dict(self.units),
             "transform": self.transform.name,
             "floor": self.floor,
             "globe": coverage.globe and asdict(coverage.globe),
@@ -125,20 +128,32 @@ class MapModel(Predictor):
         try:
             if record["version"] > _VERSION:
                 raise InputError("the model was saved by a newer pestolab; upgrade to open it")
+            if record["version"] == 1:  # which knew no dates and no rasters
+                roles = record["columns"] | {"dates": []}
+                record = {**record, "columns": roles, "crs": None, "units": {}}
             roles, globe = record["columns"], record["globe"]
-            columns = Columns(**roles | {"inputs": tuple(roles["inputs"])})
+            columns = Columns(**roles | {key: tuple(roles[key]) for key in ("inputs", "dates")})
             globe = globe and Globe(**globe | {"stretch": tuple(globe["stretch"])})
             sites, low, high = (np.array(record[key], float) for key in ("sites", "low", "high"))
             coverage = Coverage(columns.inputs, sites, low, high, float(record["radius"]), globe)
             transform = TRANSFORMS[record["transform"]]
-            return cls(fit, columns, coverage, transform, bool(record["floor"]))
+            about = bool(record["floor"]), record["crs"], dict(record["units"])
+            return cls(fit, columns, coverage, transform, *about)
         except InputError:
             raise
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the model's description of its map is damaged: {error}") from None
 
+    def _roles(self) -> dict[str, Any]:
+        roles = {key: getattr(self.columns, key) for key in ("value", "error", "geographic")}
+        return {"inputs": list(self.columns.inputs), **roles, "dates": list(self.columns.dates)}
+
     def _embedded(self, given: ArrayLike) -> Floats:
         inputs = self.columns.inputs
+        if self.columns.dates and not isinstance(given, pd.DataFrame):
+            cells = np.asarray(given)
+            if cells.dtype.kind in "MOU" and cells.size % len(inputs) == 0:  # dates, or their texts
+                given = pd.DataFrame(cells.reshape(-1, len(inputs)), columns=inputs)
         if isinstance(given, pd.DataFrame):
             table = Table.from_frame(given)
             names = find_inputs(table, inputs, self.columns.geographic)

@@ -8,10 +8,11 @@ import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.io.table import Table, distinct_names
-from pestolab.mapping.check import Measurements, check_degrees, no_data
+from pestolab.mapping.check import Measurements, check_degrees
 from pestolab.mapping.columns import find_inputs
 from pestolab.mapping.grid import GridLayout, grid_layout
 from pestolab.mapping.model import MapModel
+from pestolab.mapping.outliers import no_data
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath
 from pestolab.io.images import is_image, read_image
 from pestolab.io.limits import MAX_ROWS, check_limit
+from pestolab.io.rasters import is_photograph
 from pestolab.io.read import read_table
 from pestolab.io.table import Table
 from pestolab.mapping.check import MIN_ROWS
@@ -23,17 +25,22 @@ def open_table(
     path: AnyPath,
     *,
     name: str | None = None,
-    samples: int = IMAGE_SAMPLES,
+    samples: int | None = None,
     image_noise: float = IMAGE_NOISE,
     seed: int = 0,
-    **reading: str | None,
+    **reading: Any,
 ) -> Table:
     """Any file as a table: a picture is sampled, and `reading` goes to `read_table`."""
-    name = name or Path(path).name
-    if not is_image(name):
-        return read_table(path, name=name, **reading)
-    table = sample_image(read_image(path, name=name), samples, image_noise, seed, name=name)
-    return replace(table, path=Path(path))
+    name, path = name or Path(path).name, Path(path)
+    is_tiff = Path(name).suffix.lower() in (".tif", ".tiff")
+    if not is_image(name) or (is_tiff and not is_photograph(path)):
+        _check_draw(MIN_ROWS if samples is None else samples, image_noise, seed)
+        return read_table(path, name=name, samples=samples, seed=seed, **reading)
+    count = IMAGE_SAMPLES if samples is None else samples
+    table = sample_image(read_image(path, name=name), count, image_noise, seed, name=name)
+    added = f", and noise of sd {image_noise:g} was added" if image_noise else ""
+    note = f"A picture: {len(table):,} pixels were drawn, with brightness from 0 to 1{added}."
+    return replace(table, path=path, notes=(note,))
 
 
 def sample_image(
@@ -64,7 +71,11 @@ def example_table(count: int = 1_500, noise: float = 0.03, seed: int = 0) -> Tab
 
 
 def _generator(count: int, noise: float, seed: int) -> np.random.Generator:
+    _check_draw(count, noise, seed)
+    return np.random.default_rng(seed)
+
+
+def _check_draw(count: int, noise: float, seed: int) -> None:
     check_limit("the sample", count, MAX_ROWS, "rows")
     if count < MIN_ROWS or not 0 <= noise < np.inf or seed < 0:
         raise InputError(f"sampling needs {MIN_ROWS} or more points, and no negative noise or seed")
-    return np.random.default_rng(seed)

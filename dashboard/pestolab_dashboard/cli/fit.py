@@ -48,7 +48,7 @@ def _fit_options() -> list[click.Option]:
     default=None,
     help="Stop predictions at zero. Default: if the values crowd towards zero and never cross it.",
 )
-@click.option("--keep-strays", is_flag=True, help="Use points that lie far from all others too.")
+@click.option("--keep-strays", is_flag=True, help="Stretch the map to far-off points too.")
 @click.option("--at", type=INPUT_FILE, help="Predict at the rows of this table, not of FILE.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write the rows with prediction and std.")
 @click.option("--save-model", type=OUTPUT_FILE, help="Write the model, for pestolab predict.")
@@ -61,8 +61,8 @@ def _fit_options() -> list[click.Option]:
 @grid_options
 @click.option("--step", type=int, help="Use exactly so many centres of the path.")
 @reading_options
-@click.option("--samples", type=int, help="Pixels to draw from a picture.")
-@click.option("--image-noise", type=float, help="The sd to add to them, on a scale of 0 to 1.")
+@click.option("--samples", type=int, help="Pixels or cells to draw from a picture or raster.")
+@click.option("--image-noise", type=float, help="The sd to add to a picture, on a scale of 0 to 1.")
 @click.option("--seed", type=int, help="The seed of that draw.")
 def fit(
     file: Path,
@@ -84,7 +84,7 @@ def fit(
     step: int | None,
     **options: Any,
 ) -> None:
-    """Fit a table of measurements (CSV, TSV, aligned text, xlsx) or a picture.
+    """Fit a table of measurements (text or a workbook), a raster or a picture.
 
     Columns are guessed and the model is tuned. The summary shows each choice, and an option
     overrides it.
@@ -125,7 +125,9 @@ def fit(
         )
         data = mapping.check_data(table, columns, keep_strays=keep_strays)
         layout = request.layout(data.coverage)
-        targets = read_table(at, decimal=reading["decimal"]) if at else table
+        targets = (
+            read_table(at, decimal=reading["decimal"], dates=reading["dates"]) if at else table
+        )
         if at:
             table_points(targets, columns.inputs, columns.geographic)
 
@@ -162,7 +164,7 @@ def fit(
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     """The report in two columns. Sentences and records get a line each."""
     for key, entry in report.items():
-        if key in _ONLY_IN_JSON or entry is None:
+        if key in _ONLY_IN_JSON or entry in (None, []):
             continue
         is_long = key in ("decisions", "notes", "warnings", "written", "measure_next")
         for index, item in enumerate(entry if is_long else [entry]):

@@ -69,6 +69,8 @@ reading_options = _together(
     click.option("--separator", metavar="NAME", help="comma, semicolon, tab, bar or spaces."),
     click.option("--decimal", metavar="NAME", help="The decimal mark: point or comma."),
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1251."),
+    click.option("--dates", metavar="ORDER", help="day-first, month-first or year-first."),
+    click.option("--no-data", metavar="CODE", help="What marks a gap, as in -99;n.d., or none."),
 )
 
 grid_options = _together(
@@ -114,7 +116,8 @@ grid_options = _together(
 
 def take_reading(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the reading options from a command's, and return them."""
-    return {key: options.pop(key) for key in ("sheet", "separator", "decimal", "encoding")}
+    keys = ("sheet", "separator", "decimal", "encoding", "dates", "no_data")
+    return {key: options.pop(key) for key in keys}
 
 
 @dataclass(frozen=True)

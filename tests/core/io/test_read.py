@@ -185,8 +185,9 @@ def test_a_workbook_that_is_vast_or_damaged_is_refused(tmp_path):
     book.save(tmp_path / "vast.xlsx")
     with pytest.raises(InputError, match="cells; the limit"):
         read_table(tmp_path / "vast.xlsx")
-    zipfile.ZipFile(tmp_path / "hollow.xlsx", "w").close()
-    with pytest.raises(InputError, match="not a readable xlsx"):
+    with zipfile.ZipFile(tmp_path / "hollow.xlsx", "w") as archive:
+        archive.writestr("[Content_Types].xml", "")
+    with pytest.raises(InputError, match="not a readable workbook"):
         read_table(tmp_path / "hollow.xlsx")
 
 

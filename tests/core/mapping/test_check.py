@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pestolab.errors import InputError
-from pestolab.mapping import check_data
+from pestolab.mapping import Columns, check_data
 from pestolab.mapping.globe import EARTH_RADIUS_KM, Globe, unwrap_longitudes
 
 
@@ -27,17 +27,18 @@ def test_a_no_data_code_within_the_values_range_is_a_value(frame):
 
 
 def test_repeats_copies_and_near_copies_are_counted(frame):
-    extra = [frame[:3], frame[3:8].assign(value=7.0), frame[10:17] + 1e-10]
+    extra = [frame[:3], frame[3:8].assign(value=0.7), frame[10:17] + 1e-10]
     check = check_data(pd.concat([frame, *extra])).check
     assert (check.repeats, check.copies, check.near_copies) == (8, 3, 7)
 
 
-def test_strays_are_left_out_unless_asked_for(frame):
+def test_strays_are_fitted_but_stretch_the_map_only_if_asked(frame):
     frame.loc[0, "x"], frame.loc[5, "y"] = 40, -8345
     data = check_data(frame)
     assert data.check.stray_rows.tolist() == [1, 6]
     assert data.coverage.low.min() > 0 and data.coverage.high.max() < 1
-    assert len(check_data(frame, keep_strays=True)) == 200
+    assert len(data) == 200 and data.coverage.near(data.points).all()
+    assert check_data(frame, keep_strays=True).coverage.high[0] == 40
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_bad_cells_are_named(frame):
             )
         )
     with pytest.raises(InputError, match="cannot be a standard deviation"):
-        check_data(frame.assign(sd=frame.x - 0.5))
+        check_data(frame.assign(sd=frame.x - 0.5), Columns(("x", "y"), "value", "sd"))
     with pytest.raises(InputError, match="needs 3 rows"):
         check_data(frame[:2])
 

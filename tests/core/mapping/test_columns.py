@@ -28,8 +28,8 @@ CODES = np.random.default_rng(1).permutation(900)[:200]
         (table("x", "y", "z", "temp"), Columns(("x", "y", "z"), "temp")),
         (table("y", "x1", "x2"), Columns(("x1", "x2"), "y")),
         (table("TARGET", "a", "b", "c"), Columns(("a", "b", "c"), "TARGET")),
-        (table("t", "v", "sigma"), Columns(("t",), "v", "sigma")),
-        (table("x", "y", "noise"), Columns(("x",), "y", "noise")),
+        (table("t", "v", "sigma"), Columns(("t",), "v", "sigma", error_guessed=True)),
+        (table("x", "y", "noise"), Columns(("x",), "y", "noise", error_guessed=True)),
         (table("east", "north", "noise"), Columns(("east", "north"), "noise")),
         (table("rownames", "t", "v", rownames=COUNT), Columns(("t",), "v")),
         (table("", "t", "v", **{"": COUNT - 1}), Columns(("t",), "v")),
@@ -50,7 +50,7 @@ CODES = np.random.default_rng(1).permutation(900)[:200]
         (table("lon", "lat", "v", lat=CODES * 1e3), Columns(("lon", "lat"), "v")),
         (
             table("lat", "lon", "v_east", "v_north", "v_up", "std_up", "std_east", "lat_error"),
-            Columns(("lon", "lat"), "v_up", "std_up", geographic=True),
+            Columns(("lon", "lat"), "v_up", "std_up", True, error_guessed=True),
         ),
     ],
 )
@@ -60,7 +60,7 @@ def test_guesses(data, expected):
 
 def test_what_is_given_is_kept_in_any_spelling():
     data = table("Lat", "Lon", "Zinc ppm", "zinc error", "lead", "lead error")
-    expected = Columns(("Lon", "Lat"), "Zinc ppm", "zinc error", geographic=True)
+    expected = Columns(("Lon", "Lat"), "Zinc ppm", "zinc error", True, error_guessed=True)
     assert choose_columns(data, ["lat", 2], " ZINC_PPM") == expected
     plain = choose_columns(data, error=False, geographic=False)
     assert plain == Columns(("Lon", "Lat"), "lead")

@@ -1,0 +1,59 @@
+"""A matrix with its axes: x along the first row, y down the first column, values between."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pestolab.io.cells import is_number, parse_numbers, tidy
+from pestolab.io.dates import as_dates
+from pestolab.io.table import Table
+from pestolab.runtime.arrays import Floats
+
+_LEAST = 3  # values along either axis
+
+
+def unfold_matrix(table: Table, above: Sequence[str]) -> Table | None:
+    """A row for each cell, if the table is such a matrix. `above` is the line over its rows."""
+    frame, count = table.frame, len(table.columns) - 1
+    if min(count, len(frame) - 1) < _LEAST:
+        return None
+    top = list(table.columns) if table.has_header else ["", *above]
+    if not table.has_header and (len(above) != count or not all(map(is_number, above))):
+        top, frame = [str(cell) for cell in frame.iloc[0].fillna("")], frame.iloc[1:]
+    across = parse_numbers([tidy(cell) for cell in top[1:]], table.decimal).values
+    if not _is_axis(across):
+        return None
+    body = Table(frame, table.name, decimal=table.decimal)
+    if body.numeric_columns[:1] != body.columns[:1] or not _is_axis(up := body.numbers(1)):
+        return None
+    values = np.column_stack([body.numbers(name) for name in body.columns[1:]])
+    # Any table may have its rows and columns numbered, or a first row that happens to rise.
+    is_plain = is_number(top[0]) or np.array_equal(across - across[0], np.arange(count))
+    is_even = np.allclose(np.diff(across), across[1] - across[0], rtol=0.01)
+    if is_plain and not (is_even and _is_smooth(values) and _is_smooth(values.T)):
+        return None
+    corner = [name.strip() for name in re.split(r"[\\/]", top[0])]
+    names = corner if len(set(corner) - {""}) == len(corner) == 2 else ["y", "x"]
+    x, y = np.meshgrid(across, up)
+    cells: dict[str, np.ndarray] = {
+        names[1]: x.ravel(),
+        names[0]: y.ravel(),
+        "value": values.ravel(),
+    }
+    if body.sample[body.columns[0]].kind == "date":
+        cells[names[0]] = as_dates(y.ravel())
+    unfolded = pd.DataFrame(cells, index=np.repeat(frame.index, count))
+    note = f"Read as a matrix, with {names[1]} along the top and {names[0]} down the side."
+    return Table(unfolded, table.name, notes=(note,))
+
+
+def _is_axis(values: Floats) -> bool:
+    return bool(np.all(values[1:] > values[:-1]) or np.all(values[1:] < values[:-1]))
+
+
+def _is_smooth(values: Floats) -> bool:
+    """Whether each row is more like the next than like one far away."""
+    near, far = (pd.Series(np.abs(values[k:] - values[:-k]).ravel()).median() for k in (1, 2))
+    return bool(len(values) > _LEAST + 1 and near < 0.85 * far)

@@ -1,0 +1,206 @@
+"""What a column holds, and its cells as numbers: dates, angles, truth values or amounts."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from pestolab.errors import InputError
+from pestolab.io.cells import (
+    GAPS,
+    AmbiguityError,
+    DecimalMark,
+    Parsed,
+    is_number,
+    parse_numbers,
+    tidy,
+)
+from pestolab.io.dates import as_days, date_text, is_date, parse_dates
+from pestolab.runtime.arrays import Floats
+
+#: An amount is a number with something beside it, such as a unit.
+Kind = Literal["number", "amount", "date", "time", "angle", "truth", "text"]
+
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "wahr", "ja", "vrai", "oui"), 1.0),
+    **dict.fromkeys(("false", "no", "falsch", "nein", "faux", "non"), 0.0),
+}
+_PART = r"(\d+(?:[.,]\d+)?)"
+_TIME = re.compile(rf"(\d+):(\d\d)(?::{_PART})? ?([ap]m)?", re.I)
+_ANGLE = re.compile(
+    rf"([NSEW+-]?) ?{_PART}(?:(?: ?[°d:] ?|[ -]){_PART}(?:(?: ?['m:] ?|[ -]){_PART})?)?"
+    r"[ °'\"ms]*([NSEW]?)"
+)
+_AMOUNT = re.compile(r"([€$£¥]?) ?([+-]?[\d.,' ]*\d(?:[eE][+-]?\d+)?) ?([^\d\s.,+(:-][^,;]{0,11})?")
+# As in '<0.5', '(3)', '3 mm' and '2.1 ± 0.2'. A label such as '12B' is none.
+_NEARLY_NUMBER = re.compile(
+    r"[<>≤≥~≈(€$£¥]?=? ?[+-]?\d[\d.,]*(?: \d{3}[\d.,]*)*(?:[eE][+-]?\d+)?"
+    r"(?:[)%*€$£-]| ?(?:±|\+/?-) ?[\d.,]+| ?° ?\w?| (?:deg )?[^\d\s][^\s,;]{0,9}"
+    r"|[kcmµμn]?(?:[mgsLlVK]|Hz|Pa)(?:[/²³]\S*)?|pp[mb]|h|ft)?|[+-]?\d+[.,]\d+[^\W\d][^\s,;]{0,9}"
+)
+_COORDINATE_NAME = re.compile(r"lat|lon|lng|breite|länge|coord", re.I)
+_DATE_NAME = re.compile(r"dat(e|um)|time|day|fecha|ymd|yyyy", re.I)
+_EXPECTED = {"date": "a date", "time": "a time", "angle": "an angle", "truth": "true or false"}
+
+
+@dataclass(frozen=True, eq=False)
+class ReadColumn:
+    """A column as numbers: NaN at gaps, and at the cells that `problem` is about."""
+
+    values: Floats
+    kind: Kind = "number"
+    unit: str = ""  # for an angle, "°N" or "°E" if the cells name their hemisphere
+    note: str = ""  # how the cells were read, unless they are plain numbers
+    problem: InputError | None = None
+
+
+def cell_kind(cell: str, heading: str = "") -> Kind:
+    """What a filled cell seems to be. '5 W' is a longitude only under such a heading."""
+    if is_number(cell := tidy(cell)):
+        return "number"
+    if is_date(cell):
+        return "date"
+    if _TIME.fullmatch(cell):
+        return "angle" if _COORDINATE_NAME.search(heading) else "time"
+    if angle := _ANGLE.fullmatch(cell):
+        has_side = (angle[1] + angle[5]).isalpha()
+        is_marked = bool(has_side and angle[3]) or ("°" in cell and bool(has_side or angle[3]))
+        if is_marked or (_COORDINATE_NAME.search(heading) and (has_side or angle[3])):
+            return "angle"
+        if has_side and not cell.strip("NSEW").isdecimal():  # 'S12' is a label
+            return "amount"
+    if _NEARLY_NUMBER.fullmatch(cell):
+        return "amount"
+    return "truth" if cell.lower() in _TRUTHS else "text"
+
+
+def is_quantity(cell: str) -> bool:
+    """Whether the cell is a number, a date, an angle or the like."""
+    return cell_kind(cell) not in ("text", "truth")
+
+
+def column_kind(cells: Iterable[str], heading: str = "") -> Kind:
+    """What most filled cells are. A word that stands for many, such as 'bdl', counts once."""
+    counts = Counter(cell for cell in cells if tidy(cell).lower() not in GAPS)
+    votes: Counter[Kind] = Counter()
+    for cell, count in counts.items():
+        kind = cell_kind(cell, heading)
+        votes[kind] += 1 if kind == "text" and len(counts) > 2 else count
+    if 2 * votes["text"] >= votes.total():
+        return "text"
+    del votes["text"]
+    commonest = votes.most_common(1)[0][0]
+    return "angle" if votes["angle"] and commonest in ("number", "amount") else commonest
+
+
+def read_column(
+    column: pd.Series, decimal: DecimalMark, dates: str | None, gaps: Collection[str]
+) -> ReadColumn:
+    """A column as numbers. `dates` is a key of DATE_ORDERS, and `gaps` are the user's own words."""
+    name = str(column.name)
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return ReadColumn(as_days(column), "date")
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        values = np.where(np.isfinite(values), values, np.nan)
+        if np.isnan(values).all():
+            return ReadColumn(values, "text")
+        if not (_DATE_NAME.search(name) and _are_packed_dates(values)):
+            return ReadColumn(values)
+        column = pd.to_datetime(column, format="%Y%m%d").dt.strftime("%Y-%m-%d")
+
+    codes, distinct = pd.factorize(column)
+    # A long column is read in pieces, of which some may be numbers already.
+    values = np.array([cell if type(cell) in (float, int) else np.nan for cell in distinct], float)
+    texts = {k: tidy(str(distinct[k])) for k in np.flatnonzero(np.isnan(values)).tolist()}
+    texts = {k: cell for k, cell in texts.items() if cell.lower() not in GAPS and cell not in gaps}
+    places, cells = list(texts), list(texts.values())
+    voters = column.dropna()
+    voters = voters.iloc[:: max(1, len(voters) // 200)]
+    kind = column_kind((cell for cell in map(str, voters) if tidy(cell) not in gaps), name)
+    parsed = _parse(cells, kind, decimal, dates)
+    values[places] = parsed.values
+
+    def where(index: int) -> str:
+        row = column.index[np.argmax(codes == places[index])]
+        return f"row {row}, column {name!r}: {cells[index][:40]!r}"
+
+    problem = None
+    if len(unread := np.flatnonzero(np.isnan(parsed.values))):
+        problem = InputError(f"{where(unread[0])} {_fault(cells[unread[0]], kind, parsed.unit)}")
+    elif parsed.doubt:
+        index, doubt = parsed.doubt
+        problem = AmbiguityError(f"{where(index)} {doubt}", doubt.option, doubt.answers)
+    values = np.append(np.where(np.isfinite(values), values, np.nan), np.nan)[codes]
+    note = parsed.note and f"{name!r} is read as {parsed.note}"
+    if kind == "date" and note and not problem:
+        note += f", from {date_text(np.nanmin(values))} to {date_text(np.nanmax(values))}"
+    return ReadColumn(values, kind, parsed.unit, note and f"{note}.", problem)
+
+
+def _are_packed_dates(values: Floats) -> bool:
+    """Whether all are the likes of 20240131."""
+    filled = values[~np.isnan(values)]
+    if filled.min() < 1700_00_00 or filled.max() > 2200_00_00 or np.any(filled % 1):
+        return False
+    return not np.isnan(as_days(np.unique(filled).astype(int).astype(str))).any()
+
+
+def _parse(cells: Sequence[str], kind: Kind, decimal: DecimalMark, dates: str | None) -> Parsed:
+    if kind == "date":
+        return parse_dates(cells, dates)
+    if kind == "time":
+        return Parsed(np.array([_hours(cell) for cell in cells]), "hours", "h")
+    if kind == "truth":
+        truths = [_TRUTHS.get(cell.lower(), np.nan) for cell in cells]
+        return Parsed(np.array(truths), "1 for true and 0 for false")
+    sides = {side for cell in cells for side in (cell[0], cell[-1]) if side in "NSEW"}
+    if kind == "angle" or (kind == "amount" and sides in ({"N", "S"}, {"E", "W"})):
+        unit = "°N" if sides & {"N", "S"} else "°E" if sides else "°"
+        degrees = np.array([_degrees(cell) for cell in cells])
+        return Parsed(degrees, "degrees, with south and west negative", unit)
+    return _parse_amounts(cells, decimal) if kind == "amount" else parse_numbers(cells, decimal)
+
+
+def _parse_amounts(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
+    """Numbers that all have the same unit."""
+    found = [_AMOUNT.fullmatch(cell) for cell in cells]
+    units = [match[1] + (match[3] or "") if match else "" for match in found]
+    unit = Counter(units).most_common(1)[0][0]
+    unit = "" if "±" in unit else unit
+    numbers = [m[2] if m and own == unit else "" for m, own in zip(found, units, strict=True)]
+    return replace(parse_numbers(numbers, decimal), note=f"numbers in {unit}", unit=unit)
+
+
+def _sixtieths(parts: Sequence[str | None]) -> float:
+    """A whole, its minutes and its seconds as one number."""
+    whole, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts)
+    return whole + minutes / 60 + seconds / 3600 if minutes < 60 and seconds <= 60 else np.nan
+
+
+def _hours(cell: str) -> float:
+    if not (time := _TIME.fullmatch(cell)):
+        return np.nan
+    hours = _sixtieths(time.groups()[:3])
+    return hours % 12 + 12 * (time[4].lower() == "pm") if time[4] else hours
+
+
+def _degrees(cell: str) -> float:
+    angle = _ANGLE.fullmatch(cell)
+    if not angle or (angle[1] and angle[5] and angle[1] + angle[5] not in ("-S", "-W", "+N", "+E")):
+        return np.nan
+    is_negative = bool({angle[1], angle[5]} & {"-", "S", "W"})
+    return _sixtieths(angle.groups()[1:4]) * (-1 if is_negative else 1)
+
+
+def _fault(cell: str, kind: Kind, unit: str) -> str:
+    if kind == "amount" and unit and not cell.endswith(unit):
+        return f"lacks the unit {unit!r} of the other cells"
+    if kind == "number" and is_number(cell):
+        return "has another decimal mark than the rest of the column"
+    expected = _EXPECTED.get(kind, "a number")
+    return f"is not {expected}; correct it, empty the cell, or name it as the no-data code"

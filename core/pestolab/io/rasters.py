@@ -1,0 +1,80 @@
+"""Reading a raster, such as a GeoTIFF, as a table of its cells at their own coordinates."""
+
+import io
+import re
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pestolab.errors import InputError
+from pestolab.io.limits import MAX_CELLS, MAX_PIXELS, check_limit, check_table_size
+from pestolab.io.table import Table
+
+RASTER_SAMPLES = 100_000
+
+# Naming the driver keeps GDAL from the formats that refer to other files or to the web.
+_DRIVERS = {"GTiff": rb"II[*+]\0|MM\0[*+]", "AAIGrid": rb"(?i)\s*n(cols|rows)\s+\d"}
+
+
+def raster_driver(data: bytes) -> str | None:
+    """GDAL's name for the format of a file that starts like a raster."""
+    return next((name for name, start in _DRIVERS.items() if re.match(start, data)), None)
+
+
+def is_photograph(path: Path) -> bool:
+    """Whether a TIFF holds colours or plain shades of grey, and not measurements."""
+    import rasterio
+
+    try:
+        with warnings.catch_warnings(action="ignore"), rasterio.open(path, driver="GTiff") as tiff:
+            is_placed = tiff.crs or not tiff.transform.is_identity or tiff.nodata is not None
+            is_colour = rasterio.enums.ColorInterp.red in tiff.colorinterp
+            return is_colour or (tiff.dtypes[0] == "uint8" and not is_placed)
+    except rasterio.errors.RasterioError:
+        return True  # the reader of pictures will name the cause
+
+
+def read_raster(
+    source: Path | bytes, driver: str, name: str, samples: int | None, seed: int
+) -> Table:
+    """The centres of the cells that have data, and a column for each band."""
+    import rasterio
+
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            rasterio.Env(AAIGRID_DATATYPE="Float64"),  # which keeps every digit
+            rasterio.open(file, driver=driver) as raster,
+        ):
+            check_limit("the raster", raster.width * raster.height, MAX_PIXELS, "cells")
+            check_limit("the raster", raster.count * np.prod(raster.shape), MAX_CELLS, "values")
+            bands = raster.read(masked=True).reshape(raster.count, -1)
+            crs, transform, (height, width) = raster.crs, raster.transform, raster.shape
+            about = list(zip(raster.descriptions, raster.units, strict=True))
+            scales, offsets = np.array([raster.scales, raster.offsets])
+    except (rasterio.errors.RasterioError, UnicodeError) as error:
+        raise InputError(f"is a damaged raster ({error.__cause__ or error})") from None
+
+    filled = np.flatnonzero(~np.ma.getmaskarray(np.ma.masked_invalid(bands)).all(axis=0))
+    notes = [f"A raster of {width:,} × {height:,} cells, of which {len(filled):,} have data."]
+    if len(filled) > (samples := samples or RASTER_SAMPLES):
+        filled = np.sort(np.random.default_rng(seed).choice(filled, samples, replace=False))
+        notes.append(f"{samples:,} cells were drawn at random; set the samples to use more.")
+    check_table_size("the raster", len(filled), len(bands) + 2)
+    rows, columns = np.divmod(filled, width)
+    places = transform * (columns + 0.5, rows + 0.5)
+    if transform.is_identity:
+        places = columns, height - 1 - rows
+        notes.append("It has no coordinates, so cells are counted from the bottom left.")
+    values = bands[:, filled].astype(float).filled(np.nan).T * scales + offsets
+    axes = ["longitude", "latitude"] if crs and crs.is_geographic else ["x", "y"]
+    titles = [title or (f"band {k}" if k > 1 else "value") for k, (title, _) in enumerate(about, 1)]
+    frame = pd.DataFrame(np.column_stack([*places, values]), columns=axes + titles)
+    table = Table.from_frame(frame, name)
+    units = [crs.units_factor[0] if crs else None] * 2 + [unit for _, unit in about]
+    known = {column: unit for column, unit in zip(table.columns, units, strict=True) if unit}
+    return replace(table, notes=tuple(notes), crs=crs.to_wkt() if crs else None, units=known)

@@ -1,0 +1,85 @@
+"""Numbers that lie apart from the rest of their column: no-data codes and far-off places."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from pestolab.runtime.arrays import Floats
+
+# What people and programs write for "nothing": nines, a run of one digit, the end of a data type.
+_CODE_FORM = re.compile(
+    r"-?(9{2,}(\.9+|\.25)?|9\.9+|([1-8])\3{3,}|777|888|3276[78]|214748364[78]|.*e\+[2-9]\d|.*e\+\d{3})"
+    r"|-1|-9|255|65535|4294967295"
+)
+_MOST_CODES = 3  # at either end of a column
+_STRAY_SHARE = 0.02
+
+
+def no_data(column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
+    """Where a column holds a code: a value far from the rest that is repeated or looks like one.
+
+    `points` are the places of measured values. Without them the column is an input, which a design
+    may well repeat far from the rest, so that only the form of a number tells.
+    """
+    levels, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    ends = {*levels[:_MOST_CODES].tolist(), *levels[-_MOST_CODES:].tolist()}
+    formed = [level for level in ends if _CODE_FORM.fullmatch(f"{level:.10g}")]
+    rest = levels[~np.isin(levels, formed)]
+    codes = []
+    for level in (*formed, *np.tile([-np.inf, np.inf], _MOST_CODES)):
+        if len(rest) < (2 if level in formed else 6):
+            continue
+        has_form = level in formed
+        level = level if has_form else float(np.clip(level, rest[0], rest[-1]))
+        others, repeats = rest[rest != level], counts[np.searchsorted(levels, level)]
+        gap = max(others[0] - level, level - others[-1])
+        far = gap / np.ptp(others)
+        # Below amounts, a code need only be clear of the few smallest.
+        is_negative = level < 0 <= others[0] and gap > 2 * np.ptp(others[:5])
+        if has_form and abs(level) >= 999:
+            is_code = far > (0.5 if level < 0 or repeats > 1 else 2) or is_negative
+        elif points is None:
+            is_code = has_form and far > 4 and level < 0
+        elif has_form and (repeats > 1 or level <= -99):
+            is_code = far > 0.5 or is_negative
+        else:
+            # A plateau is real. Codes are strewn among the other values, or absurdly far off.
+            is_apart = far > 0.5 and far * (repeats - 1) > 2
+            is_code = is_apart and (
+                (far > 10 and level % 1 == 0) or _strewn(column == level, points)
+            )
+        if is_code:
+            codes.append(level)
+            rest = others
+    return np.isin(column, codes)
+
+
+def _strewn(marked: NDArray[np.bool_], points: Floats) -> bool:
+    """Whether the nearest neighbours of the marked points are mostly not marked."""
+    known = ~np.isnan(points).any(axis=1)
+    points, marked = points[known], marked[known]
+    if not marked.any():
+        return False
+    points = points / np.where(points.std(axis=0) > 0, points.std(axis=0), 1)
+    nearest = KDTree(points).query(points[marked][:1000], k=2)[1].clip(max=len(points) - 1)
+    return bool(marked[nearest].all(axis=1).mean() < (1 + marked.mean()) / 2)
+
+
+def far_off(column: Floats, gap: float) -> NDArray[np.bool_]:
+    """The few values that are cut off by more than `gap` times the range of all others."""
+    if len(column) < 10:
+        return np.zeros(len(column), bool)
+    ordered, few = np.sort(column), max(1, int(_STRAY_SHARE * len(column)))
+    high, low = _last_near(ordered, few, gap), -_last_near(-ordered[::-1], few, gap)
+    return (column > high) | (column < low)
+
+
+def _last_near(ordered: Floats, few: int, gap: float) -> float:
+    levels = np.unique(ordered[few:])
+    gaps, extents = np.diff(levels), levels[:-1] - levels[0]
+    cuts = (gaps > gap * extents) & (levels[:-1] >= ordered[-few - 1]) & (extents > 0)
+    # Levels such as 1, 10, 100, 1000 are a design, not an accident.
+    cuts[1:] &= gaps[:-1] < extents[1:] / 2
+    return float(levels[:-1][cuts][0]) if cuts.any() else np.inf

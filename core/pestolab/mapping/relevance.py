@@ -1,0 +1,63 @@
+"""Whether a column that is not an input explains the values, by a quick fit to neighbours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from pestolab.io.table import Table
+from pestolab.mapping.outliers import no_data
+from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached
+
+_LEAST_ROWS = 20
+_NEIGHBOURS = 3
+_MOST_CANDIDATES = 20
+_WEIGHTS = (0.3, 1.0, 4.0, 30.0)  # of the further column, against the inputs
+_UNEXPLAINED = 0.75  # of the variance: with more left over, the inputs have failed
+
+
+def explaining_column(
+    table: Table, inputs: Sequence[str], value: str, likely: Sequence[str], others: Sequence[str]
+) -> str | None:
+    """The column that explains most of what the inputs leave, if one does beyond doubt.
+
+    Measurements at one place tend to agree with each other, which is no reason to map one over
+    another. So `others` are tried only if the inputs fail, and `likely` ones such as time always.
+    """
+    known = np.column_stack([table.sample[name].values for name in (value, *inputs)])
+    if not (likely or others):
+        return None
+    tried = [*likely, *others] if _left_over(known) > _UNEXPLAINED else likely
+    gains = {name: _gain(known, table.sample[name].values) for name in tried[:_MOST_CANDIDATES]}
+    best = max(gains, key=lambda name: (gains[name] > 1, name in likely, gains[name]), default=None)
+    return best if best and gains[best] > 1 else None
+
+
+@cached
+def _gain(known: Floats, further: Floats) -> float:
+    """How far the further column cuts the error, in units of what chance could do."""
+    filled = ~np.isnan(further)
+    if filled.sum() < max(_LEAST_ROWS, 0.8 * len(further)):
+        return 0.0
+    both = np.column_stack([known, further])[filled]
+    after = min(_left_over(both, weight) for weight in _WEIGHTS)
+    by_chance = max(0.5, 5 / np.sqrt(len(both)))
+    return float(np.log((_left_over(both[:, :-1]) + 1e-3) / (after + 1e-3)) / by_chance)
+
+
+@cached
+def _left_over(columns: Floats, weight: float = 1.0) -> float:
+    """The share of the first column's variance that its neighbours in the others leave."""
+    columns = columns[~np.isnan(columns).any(axis=1) & ~no_data(columns[:, 0], columns[:, 1:])]
+    # Ranks know no units, and no wild values. A copy of a row would predict it for nothing.
+    ranks = pd.DataFrame(columns).drop_duplicates().rank().to_numpy()
+    if len(ranks) < _LEAST_ROWS or not ranks[:, 0].var():
+        return 0.0
+    values, points = ranks[:, 0], ranks[:, 1:] * [*[1.0] * (ranks.shape[1] - 2), weight]
+    # Among rows at one place, the order of the file must not choose the neighbours.
+    points = points + np.random.default_rng(0).normal(0, 1e-3, points.shape)
+    nearest = KDTree(points).query(points, k=_NEIGHBOURS + 1)[1][:, 1:]
+    error = np.mean((values[nearest].mean(axis=1) - values) ** 2)
+    return float(error / values.var() / (1 + 1 / _NEIGHBOURS))
