@@ -1,7 +1,7 @@
 // Buttons that make the server do something: actions, downloads and uploads.
 
 import * as address from "./address.js";
-import { post, read, request, upload, whileBusy } from "./server.js";
+import { drag, post, read, request, upload, whileBusy } from "./server.js";
 
 let toastTimer = null;
 
@@ -76,7 +76,8 @@ export function listenToActions() {
     send(target.files[0], target);
     target.value = "";
   });
-  document.addEventListener("point", ({ detail: { action, x, y } }) => act(action, { x, y }));
+  document.addEventListener("point", ({ detail }) => act(detail.action, detail.gesture));
+  document.addEventListener("dragged", ({ detail }) => drag(detail));
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length) return;

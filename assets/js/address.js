@@ -18,6 +18,10 @@ export function href() {
   return search ? `${path}?${search}` : path;
 }
 
+function merged(values, changes) {
+  return Object.fromEntries(Object.entries({ ...values, ...changes }).filter(([, value]) => value !== null));
+}
+
 function write() {
   clearTimeout(timer);
   const wait = written + WRITE_EVERY_MS - performance.now();
@@ -30,20 +34,20 @@ function write() {
   history.replaceState(null, "", href());
 }
 
-/** Sets values; null removes one. */
-export function set(changes) {
+/** Sets values; null removes one. Listeners are not told of a change that is `shown` already. */
+export function set(changes, shown = false) {
   const keys = Object.keys(changes).filter((key) => (query[key] ?? null) !== changes[key]);
   if (!keys.length) return;
-  query = Object.fromEntries(Object.entries({ ...query, ...changes }).filter(([, v]) => v !== null));
+  query = merged(query, changes);
   write();
-  listeners.forEach((listener) => listener(keys));
+  if (!shown) listeners.forEach((listener) => listener(keys));
 }
 
 function adopt(url, extra) {
   clearTimeout(timer);
   document.body.removeAttribute("data-unsaved");
   path = url.pathname;
-  query = { ...Object.fromEntries(url.searchParams), ...extra };
+  query = merged(Object.fromEntries(url.searchParams), extra);
 }
 
 /** Opens another address of this app, with `extra` values added. The theme is carried along. */

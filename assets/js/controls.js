@@ -1,18 +1,52 @@
 // Controls: input becomes a change of the address, and the server's values are shown in them.
 
 import * as address from "./address.js";
+import { all } from "./dom.js";
 
 const TYPING_PAUSE_MS = 500;
 let values = {};
 let errors = {};
 let typing = null;
 
-const all = (selector) => document.querySelectorAll(selector);
 const isText = (element) => element.type === "text";
 
 function nearestStop(element, value) {
   const gaps = element.dataset.stops.split(" ").map((stop) => Math.abs(stop - value));
   return gaps.indexOf(Math.min(...gaps));
+}
+
+const formulaOf = (menu) => menu.matches("select") && menu.parentElement.querySelector(":scope > .formula");
+
+/** A menu that ends in "Formula…" keeps its box open for any value that it does not list. */
+function syncMenu(menu, value) {
+  const formula = formulaOf(menu);
+  if (!formula) return (menu.value = value);
+  const asked = menu.dataset.key in errors ? (address.query[menu.dataset.key] ?? value) : value;
+  formula.hidden = [...menu.options].some((option) => option.value === asked) && !formula.contains(document.activeElement);
+  menu.value = formula.hidden ? asked : "";
+}
+
+function openFormula(menu) {
+  const formula = formulaOf(menu);
+  const box = formula.querySelector("input");
+  formula.hidden = false;
+  box.value ||= menu.selectedOptions[0].dataset.formula;
+  box.focus();
+  box.select();
+  commit(box);
+}
+
+/** Gives menus the entries that depend on the state: pairs of name and label, by key. */
+export function showOptions(options) {
+  for (const [key, entries] of Object.entries(options)) {
+    for (const menu of all(`select[data-key="${key}"]`)) {
+      const listed = all("option:not([data-formula])", menu);
+      if (JSON.stringify(listed.map(({ value, textContent }) => [value, textContent])) === JSON.stringify(entries)) continue;
+      listed.forEach((option) => option.remove());
+      menu.prepend(...entries.map(([name, label]) => new Option(label, name)));
+      sync(menu);
+    }
+  }
 }
 
 /** Shows the current value in one control. */
@@ -31,9 +65,11 @@ export function sync(element) {
     if (!isNaN(value)) element.value = nearestStop(element, value);
   } else if (tick) element.checked = value.split(",").includes(tick);
   else if (element.type === "checkbox") element.checked = value === "on";
-  else if (!isText(element)) element.value = value;
-  else if (!element.dataset.typed) {
-    element.value = key in errors ? (address.query[key] ?? value) : value;
+  else if (!isText(element)) syncMenu(element, value);
+  else if (!element.dataset.typed && !element.closest(".formula[hidden]")) {
+    const text = key in errors ? (address.query[key] ?? value) : value;
+    const isListed = element.closest(".formula") && all("option", element.closest(".control")).some((o) => o.value === text);
+    if (!isListed && element.value !== text) element.value = text;
   }
 }
 
@@ -90,6 +126,8 @@ function valueOf(element) {
 
 function commit(element) {
   const value = valueOf(element);
+  if (formulaOf(element) && !value) return openFormula(element);
+  if (element.closest(".formula") && !value) return;
   if (value !== null) values[element.dataset.key] = value;
   const replaced = element.closest("[data-replaces]")?.dataset.replaces.split(" ") ?? [];
   address.set({ ...Object.fromEntries(replaced.map((key) => [key, null])), [element.dataset.key]: value });
@@ -104,7 +142,8 @@ export function listenToControls() {
     clearTimeout(typing);
     if (isText(target)) {
       target.dataset.typed = "yes";
-      typing = setTimeout(() => commit(target), TYPING_PAUSE_MS);
+      if (target.closest(".formula")) commit(target);
+      else typing = setTimeout(() => commit(target), TYPING_PAUSE_MS);
     } else commit(target);
   });
   document.addEventListener("change", ({ target }) => {
@@ -113,7 +152,7 @@ export function listenToControls() {
     const unchanged = isText(target) && address.query[target.dataset.key] === valueOf(target);
     delete target.dataset.typed;
     if (unchanged) sync(target);
-    else commit(target);
+    else if (!formulaOf(target) || target.value) commit(target);
   });
   document.addEventListener("focusout", ({ target }) => delete target.dataset.typed);
   document.addEventListener("click", ({ target }) => {

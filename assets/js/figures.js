@@ -1,19 +1,14 @@
 // Draws figures into their slots, and reports clicks, drags and zooms on them as events.
 
+import { add, all, tell } from "./dom.js";
+import { placeLabels } from "./labels.js";
 import { listenToMap, paintMap } from "./maps.js";
+import { paintMathematics } from "./mathematics.js";
 import { geometryOf, listenToPlot, release, render } from "./plotly.js";
+import { listenToPointer, locate } from "./pointer.js";
 
 const slots = new WeakMap();
-const all = (selector) => [...document.querySelectorAll(selector)];
 let step = null;
-
-function tell(name, detail) {
-  document.dispatchEvent(new CustomEvent(name, { detail }));
-}
-
-function add(parent, tag, className, text = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
-}
 
 const resizing = new ResizeObserver((entries) => {
   for (const { target } of entries) {
@@ -31,25 +26,16 @@ function slotOf(card) {
     const stage = add(drawing, "div", "stage");
     const canvas = add(stage, "canvas", "");
     const plot = add(stage, "div", "plot");
-    const [cursor, probe] = [add(stage, "div", "cursor"), add(stage, "div", "probe")];
+    const [cursor, labels, probe] = ["cursor", "labels", "probe"].map((name) => add(stage, "div", name));
     const legend = card.insertBefore(add(card, "div", "legend"), drawing);
-    slots.set(card, { card, drawing, stage, canvas, plot, cursor, probe, legend });
+    slots.set(card, { card, drawing, stage, canvas, plot, cursor, labels, probe, legend });
     resizing.observe(drawing);
   }
   return slots.get(card);
 }
 
-/** Where a pointer event falls in data units, and whether that is inside the axes. */
-function locate(slot, event) {
-  const { across, up } = geometryOf(slot.plot);
-  const box = slot.plot.getBoundingClientRect();
-  const [left, top] = [event.clientX - box.left, event.clientY - box.top];
-  const covers = ({ start, length }, pixel) => pixel >= start && pixel <= start + length;
-  return { x: across.toValue(left), y: up.toValue(top), inside: covers(across, left) && covers(up, top) };
-}
-
 function listen(slot) {
-  const { plot, stage } = slot;
+  const { plot } = slot;
   listenToPlot(plot, {
     click: (link) => link && tell("link", link),
     doubleClick: () => slot.figure.palette && tell("zoom", null),
@@ -62,16 +48,7 @@ function listen(slot) {
       tell("zoom", [...across.range, ...up.range]);
     },
   });
-  stage.addEventListener("pointerdown", (event) => {
-    const { x, y, inside } = locate(slot, event);
-    if (!inside || event.button) return;
-    if (slot.figure.onClick) tell("point", { action: slot.figure.onClick, x, y });
-    if (!slot.figure.byStep) return;
-    const seek = (moved) => tell("seek", Math.round(locate(slot, moved).x));
-    seek(event);
-    addEventListener("pointermove", seek);
-    addEventListener("pointerup", () => removeEventListener("pointermove", seek), { once: true });
-  });
+  listenToPointer(slot);
   listenToMap(slot, locate, () => all("[data-figure]:not([hidden])").map(slotOf));
 }
 
@@ -88,15 +65,17 @@ function sizeOf(slot) {
 
 async function draw(slot) {
   if (!slot.drawing.clientWidth) return;
+  if (slot.figure.lines) return paintMathematics(slot);
   const { data, layout } = slot.figure.plot;
   const size = sizeOf(slot);
-  const json = JSON.stringify({ data, layout: { ...layout, ...size } });
+  const json = JSON.stringify({ data, layout: { ...layout, ...size }, labels: [slot.figure.marks, slot.figure.levels] });
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {
     slot.drawn = json;
     Object.assign(slot.stage.style, { width: `${size.width}px`, height: `${size.height}px` });
     await render(slot.plot, JSON.parse(json));
     if (!slot.listening) listen(slot);
     slot.listening = true;
+    placeLabels(slot, false);
   }
   if (!slot.listening) return;
   paintMap(slot);
@@ -115,6 +94,9 @@ function caption(slot, figure) {
   const title = slot.card.querySelector(".title");
   if (title.textContent !== figure.title) title.textContent = slot.card.ariaLabel = figure.title;
   slot.card.classList.toggle("clickable", Boolean(figure.byStep || figure.onClick));
+  slot.card.classList.toggle("draggable", Boolean(figure.handles?.onDrag));
+  const kind = figure.lines ? "mathematics" : figure.palette ? "map" : "chart";
+  if (slot.card.dataset.kind !== kind) slot.card.dataset.kind = kind;
   if (JSON.stringify(figure.legend) === JSON.stringify(slot.figure?.legend)) return;
   slot.legend.replaceChildren();
   for (const [label, color, style] of figure.legend ?? []) {

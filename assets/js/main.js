@@ -12,6 +12,7 @@ import { listenToTalk, showTalk } from "./talk.js";
 const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const lastVisit = new Map();
+const carried = {};
 let mountedPath = null;
 let mounted = null;
 
@@ -63,16 +64,21 @@ address.onChange((keys) => {
   } else mount();
 });
 
-function follow(target, resume) {
+/** A link of the top bar names the keys that its page `carries`, and resumes the last visit. */
+function follow(target, carries) {
+  const own = document.querySelector('nav [aria-current="page"]').dataset.carries;
+  for (const key of own.split(" ")) carried[key] = address.query[key] ?? null;
   if (!address.query.present) lastVisit.set(address.path, address.href());
-  address.go((resume && lastVisit.get(target)) || target);
+  if (carries === undefined) return address.go(target);
+  const brought = Object.entries(carried).filter(([key]) => key && carries.split(" ").includes(key));
+  address.go(lastVisit.get(target) ?? target, Object.fromEntries(brought));
 }
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="/"], [data-link]');
   if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
     event.preventDefault();
-    follow(link.dataset.link ?? link.getAttribute("href"), "resume" in link.dataset);
+    follow(link.dataset.link ?? link.getAttribute("href"), link.dataset.carries);
   } else if (event.target.closest('[data-command="theme"]')) {
     address.set({ theme: root.dataset.theme === "dark" ? "light" : "dark" });
   }

@@ -1,20 +1,11 @@
 // Paints a map's field and points on the canvas beneath its Plotly axes, and reads values off it.
 
+import { decode } from "./arrays.js";
 import { geometryOf } from "./plotly.js";
 
-const TYPES = { f8: Float64Array, u1: Uint8Array, u2: Uint16Array };
 const NUMBERED = 12; // In a crowd, only this many of the earliest centres carry their number.
 const CROWD = 36;
 const tile = document.createElement("canvas");
-
-function decode(array) {
-  if (!array) return [];
-  if (!array.values) {
-    const bytes = Uint8Array.fromBase64?.(array.bdata) ?? Uint8Array.from(atob(array.bdata), (c) => c.charCodeAt(0));
-    array.values = new TYPES[array.dtype](bytes.buffer);
-  }
-  return array.values;
-}
 
 /** From a field's code to its value, or to the value's logarithm on a log scale. */
 function levelOf({ low, step, gap }, code) {
@@ -100,9 +91,9 @@ function paintNodes(context, figure, at, side) {
 /** Earlier centres are larger, and the earliest in view are numbered. */
 function paintCenters(context, figure, at, side) {
   const centers = inView(figure.centers, at);
-  const largest = Math.min(side / 65, side / Math.sqrt(centers.length + 1) / 5);
+  const largest = figure.centerScale * Math.min(side / 65, side / Math.sqrt(centers.length + 1) / 5);
   const numbered = centers.length <= CROWD ? CROWD : centers.length <= 400 ? NUMBERED : 0;
-  const badge = Math.min(Math.max(side / 42, 6), 12);
+  const badge = figure.centerScale * Math.min(Math.max(side / 42, 6), 12);
   Object.assign(context, { textAlign: "center", textBaseline: "middle" });
   context.font = `600 ${badge * 1.3}px system-ui, sans-serif`;
   for (let rank = centers.length - 1; rank >= 0; rank--) {
@@ -115,14 +106,36 @@ function paintCenters(context, figure, at, side) {
   }
 }
 
-function paintRings(context, figure, at, side) {
+/** Strokes the current path in a colour, on an edge that sets it off from any field. */
+function strokeEdged(context, color, width, edge = "#10151e") {
+  for (const [strokeStyle, lineWidth] of [[edge, 1.9 * width], [color, width]]) {
+    Object.assign(context, { strokeStyle, lineWidth, lineCap: "round", lineJoin: "round" }).stroke();
+  }
+}
+
+function paintOutlines(context, figure, at, side) {
+  context.beginPath();
+  for (const flat of figure.outlines.map(decode)) {
+    for (let k = 0; k < flat.length; k += 2) context[k ? "lineTo" : "moveTo"](at.x(flat[k]), at.y(flat[k + 1]));
+  }
+  strokeEdged(context, "#ffffff", Math.max(side / 350, 1.2));
+}
+
+function paintRingsAndCrosses(context, figure, at, side) {
+  const [radius, width] = [Math.max(side / 40, 6), Math.max(side / 170, 2.6)];
   for (const [x, y] of inView(figure.nextPicks, at)) {
     context.beginPath();
-    context.arc(x, y, Math.max(side / 40, 6), 0, 2 * Math.PI);
-    for (const [strokeStyle, lineWidth] of [["#10151e", 5], ["#ff8a3d", 2.6]]) {
-      Object.assign(context, { strokeStyle, lineWidth }).stroke();
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    strokeEdged(context, "#ff8a3d", width);
+  }
+  context.beginPath();
+  for (const [x, y] of inView(figure.crossed, at)) {
+    for (const arm of [radius / 2, -radius / 2]) {
+      context.moveTo(x - arm, y - radius / 2);
+      context.lineTo(x + arm, y + radius / 2);
     }
   }
+  strokeEdged(context, "#e5231b", 0.8 * width, "#ffffff");
 }
 
 export function paintMap(slot) {
@@ -136,16 +149,15 @@ export function paintMap(slot) {
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
   const [at, side] = [pixelsOf(geometry), Math.sqrt(across.length * up.length)];
-  if (figure.field) {
-    context.save();
-    context.rect(across.start, up.start, across.length, up.length);
-    context.clip();
-    paintField(context, figure, at);
-    context.restore();
-  }
+  context.save();
+  context.rect(across.start, up.start, across.length, up.length);
+  context.clip();
+  if (figure.field) paintField(context, figure, at);
+  paintOutlines(context, figure, at, side);
+  context.restore();
   paintNodes(context, figure, at, side);
   paintCenters(context, figure, at, side);
-  paintRings(context, figure, at, side);
+  paintRingsAndCrosses(context, figure, at, side);
   if (slot.probed) showProbe(slot);
 }
 
@@ -171,6 +183,10 @@ function rounded(value, [low, high]) {
   return Number((Math.round(value / unit) * unit).toPrecision(14));
 }
 
+function coordinate(value, axis, isDate) {
+  return isDate ? new Date(value * 864e5).toISOString().slice(0, 16).replace("T", " ") : rounded(value, axis.range);
+}
+
 function showProbe({ figure, plot, probe, probed }) {
   probe.classList.toggle("on", Boolean(probed));
   if (!probed) return;
@@ -178,10 +194,11 @@ function showProbe({ figure, plot, probe, probed }) {
   const geometry = geometryOf(plot);
   const at = pixelsOf(geometry);
   const [value, center] = [valueAt(figure, at, x, y), pointNear(figure.centers, at, x, y)];
+  const tip = own && figure.nodeTips.length ? figure.nodeTips[pointNear(figure.nodes, at, x, y)] : null;
   const parts = [
     Number.isFinite(value) ? rounded(value, figure.log ? [0, 10 * value] : figure.span) : "no value",
     center >= 0 && `centre ${center + 1}`,
-    own && `at ${rounded(x, geometry.across.range)}, ${rounded(y, geometry.up.range)}`,
+    own && (tip ?? `at ${coordinate(x, geometry.across, figure.dates[0])}, ${coordinate(y, geometry.up, figure.dates[1])}`),
   ];
   probe.dataset.value = parts.filter((part) => part !== false).join(" · ");
   probe.style.transform = `translate(${at.x(x)}px, ${at.y(y)}px)`;

@@ -7,6 +7,11 @@ export function render(plot, { data, layout }) {
   return Plotly.react(plot, { data, layout, config: { ...CONFIG } });
 }
 
+/** The lines and points of a drawn chart, as their traces. */
+export function tracesOf(plot) {
+  return plot._fullData.filter(({ type }) => type === "scatter");
+}
+
 export function release(plot) {
   Plotly.purge(plot);
 }

@@ -2,7 +2,7 @@
 // shows pictures throughout and never builds a queue.
 
 import * as address from "./address.js";
-import { showErrors, showValues } from "./controls.js";
+import { showErrors, showOptions, showValues } from "./controls.js";
 import { paint, showProblem } from "./paint.js";
 
 const PATIENCE_MS = 350; // A slower request is dropped when a newer one is waiting.
@@ -13,6 +13,7 @@ const tab = crypto.randomUUID();
 let page = null;
 let good = {};
 let wanted = null;
+let dragged = null;
 let flight = null;
 let followUp = null;
 let errands = 0;
@@ -75,6 +76,7 @@ function stopFollowUp() {
 
 async function show(answer, kind, asked) {
   if (kind === "view" || answer.problem) showProblem(answer.problem);
+  if (answer.options) showOptions(answer.options);
   if (answer.values) {
     showValues(answer.values, asked);
     showErrors(answer.errors);
@@ -109,24 +111,29 @@ function scheduleFollowUp(delay) {
 }
 
 function dropIfSlow() {
-  if (wanted === "view" && performance.now() - flight?.started >= PATIENCE_MS) {
+  if (wanted === "view" && !flight?.move && performance.now() - flight?.started >= PATIENCE_MS) {
     flight.controller.abort();
   }
 }
 
 async function pump() {
   while (wanted && page) {
-    const kind = wanted;
-    const asked = address.query;
-    const mine = { controller: new AbortController(), started: performance.now() };
-    [flight, wanted] = [mine, null];
+    const [kind, move] = [wanted, dragged];
+    let asked = address.query;
+    const mine = { controller: new AbortController(), started: performance.now(), move };
+    [flight, wanted, dragged] = [mine, null, null];
     const timer = setTimeout(dropIfSlow, PATIENCE_MS + 5);
-    const answer = await read(post(kind, { quick: true }, mine.controller.signal));
+    const route = move ? `drag/${move.action}` : kind;
+    const answer = await read(post(route, { quick: true, gesture: move?.gesture }, mine.controller.signal));
     clearTimeout(timer);
     if (!answer || mine.controller.signal.aborted) continue;
+    if (answer.changes) {
+      address.set(answer.changes, true);
+      asked = { ...asked, ...answer.changes };
+    }
     const painted = enqueue(answer, kind, asked);
-    // The next frame is fetched while this one is painted.
-    if (kind === "view" || !wanted) await painted;
+    // The next picture of a drag is fetched while this one is painted.
+    if (!dragged && (kind === "view" || !wanted)) await painted;
     if (answer.refreshMs != null && wanted !== "view") {
       stopFollowUp();
       scheduleFollowUp(answer.refreshMs);
@@ -145,6 +152,12 @@ export function request(kind) {
   showStatus();
 }
 
+/** Sends where a point has been dragged to. The answer holds both the new state and its view. */
+export function drag(move) {
+  dragged = move;
+  request("view");
+}
+
 /** Lets the server stop this tab's jobs. Until it hears this they go on, however quiet the tab. */
 function leave() {
   if (page) navigator.sendBeacon(`/api/leave/${tab}`);
@@ -155,7 +168,7 @@ addEventListener("pagehide", leave);
 export function usePage(name) {
   flight?.controller.abort();
   if (name !== page) leave();
-  [page, good] = [name, {}];
+  [page, good, dragged] = [name, {}, null];
   request("view");
 }
 

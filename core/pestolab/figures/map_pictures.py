@@ -231,6 +231,7 @@ def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) 
     places = sites.to_numpy(float)[:, _layout(data, look).varied]
     if isinstance(figure, Map):
         return replace(figure, next_picks=places)
+    assert isinstance(figure, Chart)
     return replace(figure, marks=[Mark("", float(x), "orange") for x in places[:, 0]])
 
 

@@ -1,6 +1,8 @@
 """Figures drawn by Matplotlib, for files."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, cycle
 
 import matplotlib
 import numpy as np
@@ -8,19 +10,39 @@ from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure as Sheet
+from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, TextArea, VPacker
+from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from numpy.typing import NDArray
 
-from pestolab.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Series
+from pestolab.figures.specs import (
+    Axis,
+    Cells,
+    Chart,
+    Colors,
+    Figure,
+    Level,
+    Line,
+    Map,
+    Mark,
+    Mathematics,
+    Series,
+)
 from pestolab.figures.theme import COLOR_MAPS, COLORS
+from pestolab.runtime.arrays import Floats
 
 _ROLES = COLORS["light"]
 _LINES = {"dash": "--", "dot": ":", "points": "", "floor": ""}
 _MARKERS = {"points": "o", "line+points": "o", "floor": "v"}
 # The text width of a page, and the heights of a row of maps, charts and legend, in inches.
 _WIDTH, _MAP_ROW, _CHART_ROW, _LEGEND_ROW = 7.2, 2.3, 2.4, 0.14
-_LEGEND_LETTERS = 138  # across the page
 _TYPE = 7.5
+# Lines of one colour are told apart by these.
+_DASHES = ((4, 2), (1, 1.5), (6, 2, 1, 2), (10, 2), (4, 2, 1, 2, 1, 2), (1, 4), (1, 0))
+# As on screen: all of a few centres carry their number, and only the earliest of a crowd.
+_FEW, _EARLIEST, _CROWD = 36, 12, 400
 # Journals refuse Matplotlib's default Type 3 fonts.
 matplotlib.rcParams["pdf.fonttype"] = 42
 
@@ -33,7 +55,7 @@ def _plain(text: str) -> str:
 def sheet(figures: Sequence[Figure]) -> Sheet:
     """The maps in rows of up to three, then the charts in rows of up to two or three."""
     maps = [figure for figure in figures if isinstance(figure, Map)]
-    charts = [figure for figure in figures if isinstance(figure, Chart)]
+    charts = [figure for figure in figures if not isinstance(figure, Map)]
     rows: list[Sequence[Figure]] = []
     for group in (maps, charts):
         across = 3 if len(group) % 3 == 0 else 2
@@ -43,20 +65,59 @@ def sheet(figures: Sequence[Figure]) -> Sheet:
     strips = paper.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
     for strip, row in zip(strips, rows, strict=True):
         for axes, figure in zip(strip.subplots(1, len(row), squeeze=False)[0], row, strict=True):
-            axes.set_title(_plain(figure.title), fontsize=_TYPE + 1)
-            axes.tick_params(which="both", labelsize=_TYPE - 0.5, width=0.5)
-            for spine in axes.spines.values():
-                spine.set_linewidth(0.5)
-            if isinstance(figure, Map):
-                _map(axes, figure)
-            else:
-                _chart(axes, figure, len(row))
+            draw(figure, axes)
     return paper
 
 
+def draw(figure: Figure, axes: Axes) -> None:
+    """Draw one figure into Matplotlib axes."""
+    axes.set_title(_plain(figure.title), fontsize=_TYPE + 1)
+    axes.tick_params(which="both", labelsize=_TYPE - 0.5, width=0.5)
+    axes.spines[:].set_linewidth(0.5)
+    if isinstance(figure, Map):
+        _map(axes, figure)
+    elif isinstance(figure, Chart):
+        _chart(axes, figure)
+    else:
+        _mathematics(axes, figure)
+
+
+def _room(axes: Axes) -> Floats:
+    """The width and height of the axes in points."""
+    return np.asarray(np.multiply(axes.bbox.size, 72 / axes.figure.dpi))
+
+
+def _mathematics(axes: Axes, figure: Mathematics) -> None:
+    def row(line: Line, size: float) -> HPacker:
+        terms = []
+        for term in line.terms:
+            style = {"color": _ROLES[term.color], "size": size, "ma": "center"}
+            notes = [_plain(note) for note in term.note.splitlines()]
+            texts = [TextArea(text, textprops=style) for text in (term.text, *notes)]
+            terms.append(VPacker(sep=size / 3, align="center", children=[*texts]))
+        if line.marked:
+            for text in (text for term in terms for text in term.findobj(Text)):
+                text.set_bbox({"facecolor": _ROLES["tint"], "linewidth": 0, "pad": size / 5})
+        indent = TextArea("\u2003" * line.indent, textprops={"size": 1.5 * size})
+        return HPacker(sep=size / 3, align="baseline", children=[indent, *terms])
+
+    def block(size: float) -> AnchoredOffsetbox:
+        rows = VPacker(sep=size * 0.6, align="left", children=[row(k, size) for k in figure.lines])
+        return AnchoredOffsetbox("center", pad=0, borderpad=0, child=rows, frameon=False)
+
+    axes.set_axis_off()
+    trial = axes.add_artist(block(_TYPE))
+    fits = np.divide(axes.bbox.size, trial.get_window_extent().size).min()
+    trial.remove()
+    axes.add_artist(block(_TYPE * min(fits, 1.8))).set_in_layout(False)
+
+
 def _height(row: Sequence[Figure]) -> float:
-    legends = [_legend_shape(figure, len(row))[0] for figure in row if isinstance(figure, Chart)]
-    return _CHART_ROW + _LEGEND_ROW * max(legends) if legends else _MAP_ROW * 3 / max(len(row), 1.6)
+    if isinstance(row[0], Map):
+        return _MAP_ROW * 3 / max(len(row), 1.6)
+    width = 0.8 * 72 * _WIDTH / len(row)
+    legends = [_legend_shape(figure, width)[0] for figure in row if isinstance(figure, Chart)]
+    return _CHART_ROW + _LEGEND_ROW * max(legends, default=0)
 
 
 def _color_bar(axes: Axes, colors: Colors) -> ScalarMappable:
@@ -87,8 +148,33 @@ def _axes(axes: Axes, x: Axis, y: Axis) -> None:
             axes.set(**{f"{name}lim": axis.span})
         if axis.log and axis.span and axis.decimal:
             _decimal_ticks(drawn, axis.span[1] / axis.span[0])
+        if axis.dates:
+            dates = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+            drawn.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
         if axis.names:
             drawn.set_ticks(range(len(axis.names)), [_plain(label) for label in axis.names])
+
+
+def _in_view(figure: Map, points: Floats) -> NDArray[np.intp]:
+    (left, right, bottom, top), (x, y) = figure.shown, points.T
+    return np.flatnonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
+
+
+def _centers(axes: Axes, figure: Map, centers: Floats, side: float) -> None:
+    """Earlier centres are larger, and the earliest in view are numbered."""
+    seen = _in_view(figure, centers)
+    largest = figure.center_scale * min(side / 32, side / np.sqrt(len(seen) + 1) / 2.5)
+    sizes = (largest * np.linspace(1, 0.55, len(seen))) ** 2
+    x, y = centers[seen].T
+    axes.scatter(x, y, sizes, "white", edgecolors="black", linewidths=largest / 10)
+    numbered = _FEW if len(seen) <= _FEW else _EARLIEST if len(seen) <= _CROWD else 0
+    badge = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "linewidth": 0.4}
+    size = figure.center_scale * np.clip(side / 30, 4.5, _TYPE - 1)
+    for index in seen[:numbered][::-1]:
+        x, y = centers[index]
+        axes.text(
+            x, y, str(index + 1), size=size, ha="center", va="center_baseline", bbox=badge
+        ).set_in_layout(False)
 
 
 def _map(axes: Axes, figure: Map) -> None:
@@ -99,23 +185,37 @@ def _map(axes: Axes, figure: Map) -> None:
         across, up = (right - left) / max(columns - 1, 1) / 2, (top - bottom) / max(rows - 1, 1) / 2
         edges = (left - across, right + across, bottom - up, top + up)
         axes.imshow(scale.to_rgba(figure.field), origin="lower", extent=edges)
+    left, right, bottom, top = figure.shown
+    _axes(
+        axes,
+        Axis(figure.x_label, span=(left, right), dates=figure.dates[0]),
+        Axis(figure.y_label, span=(bottom, top), dates=figure.dates[1]),
+    )
+    for drawn, dates in zip((axes.xaxis, axes.yaxis), figure.dates, strict=True):
+        if not dates:
+            drawn.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    for outline in figure.outlines:
+        axes.plot(*outline.T, color="black", linewidth=1.4, alpha=0.6)
+        axes.plot(*outline.T, color="white", linewidth=0.7)
+    side = float(_room(axes).min())
     if figure.nodes is not None:
-        x, y = figure.nodes.T
+        seen = _in_view(figure, figure.nodes)
+        (x, y), spacing = figure.nodes[seen].T, side / np.sqrt(len(seen) + 1)
         if figure.node_values is None:
-            axes.scatter(x, y, min(1.5, 600 / len(x)), "black", alpha=0.5, linewidths=0)
+            size = np.clip(spacing / 6, 0.4, side / 90) ** 2
+            axes.scatter(x, y, size, "black", alpha=0.5, linewidths=0)
         else:
-            fill, size = scale.to_rgba(figure.node_values), float(np.clip(5000 / len(x), 1, 14))
-            axes.scatter(x, y, size, fill, edgecolors="#0008", linewidths=size / 50)
-    if figure.centers is not None and len(figure.centers):
-        x, y = figure.centers.T
-        sizes = np.linspace(1, 0.35, len(x)) * min(16, 1200 / len(x))
-        axes.scatter(x, y, sizes, "white", edgecolors="black", linewidths=sizes[0] / 40)
+            fill = scale.to_rgba(figure.node_values[seen])
+            size = min(max(spacing / (1.3 if figure.field is None else 1.8), 1), side / 25)
+            axes.scatter(x, y, size**2, fill, edgecolors="#0008", linewidths=size / 15)
+    if figure.centers is not None:
+        _centers(axes, figure, figure.centers, side)
     if figure.next_picks is not None:
         x, y = figure.next_picks.T
         axes.scatter(x, y, 45, "none", edgecolors="#ff8a3d", linewidths=1.3)
-    left, right, bottom, top = figure.shown
-    _axes(axes, Axis(figure.x_label, span=(left, right)), Axis(figure.y_label, span=(bottom, top)))
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    if figure.crossed is not None:
+        x, y = figure.crossed.T
+        axes.scatter(x, y, 30, "#e5231b", marker="X", edgecolors="white", lw=0.5)
     axes.set_frame_on(False)
     axes.set_aspect(figure.aspect or "auto")
 
@@ -147,13 +247,14 @@ def _cells(axes: Axes, cells: Cells) -> None:
 
 
 def _legend_labels(chart: Chart) -> list[str]:
-    return [s.label for s in chart.series if s.label] + [m.label for m in chart.marks if m.label]
+    labels = [item.label for group in (chart.series, chart.marks, chart.levels) for item in group]
+    return [*filter(None, labels), *([f"Step {chart.cursor}"] if chart.cursor else [])]
 
 
-def _legend_shape(chart: Chart, across: int) -> tuple[int, int]:
-    """The rows and columns of a legend, for one of `across` charts in a row."""
+def _legend_shape(chart: Chart, width: float) -> tuple[int, int]:
+    """The rows and columns of the legend under axes this many points wide."""
     labels = _legend_labels(chart)
-    room = _LEGEND_LETTERS // across - 10
+    room = width / (0.52 * (_TYPE - 1))
     for rows in range(1, len(labels) + 1):
         columns = [labels[start : start + rows] for start in range(0, len(labels), rows)]
         # The line before a label is as wide as seven letters.
@@ -162,7 +263,7 @@ def _legend_shape(chart: Chart, across: int) -> tuple[int, int]:
     return len(labels), 1
 
 
-def _chart(axes: Axes, chart: Chart, across: int) -> None:
+def _chart(axes: Axes, chart: Chart) -> None:
     if chart.cells:
         _cells(axes, chart.cells)
     else:
@@ -170,15 +271,21 @@ def _chart(axes: Axes, chart: Chart, across: int) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     for series in chart.series:
         _series(axes, series)
-    for mark in chart.marks:
-        axes.axvline(mark.x, color=_ROLES[mark.color], ls="--", lw=0.7, label=_plain(mark.label))
+    dashes = defaultdict[str, Iterator[tuple[float, ...]]](lambda: cycle(_DASHES))
+    for rule in chain[Mark | Level](chart.marks, chart.levels):
+        line = axes.axvline(rule.x) if isinstance(rule, Mark) else axes.axhline(rule.y)
+        stroke = {"color": _ROLES[rule.color], "dashes": next(dashes[rule.color]), "linewidth": 0.8}
+        line.set(**stroke, label=_plain(rule.label))
+    if chart.cursor:
+        label = f"Step {chart.cursor}"
+        axes.axvline(chart.cursor, color=_ROLES["ink"], alpha=0.55, lw=1.2, zorder=1.9, label=label)
     _axes(axes, chart.x, chart.y)
     if _legend_labels(chart):
         axes.legend(
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
             borderaxespad=4.2,  # beneath the axis label, where it can cover no curve
-            ncols=_legend_shape(chart, across)[1],
+            ncols=_legend_shape(chart, _room(axes)[0])[1],
             columnspacing=1.2,
             fontsize=_TYPE - 1,
             frameon=False,

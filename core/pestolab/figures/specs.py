@@ -1,6 +1,6 @@
-"""What a figure shows, apart from how it is drawn. Every text here is plain text, never markup."""
+"""What a figure shows, apart from how it is drawn. Texts are plain, but for a `Term`'s."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +25,8 @@ class Axis:
     names: Sequence[str] = ()
     #: Whether values are days since 1970-01-01, to be written as dates and times.
     dates: bool = False
+    #: The span to show in a talk, where it differs. Curves by step find their own.
+    talk_span: Span | None = None
 
     @property
     def decimal(self) -> bool:
@@ -104,6 +106,10 @@ class Chart:
     #: A page action that a click on the plot sends its position to.
     on_click: str = ""
     levels: Sequence[Level] = ()
+    #: The labels of the series that the user has switched off.
+    hidden: Collection[str] = ()
+    #: The current step, for a file. On screen it follows the slider.
+    cursor: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +156,36 @@ class Map:
         return self.window or (left - across, right + across, bottom - up, top + up)
 
 
-Figure = Chart | Map
+@dataclass(frozen=True)
+class Term:
+    """Part of a line of mathematics; `color` is a theme role."""
+
+    #: Words, with LaTeX between dollar signs. Keep to the LaTeX that Matplotlib also reads.
+    text: str
+    color: str = "ink"
+    #: Plain lines beneath it, such as its name and its value at this step.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Line:
+    """Terms side by side."""
+
+    terms: Sequence[Term]
+    indent: int = 0
+    #: Shaded, as the line that matters now.
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Mathematics:
+    """Typeset lines, as large as their panel allows: a formula, or an algorithm."""
+
+    title: str
+    lines: Sequence[Line]
+
+
+Figure = Chart | Map | Mathematics
 
 #: More nodes than this would only paint a map grey.
 MOST_NODES_DRAWN = 5000
@@ -163,6 +198,12 @@ def span_of(values: ArrayLike) -> Span:
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     margin = 0.0 if high > low else max(abs(low) * 0.05, 1e-12) if low else 1.0
     return low - margin, high + margin
+
+
+def date_text(days: float) -> str:
+    """A value of an axis of dates, to the second; midnight is left out."""
+    moment = np.datetime64(round(days * 86400), "s")
+    return str(moment).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def padded(values: ArrayLike, share: float = 0.05) -> Span:

@@ -15,6 +15,8 @@ from pestolab.inputs.parameters import Choice, Number, Parameter, Value, as_text
 
 Child = Component | str | None
 
+_PLAIN_TEXT: dict[str, Any] = {"type": "text", "autoComplete": "off", "spellCheck": False}
+
 
 class Native(Component):
     """Any HTML element, with attributes in React's spelling."""
@@ -102,9 +104,23 @@ def select(
     return labelled(parameter, box, beside=beside)
 
 
+def choice_or_text(
+    parameter: Parameter, beside: Sequence[Child] = (), example: str = "", below: Child = None
+) -> Native:
+    """The menu of an `OpenChoice`. Its last entry opens a box whose text acts as it is typed.
+
+    The box starts with `example`, and has `below` under it, such as the typeset formula.
+    """
+    last = element("option", "Formula…", value="", data_formula=example)
+    menu = element("select", *options(_labels(parameter)), last, **_bound(parameter))
+    names = {"id": f"formula-{parameter.key}", "aria_label": f"{parameter.label} as a formula"}
+    box = element("input", placeholder=example, **_PLAIN_TEXT, **_bound(parameter) | names)
+    formula = element("div", box, below, css="formula", hidden=True)
+    return labelled(parameter, menu, formula, beside=beside)
+
+
 def text_input(parameter: Parameter, placeholder: str = "", css: str = "") -> Native:
-    plain = {"type": "text", "autoComplete": "off", "spellCheck": False}
-    return element("input", css=css, placeholder=placeholder, **plain, **_bound(parameter))
+    return element("input", css=css, placeholder=placeholder, **_PLAIN_TEXT, **_bound(parameter))
 
 
 def text_box(parameter: Parameter, placeholder: str = "", beside: Sequence[Child] = ()) -> Native:
@@ -156,11 +172,20 @@ def ticks(key: str, labels: Mapping[str, str]) -> Native:
 
 
 def action_button(
-    label: str, action: str, argument: str = "", css: str = "", title: str = ""
+    label: str,
+    action: str,
+    argument: str = "",
+    css: str = "",
+    title: str = "",
+    repeats: bool = False,
 ) -> Native:
-    """Runs one of the page's actions. A label of one symbol is read aloud as `title`."""
+    """Runs one of the page's actions. A label of one symbol is read aloud as `title`.
+
+    A double click counts once, unless the action `repeats`.
+    """
     names = {"title": title or None, "aria_label": title if len(label) == 1 else None}
-    return element("button", label, css=css, data_action=action, data_argument=argument, **names)
+    sent = {"data_action": action, "data_argument": argument, "data_repeats": repeats or None}
+    return element("button", label, css=css, **sent, **names)
 
 
 def file_button(

@@ -6,15 +6,31 @@ are painted on a canvas beneath, which is many times faster than a Plotly heatma
 
 import base64
 import html
+from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pestolab.figures.specs import Axis, Cells, Chart, Colors, Figure, Map, Mark, Series, span_of
+from pestolab.figures.specs import (
+    Axis,
+    Cells,
+    Chart,
+    Colors,
+    Figure,
+    Level,
+    Map,
+    Mark,
+    Mathematics,
+    Series,
+    date_text,
+    span_of,
+)
 from pestolab.figures.theme import COLOR_MAPS, Theme
 from pestolab.runtime.arrays import Floats
+from pestolab_dashboard.components.typesetting import typeset
 
 Json = dict[str, Any]
 
@@ -23,7 +39,21 @@ _CLEAR = "rgba(0,0,0,0)"
 
 
 def to_json(figure: Figure, theme: Theme) -> Json:
+    if isinstance(figure, Mathematics):
+        return _mathematics(figure)
     return _map(figure, theme) if isinstance(figure, Map) else _chart(figure, theme)
+
+
+def _mathematics(figure: Mathematics) -> Json:
+    lines = [
+        {
+            "terms": [[typeset(term.text), term.color, term.note] for term in line.terms],
+            "indent": line.indent,
+            "marked": line.marked,
+        }
+        for line in figure.lines
+    ]
+    return {"title": figure.title, "lines": lines}
 
 
 def typed(values: ArrayLike, dtype: str = "f8") -> Json:
@@ -114,6 +144,17 @@ def _log_ticks(low: float, high: float) -> Json:
     return {"tickvals": list(powers), "ticktext": labels}
 
 
+def _date_ticks(span: tuple[float, float]) -> Json:
+    """The axis stays one of numbers, so that zooms and clicks need no special case."""
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, num2date
+
+    locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+    days = [day for day in locator.tick_values(*num2date(span)) if span[0] <= day <= span[1]]  # type: ignore[no-untyped-call]
+    formatter = ConciseDateFormatter(locator)  # type: ignore[no-untyped-call]
+    labels = formatter.format_ticks(days)  # type: ignore[no-untyped-call]
+    return {"tickvals": days, "ticktext": labels, "automargin": True, "of": formatter.get_offset()}  # type: ignore[no-untyped-call]
+
+
 def _axis(axis: Axis, theme: Theme) -> Json:
     drawn: Json = {
         "title": {"text": _text(axis.label), "standoff": 4, "font": {"size": 12 * theme.scale}},
@@ -138,6 +179,10 @@ def _axis(axis: Axis, theme: Theme) -> Json:
             drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
         elif axis.log and axis.span[1] > 8 * axis.span[0]:
             drawn["dtick"] = "D2"  # 1, 2, 5: every digit would crowd the labels
+    if axis.dates and axis.span:
+        drawn |= _date_ticks(axis.span)
+        if shared := drawn.pop("of"):
+            drawn["title"]["text"] += f" ({shared})"
     if axis.names:
         names = [_text(name) for name in axis.names]
         drawn |= {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
@@ -228,39 +273,51 @@ def _heatmap(cells: Cells, theme: Theme) -> Json:
     }
 
 
-def _mark(mark: Mark, row: int, axis: Axis, theme: Theme) -> Json:
-    """Each label has a row of its own, and turns to the left near the right edge."""
-    places = np.array([*(axis.span or (mark.x, np.inf)), mark.x], dtype=float)
-    low, high, x = np.log(np.maximum(places, 1e-300)) if axis.log else places
-    color = theme.colors[mark.color]
-    return {
-        "type": "line",
-        "yref": "paper",
-        **{"x0": mark.x, "x1": mark.x, "y0": 0, "y1": 1},
-        "line": {"color": color, "width": theme.scale, "dash": "dash"},
-        "label": {
-            "text": " <br>" * row + f" {_text(mark.label)} ",
-            "textangle": 0,
-            "textposition": "end",
-            "xanchor": "right" if x - low > 0.75 * (high - low) else "left",
-            "yanchor": "top",
-            "padding": 2,
-            "font": {"color": color},
-        },
-    }
+def _rule(line: Mark | Level, theme: Theme) -> Json:
+    """A line right across the plot."""
+    place = (
+        {"yref": "paper", "x0": line.x, "x1": line.x, "y0": 0, "y1": 1}
+        if isinstance(line, Mark)
+        else {"xref": "paper", "x0": 0, "x1": 1, "y0": line.y, "y1": line.y}
+    )
+    stroke = {"color": theme.colors[line.color], "width": theme.scale, "dash": "dash"}
+    return {"type": "line", "line": stroke, **place}
+
+
+def _dated(chart: Chart) -> Chart:
+    """An axis of dates needs a span for its ticks, and the points need their dates as tips."""
+    if not (chart.x.dates and chart.series):
+        return chart
+    span = chart.x.span or span_of(np.concatenate([np.ravel(s.x) for s in chart.series]))
+
+    def tips(series: Series) -> list[str]:
+        return [f"{date_text(x)}: {y:.4g}" for x, y in np.column_stack([series.x, series.y])]
+
+    series = [replace(s, tips=s.tips or tips(s)) if s.label else s for s in chart.series]
+    return replace(chart, x=replace(chart.x, span=span), series=series)
+
+
+def _handles(chart: Chart) -> Json | None:
+    """The points that a drag moves, or else those that a click may name."""
+    dragged = [s for s in chart.series if s.on_drag]
+    clicked = [s for s in chart.series if chart.on_click and s.style == "points"]
+    for series in dragged or clicked:
+        return {"points": typed(np.column_stack([series.x, series.y])), "onDrag": series.on_drag}
+    return None
 
 
 def _chart(chart: Chart, theme: Theme) -> Json:
+    chart = _dated(chart)
     data = [trace for series in chart.series for trace in _traces(series, theme)]
     linked = chart.cells is not None or any(series.links for series in chart.series)
-    marks = sorted(chart.marks, key=lambda mark: mark.x)
+    marks = sorted((m for m in chart.marks if np.isfinite(m.x)), key=lambda mark: mark.x)
+    levels = [level for level in chart.levels if np.isfinite(level.y)]
     layout: Json = _layout(theme, (58, 14, 6, 38)) | {
         "xaxis": _axis(chart.x, theme),
         "yaxis": _axis(chart.y, theme),
         "hovermode": "x unified" if chart.by_step and not linked else "closest",
         "dragmode": False,
-        # From right to left, so that each label lies over the lines that cross it.
-        "shapes": [_mark(mark, row, chart.x, theme) for row, mark in enumerate(marks)][::-1],
+        "shapes": [_rule(line, theme) for line in chain[Mark | Level](marks, levels)],
     }
     if chart.cells:
         data.insert(0, _heatmap(chart.cells, theme))
@@ -271,6 +328,9 @@ def _chart(chart: Chart, theme: Theme) -> Json:
         "title": chart.title,
         "plot": {"data": data, "layout": layout},
         "legend": [[s.label, s.color, s.style] for s in chart.series if s.label],
+        "marks": [[mark.label, mark.color, float(mark.x)] for mark in marks],
+        "levels": [[level.label, level.color, float(level.y)] for level in levels],
+        "handles": _handles(chart),
         "byStep": chart.by_step,
         "onClick": chart.on_click,
     }
@@ -286,8 +346,10 @@ def _map(figure: Map, theme: Theme) -> Json:
     margins = 42 + _extra_room(figure.extent[2:]), 46 + _extra_room(figure.colors.span), 8, 36
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
     layout: Json = _layout(theme, margins) | {
-        "xaxis": _axis(Axis(figure.x_label, span=(left, right)), theme) | free,
-        "yaxis": _axis(Axis(figure.y_label, span=(bottom, top)), theme) | free,
+        "xaxis": _axis(Axis(figure.x_label, span=(left, right), dates=figure.dates[0]), theme)
+        | free,
+        "yaxis": _axis(Axis(figure.y_label, span=(bottom, top), dates=figure.dates[1]), theme)
+        | free,
         "coloraxis": _color_axis(figure.colors, theme),
         "hovermode": False,
     }
@@ -303,6 +365,7 @@ def _map(figure: Map, theme: Theme) -> Json:
         "nodeValues": figure.node_values,
         "centers": figure.centers,
         "nextPicks": figure.next_picks,
+        "crossed": figure.crossed,
     }
     return {
         "title": figure.title,
@@ -311,6 +374,12 @@ def _map(figure: Map, theme: Theme) -> Json:
         "palette": typed(_palette(figure.colors.meaning), "u1"),
         "span": [float(end) for end in figure.colors.span],
         "log": figure.colors.log,
+        "nodeTips": list(figure.node_tips),
+        "outlines": [typed(outline) for outline in figure.outlines],
+        "centerScale": float(figure.center_scale),
+        "dates": [bool(dates) for dates in figure.dates],
+        "onClick": figure.on_click,
+        "zoomed": figure.window is not None,
         "field": None if figure.field is None else coded(figure.field, figure.colors),
         **{name: None if values is None else typed(values) for name, values in points.items()},
     }

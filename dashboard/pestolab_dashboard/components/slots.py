@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 
 from pestolab.inputs.parameters import Choice, Number
 from pestolab_dashboard.components.controls import Child, Native, bare_select, element, set_button
+from pestolab_dashboard.components.typesetting import mathml
 
 STEP = Number(
     "step", "Step", "How many centres to use.", "stop", 1, 10**7, (), True, ("stop", "best", "last")
@@ -33,8 +34,9 @@ def strip(*children: Child, grow: int = 1) -> Native:
     return element("div", *children, css="strip", style={"flexGrow": grow})
 
 
-def card(*children: Child, css: str = "") -> Native:
-    return element("section", *children, css=f"card {css}")
+def card(*children: Child, css: str = "", name: str = "") -> Native:
+    """A panel of text. `name` is what the address calls it when it fills the page."""
+    return element("section", *children, css=f"card {css}", data_panel=name or css or "text")
 
 
 def figure_slot(name: str, *tools: Child, heading: Child = None, grow: int = 1) -> Native:
@@ -42,14 +44,20 @@ def figure_slot(name: str, *tools: Child, heading: Child = None, grow: int = 1) 
     title = element("h3", css="title")
     caption = element("figcaption", heading, title, *tools)
     body = element("div", css="drawing")
+    names = {"data_figure": name, "data_panel": name}
     return element(
-        "figure", caption, body, css="card", data_figure=name, hidden=True, style={"flexGrow": grow}
+        "figure", caption, body, css="card", hidden=True, style={"flexGrow": grow}, **names
     )
 
 
 def text_slot(name: str, tag: str = "span", css: str = "") -> Native:
     """Shows the view's text `name`."""
     return element(tag, css=css, data_text=name)
+
+
+def math(latex: str) -> Native:
+    """A typeset formula on a line of its own."""
+    return element("div", css="math", dangerouslySetInnerHTML={"__html": mathml(latex, "block")})
 
 
 def headline() -> Native:

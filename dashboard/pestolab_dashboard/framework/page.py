@@ -57,6 +57,8 @@ class View:
     #: Asks the browser to fetch the view again after this long, with `State.quick` off. Zero
     #: means that slow figures are still to come, and their old pictures stay up, dimmed.
     refresh_ms: int | None = None
+    #: The entries of menus that depend on the state: labels by name, for each key.
+    options: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def zoomed(self, state: State) -> dict[str, Figure]:
         """The figures, with the state's zoom on every map."""
@@ -73,7 +75,8 @@ class Gesture:
     argument: str = ""
     #: The text of the box that was edited.
     value: str = ""
-    #: The place clicked on a chart, in data units.
+    #: The place clicked or dragged to, in data units. `argument` is then the index of the node
+    #: or point under the pointer, or empty.
     x: float = 0.0
     y: float = 0.0
 
@@ -128,6 +131,8 @@ class Page:
     attachments: Mapping[str, Upload] = field(default_factory=dict)
     #: A Python script that reproduces the numbers on screen.
     script: Callable[[State], str] | None = None
+    #: The keys whose values the top bar's links bring from other pages that also carry them.
+    carries: Sequence[str] = ()
 
     def figures(self, state: State) -> dict[str, Figure]:
         """What is on screen, for exports."""

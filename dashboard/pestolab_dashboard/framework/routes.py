@@ -41,10 +41,11 @@ def _texts(values: Mapping[str, Value | None]) -> dict[str, str | None]:
     return {key: None if value is None else as_text(value) for key, value in values.items()}
 
 
-def _state(page: Page) -> tuple[State, dict[str, str]]:
+def _state(page: Page, changes: Mapping[str, str | None] = {}) -> tuple[State, dict[str, str]]:
     sent = request.get_json()
+    query = {key: text for key, text in {**sent["query"], **changes}.items() if text is not None}
     quick = sent.get("quick", False)
-    state, errors = read_state(page.parameters, sent["query"], sent.get("good"), quick)
+    state, errors = read_state(page.parameters, query, sent.get("good"), quick)
     return replace(state, tab=str(sent.get("tab", ""))), errors
 
 
@@ -55,9 +56,32 @@ def _painted(view: View, state: State) -> Json:
         "figures": {name: to_json(figure, theme) for name, figure in view.zoomed(state).items()},
         "texts": view.texts,
         "parts": view.parts,
+        "options": {key: list(labels.items()) for key, labels in view.options.items()},
         "steps": view.steps and asdict(view.steps),
         "refreshMs": view.refresh_ms,
     }
+
+
+def _whole_view(page: Page, state: State, errors: dict[str, str]) -> Json:
+    defaults = {key: parameter.default for key, parameter in state.parameters.items()}
+    try:
+        with _while_wanted():
+            shown = page.view(state)
+    except InputError as error:
+        values = _texts({**defaults, **state.given})
+        return {"problem": str(error), "errors": errors, "values": values}
+    flags = {"zoomed": state.window, "figures": shown.figures, "steps": shown.steps}
+    return _painted(shown, state) | {
+        "flags": [*shown.flags, *(flag for flag, holds in flags.items() if holds)],
+        "values": _texts({**defaults, **state.given, **shown.values}),
+        "good": _texts(state.given),
+        "errors": {**shown.errors, **errors},
+    }
+
+
+def _outcome(page: Page, action: str) -> Outcome:
+    gesture = Gesture(**request.get_json().get("gesture", {}))
+    return (page.actions.get(action) or abort(404))(_state(page)[0], gesture)
 
 
 def _answer(outcome: Outcome) -> Response:
@@ -104,25 +128,13 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
 
     @api.post("/<page>/view")
     def view(page: Page) -> Response:
-        state, errors = _state(page)
-        defaults = {key: parameter.default for key, parameter in state.parameters.items()}
-        try:
-            with _while_wanted():
-                shown = page.view(state)
-        except InputError as error:
-            values = _texts({**defaults, **state.given})
-            return _reply({"problem": str(error), "errors": errors, "values": values})
-        zoomed = ["zoomed"] if state.window else []
-        present = [*(["figures"] if shown.figures else []), *(["steps"] if shown.steps else [])]
-        return _reply(
-            _painted(shown, state)
-            | {
-                "flags": [*shown.flags, *zoomed, *present],
-                "values": _texts({**defaults, **state.given, **shown.values}),
-                "good": _texts(state.given),
-                "errors": {**shown.errors, **errors},
-            }
-        )
+        return _reply(_whole_view(page, *_state(page)))
+
+    @api.post("/<page>/drag/<action>")
+    def drag(page: Page, action: str) -> Response:
+        """An action and the view that follows it, in one round trip."""
+        changes = _texts(_outcome(page, action).changes)
+        return _reply(_whole_view(page, *_state(page, changes)) | {"changes": changes})
 
     @api.post("/<page>/frame")
     def step_view(page: Page) -> Response:
@@ -132,8 +144,7 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
 
     @api.post("/<page>/action/<action>")
     def act(page: Page, action: str) -> Response:
-        gesture = Gesture(**request.get_json().get("gesture", {}))
-        return _answer((page.actions.get(action) or abort(404))(_state(page)[0], gesture))
+        return _answer(_outcome(page, action))
 
     @api.put("/<page>/upload")
     def upload(page: Page) -> Response:

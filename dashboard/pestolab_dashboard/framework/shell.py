@@ -70,7 +70,11 @@ def _export_menu(page: Page) -> Native | None:
 def _top_bar(page: Page, pages: Iterable[Page]) -> Native:
     links = [
         element(
-            "a", other.title, href=other.path, data_resume="", aria_current=other is page and "page"
+            "a",
+            other.title,
+            href=other.path,
+            data_carries=" ".join(other.carries),
+            aria_current=other is page and "page",
         )
         for other in pages
     ]

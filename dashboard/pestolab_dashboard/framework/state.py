@@ -1,6 +1,7 @@
 """A page's state, which is its address's query, checked against the page's parameters."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
@@ -35,6 +36,15 @@ class _Window(Parameter):
 
 
 ZOOM = _Window("zoom", "Zoom", "The part of the maps in view.", "")
+FOCUS = Parameter("focus", "Focus", "One panel to fill the page, or two joined by a dash.", "all")
+HIDE = Parameter("hide", "Hidden series", "The series that are switched off in legends.", "")
+#: What every page has besides its own parameters.
+COMMON = (ZOOM, FOCUS, HIDE)
+
+
+def series_key(panel: str, label: str) -> str:
+    """How `HIDE` lists a series."""
+    return re.sub(r"[\s,]+", "_", f"{panel}:{label}")
 
 
 @dataclass(frozen=True)
@@ -62,6 +72,11 @@ class State:
     def on(self, key: str) -> bool:
         return self[key] == ON
 
+    def shows(self, panel: str) -> bool:
+        """Whether a panel is in view. A page may skip those that another one has displaced."""
+        focus = self.text(FOCUS.key)
+        return focus in ("", FOCUS.default) or f"-{panel}-" in f"-{focus}-"
+
     @property
     def window(self) -> Extent | None:
         return _edges(str(self.given[ZOOM.key])) if ZOOM.key in self.given else None
@@ -74,7 +89,7 @@ def read_state(
     quick: bool = False,
 ) -> tuple[State, dict[str, str]]:
     """The state, and a message for each bad value, whose last good value stands in for it."""
-    known = {parameter.key: parameter for parameter in (*parameters, ZOOM)}
+    known = {parameter.key: parameter for parameter in (*parameters, *COMMON)}
     given: dict[str, Value] = {}
     errors: dict[str, str] = {}
     for key in [key for key in query if key in known]:
