@@ -9,7 +9,7 @@ import pytest
 
 import pestolab
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import setting
+from pestolab.experiments.setting import essentials, setting
 from pestolab.figures.theme import COLORS, Theme
 from pestolab.figures.words import number
 from pestolab.inputs.parameters import Choice, Number, as_text
@@ -105,6 +105,57 @@ def test_the_pesto_view_matches_dense_algebra_on_the_runs_nodes(method):
     drawn, tail = (series.y[step - 1] for series in shown.figures["fourth"].series)
     assert drawn == pytest.approx(power.mean(), rel=1e-5)
     assert tail < drawn
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"function": "sin(6*x)*y", "kernel": "2/(1+d^2)", "n": 64},
+        {"function": "sin(7*x)", "dimension": 1, "kernel": "max(1-d,0)", "shape": 2},
+        {"dimension": 1, "n": 3, "method": "refit"},
+        {"dimension": 1, "method": "auto", "edits": "drop 3; move 4 0.1 = 0.8"},
+        {"n": 49, "edits": "add 0.3 0.5; drop 17", "selection": "random", "stopping": "loo"},
+        {"layout": np.random.default_rng(0).random((30, 2)), "function": np.eye(5)},
+    ],
+)
+def test_the_pesto_view_explains_your_own_problem(given):
+    chosen = setting(**given)
+    shown, result = view(view="pesto", **essentials(chosen)), run(chosen)
+    X, truth, fit = result.problem.X, result.problem.truth_at_nodes, result.fit
+    values, vectors = np.linalg.eigh(fit.kernel(fit.prior.coordinates.place(X)))
+    squares = (truth @ vectors)[::-1] ** 2
+    ideal = np.argmin(np.cumsum(0.01 - squares)) + 1
+    headline = shown.texts["headline"]
+    assert f"at {fit.n_centers} of {len(X)} nodes" in headline
+    assert f"resolve {np.count_nonzero(values > 0.01)} of" in headline
+    assert headline.endswith(f" {ideal}.")
+    assert ("by hand" in shown.texts["note"]) == ("=" in chosen.edits)
+
+
+def test_a_stop_at_the_end_of_a_short_path_says_so():
+    given = {"n": 100, "kernel": "gaussian", "shape": 0.5, "regularization": 0, "noise": 0}
+    result = run(setting(**given))
+    assert result.fit.n_centers == result.steps < 100
+    assert "path ends" in view(view="pesto", **given).texts["note"]
+    assert "path ends" not in view(view="pesto", n=100).texts["note"]
+
+
+def test_a_kernel_that_is_valid_only_on_a_line_has_the_views_on_a_line():
+    assert view(kernel="max(1-d,0)").texts == view(kernel="wendland0").texts
+    with pytest.raises(pestolab.InputError, match="not positive definite in 2-D"):
+        view(view="pesto", kernel="max(1-d,0)")
+
+
+class Tall(pestolab.Kernel):
+    def profile(self, squared, dimension):
+        return 5 / (1 + squared)
+
+
+@pytest.mark.parametrize("name", VIEW.options)
+def test_a_subclass_gives_the_picture_of_its_formula(name):
+    own, formula = setting(kernel=Tall(10)).kernel, "1/(1+d^2)"
+    shown = [view(view=name, kernel=one, lengthscale=0.05, n=49) for one in (own, formula)]
+    assert shown[0].texts["headline"] == shown[1].texts["headline"]
 
 
 def test_counts_resolve_as_many_directions_as_the_same_gaussian_noise():

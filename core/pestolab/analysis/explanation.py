@@ -7,7 +7,6 @@ import numpy as np
 from pestolab.analysis.nodes import NodeSpectrum, Resolution, node_spectrum, resolution
 from pestolab.experiments.bounds import mean_power
 from pestolab.experiments.runs import Run
-from pestolab.problems import NOISE_MODELS
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached
 from pestolab.solvers.expansion import MatrixExpansion
@@ -41,7 +40,7 @@ def explain(run: Run) -> Explanation:
     rank = {"rank": _EXACT_NODES // 2} if len(problem.X) <= _EXACT_NODES else {}
     spectrum = _spectrum(functions.kernel, functions.coordinates.place(problem.X), **rank)
     sd = float(np.sqrt(np.mean(np.square(problem.sd))))
-    unit = NOISE_MODELS[run.setting.noise_model].unit(sd, run.setting.noise)
+    unit = problem.unit
     power, stop = _power(run, spectrum), run.fit.n_centers
     equivalent = None
     if stop <= len(power):

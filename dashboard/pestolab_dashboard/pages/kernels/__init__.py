@@ -41,6 +41,9 @@ def view(state: State) -> View:
     texts = {**shown.texts, "tuned": _tuned_sentence(setting)}
     if name != "pesto" and setting.noise < LEAST_NOISE:
         texts["noise"] = f"taken as {LEAST_NOISE}"
+    texts["nodes"] = ", ".join(
+        ["1-D"] * (setting.dimension == 1) + ["edited"] * bool(setting.edits)
+    )
     values = _shown_values(state, setting)
     return replace(shown, texts=texts, flags=[name, *shown.flags], values=values)
 
@@ -72,4 +75,5 @@ def page(workspace: Workspace) -> Page:
             "explore": _open_explore,
         },
         script=_script,
+        carries=tuple(PARAMETERS),
     )

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from pestolab.experiments.problem import stated_kernel
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import Setting
+from pestolab.experiments.setting import Setting, family_of, prior_of, setting
 from pestolab.fit_options import AUTO
-from pestolab.inputs.user_kernels import kernel
 from pestolab.kernels import Kernel
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.options import LENGTHSCALE
-from pestolab_dashboard.pages.links import setting_of
+from pestolab_dashboard.pages.links import stated
 
 #: Stands in for less noise in one dimension, where none would make the information infinite.
 LEAST_NOISE = 1e-4
@@ -18,19 +17,23 @@ LEAST_NOISE = 1e-4
 
 def chosen_setting(state: State) -> Setting:
     """Explore's setting. A lengthscale in the address takes the place of its shape."""
-    stated = setting_of(state)
+    given = stated(state)
+    # Each view checks the kernel in its own dimension: some are valid on a line alone.
+    chosen = setting(**given | {"kernel": None})
+    chosen = replace(chosen, kernel=str(given.get("kernel", chosen.kernel)))
     if LENGTHSCALE.key not in state.given:
-        return stated
-    name = run(stated).fit.kernel.name if stated.kernel == AUTO else stated.kernel
-    shape = kernel(name, lengthscale=state.number(LENGTHSCALE.key)).shape
-    return replace(stated, kernel=name, shape=float(f"{shape:.6g}"))
+        return chosen
+    if chosen.kernel == AUTO:
+        chosen = replace(chosen, kernel=run(chosen).fit.kernel.name, **prior_of(chosen))
+    shape = family_of(chosen.kernel).unit_shape / state.number(LENGTHSCALE.key)
+    return replace(chosen, shape=float(f"{shape:.6g}"))
 
 
 def chosen_kernel(state: State) -> Kernel:
     """What the setting leaves to the data is as its fit chose it."""
-    setting = chosen_setting(state)
-    tuned = AUTO in (setting.kernel, setting.shape)
-    return run(setting).fit.kernel if tuned else stated_kernel(setting)
+    chosen = chosen_setting(state)
+    tuned = AUTO in (chosen.kernel, chosen.shape)
+    return run(chosen).fit.kernel if tuned else stated_kernel(chosen)
 
 
 def chosen_noise(state: State) -> float:

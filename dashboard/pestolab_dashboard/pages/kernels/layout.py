@@ -1,11 +1,10 @@
 """Where everything sits on the Kernels page."""
 
-from collections.abc import Sequence
-
 from dash import html
 
-from pestolab.experiments.setting import PARAMETERS, TUNABLE
+from pestolab.experiments.setting import PARAMETERS
 from pestolab.fit_options import AUTO
+from pestolab.inputs.parameters import Parameter
 from pestolab.kernels import KERNELS
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
@@ -16,10 +15,15 @@ from pestolab_dashboard.pages.kernels.points import NONE, POINTS
 from pestolab_dashboard.pages.kernels.topics import TOPICS
 
 
+def _formula(parameter: Parameter, example: str) -> Native:
+    typeset = slots.part_slot(f"typeset-{parameter.key}")
+    return ui.choice_or_text(parameter, example=example, below=typeset)
+
+
 def _kernel() -> Native:
     return ui.group(
         "Kernel",
-        ui.select(PARAMETERS["kernel"]),
+        _formula(PARAMETERS["kernel"], "1/(1+d^2)"),
         ui.instead_of("shape", ui.slider(LENGTHSCALE)),
         ui.instead_of(LENGTHSCALE.key, ui.slider(PARAMETERS["shape"])),
         slots.text_slot("tuned", "p", "note"),
@@ -28,13 +32,13 @@ def _kernel() -> Native:
 
 def _on_a_line() -> list[Child]:
     edits = ui.row(
-        ui.action_button("Remove last", "remove-last"),
+        ui.action_button("Remove last", "remove-last", repeats=True),
         ui.set_button("Clear", {POINTS.key: NONE}),
         ui.set_button("Reset", {POINTS.key: None}),
     )
     kernels = {name: family.label for name, family in KERNELS.items()}
     return [
-        ui.when("fourier", ui.select(options.SIGNAL), ui.slider(options.HARMONICS)),
+        ui.when("fourier", _formula(options.SIGNAL, "x*(1-x)"), ui.slider(options.HARMONICS)),
         ui.when("space", ui.text_box(POINTS), edits),
         ui.when("band", ui.slider(options.NORM_BOUND), ui.slider(options.DELTA)),
         ui.when(
@@ -51,14 +55,19 @@ def _on_a_line() -> list[Child]:
 
 def _sidebar() -> list[Child]:
     method, draw = PARAMETERS["method"], options.DRAW
-    new_draw = [ui.text_input(draw, css="number"), ui.action_button("New draw", "new-draw")]
-    data = [ui.select(PARAMETERS["function"]), ui.select(PARAMETERS["layout"])]
+    new_draw = [
+        ui.text_input(draw, css="number"),
+        ui.action_button("New draw", "new-draw", repeats=True),
+    ]
+    data = [_formula(PARAMETERS["function"], "sin(6*x)"), ui.select(PARAMETERS["layout"])]
     return [
         _kernel(),
         ui.group(
             "Experiment",
             *_on_a_line(),
-            ui.when("pesto", *data, ui.slider(PARAMETERS["n"])),
+            ui.when(
+                "pesto", *data, ui.slider(PARAMETERS["n"], [slots.text_slot("nodes", css="note")])
+            ),
             ui.when(
                 "!noiseless",
                 ui.slider(PARAMETERS["noise"], [slots.text_slot("noise", css="note")]),
@@ -66,7 +75,7 @@ def _sidebar() -> list[Child]:
             ui.when("random", ui.labelled(draw, beside=new_draw)),
             ui.when(
                 "pesto",
-                ui.labelled(method, ui.tabs(method, resets=(*TUNABLE, LENGTHSCALE.key))),
+                ui.labelled(method, ui.tabs(method)),
                 ui.slider(
                     PARAMETERS["regularization"], [ui.set_button("Auto", {"regularization": AUTO})]
                 ),
@@ -75,17 +84,13 @@ def _sidebar() -> list[Child]:
     ]
 
 
-def _typeset(formulas: Sequence[str]) -> Native:
-    """As MathML, which browsers draw by themselves. The markup comes from our constants alone."""
-    from latex2mathml.converter import convert
-
-    markup = "".join(convert(formula, display="block") for formula in formulas)
-    return ui.element("div", css="formulas", dangerouslySetInnerHTML={"__html": markup})
-
-
 def _explanation() -> Native:
     topics = [
-        ui.when(name, _typeset(topic.FORMULAS), html.P(topic.WORDS, className="words"))
+        ui.when(
+            name,
+            ui.element("div", *map(slots.math, topic.FORMULAS), css="formulas"),
+            html.P(topic.WORDS, className="words"),
+        )
         for name, topic in TOPICS.items()
     ]
     return slots.card(*topics, slots.text_slot("note", "p", "note"), css="summary")

@@ -1,7 +1,7 @@
 """The view that ties the lab to Explore: why its run stops where it does."""
 
 from pestolab.analysis.explanation import Explanation, explain
-from pestolab.experiments.runs import run
+from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import essentials
 from pestolab.figures import kernel_nodes as charts
 from pestolab.figures.run_curves import SURE
@@ -25,8 +25,12 @@ WORDS = (
 )
 
 
-def _note(found: Explanation) -> str:
+def _note(current: Run, found: Explanation) -> str:
     spectrum, notes = found.spectrum, []
+    if current.fit.n_centers == current.steps < spectrum.size:
+        notes.append("The path ends at the stop; a longer one might stop later.")
+    if "=" in current.setting.edits:
+        notes.append("The ideal ignores values set by hand.")
     if found.equivalent_terms:
         count = found.equivalent_terms
         best = "direction" if count == 1 else f"{count:,} directions"
@@ -63,7 +67,7 @@ def view(state: State) -> View:
         f"{stop_sentence(current)}. The nodes resolve {resolved} of the kernel's directions, "
         f"and for this truth it is ideal to keep {ideal}."
     )
-    return View(figures, {"headline": headline, "note": _note(found)})
+    return View(figures, {"headline": headline, "note": _note(current, found)})
 
 
 def script(state: State) -> str:

@@ -1,6 +1,7 @@
 """The function-space view: a posterior on a line, and what its norm means."""
 
 import math
+from dataclasses import replace
 
 from pestolab import analysis
 from pestolab.analysis.function_space import Posterior
@@ -65,7 +66,7 @@ def view(state: State) -> View:
     else:
         limits = analysis.envelope(fit)
         guarantee, headline = charts.norm_bounds(fit, limits), _norm_sentence(fit, limits.slope)
-    bumps = _bump_norms(kernel(chosen.name, lengthscale=_BUMP_SCALE))
+    bumps = _bump_norms(replace(chosen, shape=chosen.unit_shape / _BUMP_SCALE))
     gaussian = _bump_norms(kernel("gaussian", lengthscale=_BUMP_SCALE), n=1)
     figures = {
         "first": charts.sum_of_bumps(fit, on_click="point"),
