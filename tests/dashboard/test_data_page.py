@@ -209,6 +209,18 @@ def test_a_dropped_boundary_masks_the_map_its_exports_and_the_script(
     assert names["model"].coverage.near(figure.next_picks, 15).all()
 
 
+def test_unclear_dates_are_asked_about_and_give_a_time_slider(session):
+    day = np.arange(80) % 5
+    frame = survey().assign(time=[f"0{k + 1}/06/2024" for k in day], v=survey().v + day)
+    asked = session.drop(frame).view(inputs="3,2,5", value=4)
+    assert "Day first" in said(asked) and "fit" not in asked.figures
+    early = session.view(dates="day-first", on3="2024-06-02").figures["fit"]
+    late = session.view(on3=None, at3=np.datetime64("2024-06-04").astype(int), suggest=1)
+    assert early.title.startswith("v at 2024-06-02") and late.values["on3"] == "2024-06-04"
+    assert np.nanmedian(late.figures["fit"].field - early.field) == pytest.approx(2, abs=0.1)
+    assert session.view(across=3, up=1).figures["fit"].dates == (True, False)
+
+
 def test_a_picture_is_sampled_and_reconstructed(session):
     file = io.BytesIO()
     Image.linear_gradient("L").save(file, "png")

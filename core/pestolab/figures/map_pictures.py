@@ -24,7 +24,7 @@ from pestolab.figures.specs import (
 )
 from pestolab.figures.words import number
 from pestolab.mapping import GridLayout, MapModel, Measurements
-from pestolab.mapping.grid import true_aspect
+from pestolab.mapping.grid import coordinate, true_aspect
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
 
@@ -73,7 +73,9 @@ def _blank(title: str, data: Measurements, layout: GridLayout, colors: Colors) -
     across, up = layout.axes
     aspect = true_aspect(data.coverage, layout.varied, np.array([across.mean(), up.mean()]))
     extent = (across[0], across[-1], up[0], up[-1])
-    figure = Map(title, None, colors, extent, layout.names[0], layout.names[1], aspect)
+    x, y = layout.names
+    dates = x in data.columns.dates, y in data.columns.dates
+    figure = Map(title, None, colors, extent, x, y, None if any(dates) else aspect, dates=dates)
     if layout.boundary and sorted(layout.varied) == [0, 1]:
         rings = [ring[:, layout.varied] for ring in layout.boundary.outlines()]
         return replace(figure, outlines=rings)
@@ -82,7 +84,8 @@ def _blank(title: str, data: Measurements, layout: GridLayout, colors: Colors) -
 
 def _chart(title: str, data: Measurements, y: Axis, *series: Series) -> Chart:
     ends = np.array([data.coverage.low[0], data.coverage.high[0]])
-    return Chart(title, Axis(data.columns.inputs[0], span=padded(ends)), y, series)
+    x = Axis(data.columns.inputs[0], span=padded(ends), dates=bool(data.columns.dates))
+    return Chart(title, x, y, series)
 
 
 def _drawn(data: Measurements, look: Look, most: int = MOST_NODES_DRAWN) -> Indices:
@@ -213,7 +216,9 @@ def pictures(
     A `rough` model has seen only some of the data.
     """
     count = f"{model.n_centers:,} centre{'s' if model.n_centers > 1 else ''}"
-    title = f"{data.columns.value}: {'a first rough fit' if rough else f'fit with {count}'}"
+    held = _layout(data, look).held(data.columns.dates)
+    when = "".join(f" at {at}" for at in held.values() if isinstance(at, str))
+    title = f"{data.columns.value}{when}: {'a first rough fit' if rough else f'fit with {count}'}"
     draw_fit = _surface if len(data.columns.inputs) > 1 else _curve
     fit = draw_fit(title, model, data, look, sketch and not rough)
     if isinstance(fit, Map) and np.isnan(np.asarray(fit.field)).all():
@@ -228,7 +233,7 @@ def pictures(
 
 def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) -> Figure:
     """The figure with the suggested places on it."""
-    places = sites.to_numpy(float)[:, _layout(data, look).varied]
+    places = sites[list(_layout(data, look).names)].map(coordinate).to_numpy(float)
     if isinstance(figure, Map):
         return replace(figure, next_picks=places)
     assert isinstance(figure, Chart)

@@ -8,14 +8,25 @@ import pandas as pd
 
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.cells import is_number
-from pestolab.runtime.arrays import chunks
+from pestolab.io.dates import as_dates
+from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
 
 def as_text(cell: str) -> str:
     """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
     risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky and not is_number(cell) else cell
+    return f"'{cell}" if risky and cell.strip("-") and not is_number(cell) else cell
+
+
+def date_cells(days: Floats) -> list[str]:
+    """Days as ISO dates, all in one form: with a time only if some need it."""
+    moments = as_dates(days)
+    if np.all(days % 1 == 0):
+        moments = moments.astype("datetime64[D]")
+    elif np.ptp(days) > 1 / 24 or np.all(moments == moments.astype("datetime64[s]")):
+        moments = (moments + np.timedelta64(500, "ms")).astype("datetime64[s]")
+    return [str(moment).replace("T", " ") for moment in moments]
 
 
 def write_csv(frame: pd.DataFrame, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:

@@ -17,7 +17,8 @@ from shapely.geometry import shape
 from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath
 from pestolab.io.limits import MAX_BYTES, check_limit
-from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.check import Measurements
+from pestolab.mapping.model import MapModel
 from pestolab.mapping.projections import WGS84, coordinate_system
 from pestolab.runtime.arrays import Floats
 
@@ -45,17 +46,21 @@ class Boundary:
 
 
 def read_boundary(
-    path: AnyPath, coverage: Coverage, *, epsg: int | None = None, name: str | None = None
+    path: AnyPath,
+    source: Measurements | MapModel,
+    *,
+    epsg: int | None = None,
+    name: str | None = None,
 ) -> Boundary:
     """Those polygons of a GeoJSON file that reach the data, in the data's coordinates.
 
     They are reprojected if the data's system is known: `epsg` names it. Otherwise they must be
     in the data's coordinates already.
     """
-    name = name or Path(path).name
+    name, coverage = name or Path(path).name, source.coverage
     if len(coverage.inputs) < 2:
         raise InputError(f"{name}: a boundary needs a map with two inputs")
-    system = coordinate_system(coverage, epsg)
+    system = coordinate_system(source, epsg)
     polygons, own_system = _read_polygons(Path(path), name)
     if system and own_system and system != own_system:
         project = Transformer.from_crs(own_system, system, always_xy=True).transform

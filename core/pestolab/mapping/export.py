@@ -14,9 +14,10 @@ from pyproj import CRS
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.table import distinct_names
-from pestolab.io.write_csv import print_csv, text_encoding
-from pestolab.mapping.coverage import Coverage
+from pestolab.io.write_csv import date_cells, print_csv, text_encoding
+from pestolab.mapping.check import Measurements
 from pestolab.mapping.grid import Grid, GridLayout
+from pestolab.mapping.model import MapModel
 from pestolab.mapping.projections import coordinate_system
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
@@ -26,19 +27,19 @@ def write_grid(
     grid: Grid, path: AnyPath, *, epsg: int | None = None, inputs: Iterable[AnyPath] = ()
 ) -> None:
     """Write atomically, in the format of the suffix. `epsg` names the inputs' projection."""
-    system = check_grid_file(grid.model.coverage, grid.layout, path, epsg)
+    system = check_grid_file(grid.model, grid.layout, path, epsg)
     with atomic_path(path, inputs=inputs) as temporary:
         GRID_FORMATS[Path(path).suffix.lower()](grid, temporary, system)
 
 
 def check_grid_file(
-    coverage: Coverage, layout: GridLayout, path: AnyPath, epsg: int | None = None
+    source: Measurements | MapModel, layout: GridLayout, path: AnyPath, epsg: int | None = None
 ) -> CRS | None:
     """The grid's coordinate system. Call it before long work, to refuse what cannot be written."""
     write = look_up("a grid file's suffix", Path(path).suffix.lower(), GRID_FORMATS)
     if write is _write_geotiff and len(layout.axes) != 2:
         raise InputError("a GeoTIFF needs a map with two axes; write a curve as CSV or NetCDF")
-    system = coordinate_system(coverage, epsg)
+    system = coordinate_system(source, epsg)
     if sorted(layout.varied) == [0, 1]:
         return system
     if epsg is not None:
@@ -62,7 +63,8 @@ def _east_across(grid: Grid, system: CRS | None) -> Grid:
 
 def _settings(grid: Grid) -> str:
     units = grid.model.coverage.units
-    about = {"fixed": grid.layout.fixed, "mask_radius": grid.mask_radius, "mask_units": units}
+    fixed = grid.layout.held(grid.model.columns.dates)
+    about: dict[str, Any] = {"fixed": fixed, "mask_radius": grid.mask_radius, "mask_units": units}
     if grid.layout.boundary:
         about["boundary"] = grid.layout.boundary.name
     return json.dumps(grid.model.summary() | {"grid": about})
@@ -72,11 +74,20 @@ def _write_csv(grid: Grid, path: Path, system: CRS | None) -> None:
     layout, layers = grid.layout, _layers(grid)
     names = distinct_names([*layout.inputs, *layers])
 
+    dated: dict[str, dict[float, str]] = {}
+    for name in grid.model.columns.dates:
+        days = dict(zip(layout.names, layout.axes, strict=True)).get(name)
+        days = np.array([layout.fixed[name]]) if days is None else days
+        dated[name] = dict(zip(days.tolist(), date_cells(days), strict=True))
+
     def parts() -> Iterator[pd.DataFrame]:
         for part in chunks(layout.size, 8 * len(names)):
             report("writing", part.start / layout.size)
             values = [layer.ravel()[part] for layer in layers.values()]
-            yield pd.DataFrame(np.column_stack([layout.points(part), *values]), columns=names)
+            frame = pd.DataFrame(np.column_stack([layout.points(part), *values]), columns=names)
+            for name, texts in dated.items():
+                frame[name] = frame[name].map(texts)
+            yield frame
 
     with path.open("w", encoding=text_encoding(names), newline="") as file:
         print_csv(parts(), file)
@@ -107,8 +118,9 @@ def _write_netcdf(grid: Grid, path: Path, system: CRS | None) -> None:
             file.createDimension(name, len(axis))
             about = {"long_name": layout.names[index], "axis": "XY"[index]}
             add(name, [name], axis, about | _axis_meaning(grid, layout.varied[index], system))
-        placed = {"grid_mapping": "crs"} if system else {}
+        placed = {"units": grid.model.units[value]} if value in grid.model.units else {}
         if system:
+            placed["grid_mapping"] = "crs"
             add("crs", [], 0, system.to_cf())
         for name, layer in _layers(grid).items():
             labels = {"long_name": f"{name} of {value}", "_FillValue": np.nan}
@@ -117,12 +129,15 @@ def _write_netcdf(grid: Grid, path: Path, system: CRS | None) -> None:
 
 def _axis_meaning(grid: Grid, column: int, system: CRS | None) -> dict[str, str]:
     """An input's standard name and unit under the CF conventions, as far as they are known."""
+    called = grid.layout.inputs[column]
+    if called in grid.model.columns.dates:
+        return {"standard_name": "time", "units": "days since 1970-01-01", "axis": "T"}
     if column < 2 and (system.is_geographic if system else grid.model.coverage.globe):
         name, unit = [("longitude", "degrees_east"), ("latitude", "degrees_north")][column]
     elif system:
         name, unit = f"projection_{'xy'[column]}_coordinate", system.cs_to_cf()[0]["units"]
     else:
-        return {}
+        return {"units": grid.model.units[called]} if called in grid.model.units else {}
     return {"standard_name": name, "units": unit}
 
 
@@ -140,6 +155,7 @@ def _write_geotiff(grid: Grid, path: Path, system: CRS | None) -> None:
         with memory.open("GTiff", len(x), len(y), len(layers), dtype="float64", **place) as image:
             image.update_tags(pestolab_settings=_settings(grid))
             image.descriptions = tuple(layers)
+            image.units = (grid.model.units.get(grid.model.columns.value, ""),) * len(layers)
             for band, layer in enumerate(layers.values(), 1):
                 image.write(layer[::-1], band)
         path.write_bytes(memory.getbuffer())

@@ -1,13 +1,15 @@
 """A model on a regular grid: a curve, a map, or a slice through three or more inputs."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pestolab.errors import InputError
+from pestolab.io.dates import date_text, is_date, parse_dates
 from pestolab.io.limits import MAX_GRID_CELLS, check_limit
 from pestolab.io.table import name_key
 from pestolab.mapping.boundary import Boundary
@@ -17,6 +19,9 @@ from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
 DEFAULT_SIZE = 200
+
+#: A number, or a date for an input of dates.
+Coordinate = float | str | date | np.datetime64
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,10 @@ class GridLayout:
         """The inputs that are held, and their values."""
         held = zip(self.inputs, self.base.tolist(), strict=True)
         return {name: value for name, value in held if name not in self.names}
+
+    def held(self, dates: Collection[str]) -> dict[str, float | str]:
+        """The same for a reader: the inputs among `dates` are written as dates."""
+        return {name: date_text(at) if name in dates else at for name, at in self.fixed.items()}
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -87,8 +96,8 @@ def grid_layout(
     size: int | Sequence[int] = DEFAULT_SIZE,
     *,
     axes: Sequence[str] | None = None,
-    fixed: Mapping[str, float] | None = None,
-    extent: Sequence[float] | None = None,
+    fixed: Mapping[str, Coordinate] | None = None,
+    extent: Sequence[Coordinate] | None = None,
     boundary: Boundary | None = None,
 ) -> GridLayout:
     """Nodes over the data, or over `extent` = (left, right, bottom, top), both ends included.
@@ -98,7 +107,7 @@ def grid_layout(
     nodes span that instead of the data, and those outside it stay empty.
     """
     inputs = coverage.inputs
-    held = {_position(inputs, name): value for name, value in (fixed or {}).items()}
+    held = {_position(inputs, name): coordinate(value) for name, value in (fixed or {}).items()}
     varied = [index for index in range(len(inputs)) if index not in held][:2]
     if axes:
         varied = [_position(inputs, name) for name in axes]
@@ -115,7 +124,7 @@ def grid_layout(
     if extent is not None:
         if len(extent) != 2 * len(varied):
             raise InputError("the extent needs a low and a high end for each axis of the grid")
-        low, high = np.array(extent[::2], float), np.array(extent[1::2], float)
+        low, high = np.reshape(list(map(coordinate, extent)), (-1, 2)).T
         if is_globe and high[0] < low[0]:
             high[0] += 360  # across the date line
     if not (np.isfinite([*base, *low, *high]).all() and np.all(low < high)):
@@ -136,6 +145,19 @@ def grid_layout(
     check_limit("the grid", math.prod(counts), MAX_GRID_CELLS, "cells")
     nodes = tuple(map(np.linspace, low, high, counts))
     return GridLayout(inputs, tuple(varied), nodes, base, boundary)
+
+
+def coordinate(given: Coordinate) -> float:
+    """A number as it is, and a date as days since 1970-01-01."""
+    text = str(given).strip()
+    if is_date(text):
+        read = parse_dates([text], None)
+        if not (read.doubt or np.isnan(read.values[0])):
+            return float(read.values[0])
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"{text[:40]!r} is no number, nor a date like 2024-05-31 12:00") from None
 
 
 def true_aspect(coverage: Coverage, varied: Sequence[int], middle: Floats) -> float | None:

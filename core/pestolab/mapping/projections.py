@@ -5,13 +5,18 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from pestolab.errors import InputError
-from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.check import Measurements
+from pestolab.mapping.model import MapModel
 
 WGS84 = "EPSG:4326"
+_RASTER_AXES = (("x", "y"), ("longitude", "latitude"))
 
 
-def coordinate_system(coverage: Coverage, epsg: int | None = None) -> CRS | None:
+def coordinate_system(source: Measurements | MapModel, epsg: int | None = None) -> CRS | None:
     """The system of the first two inputs, if known. A code that cannot be theirs is refused."""
+    coverage = source.coverage
+    if epsg is None and source.crs and coverage.inputs[:2] in _RASTER_AXES:
+        return CRS(source.crs)
     if epsg is None:
         return CRS(WGS84) if coverage.globe else None
     try:

@@ -1,5 +1,6 @@
 """What a model says about points: predictions, residuals, centres, and where to measure next."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.io.table import Table, distinct_names
+from pestolab.io.write_csv import date_cells
 from pestolab.mapping.check import Measurements, check_degrees
 from pestolab.mapping.columns import find_inputs
 from pestolab.mapping.grid import GridLayout, grid_layout
@@ -19,6 +21,10 @@ from pestolab.runtime.progress import report
 MAX_SUGGESTIONS = 1_000
 
 _CANDIDATES_PER_AXIS = 100
+_WHOLE = r"(?:[1-9]\d{0,2}(?:[. \u00a0\u202f]\d{3})+|\d*)"
+# A number with a decimal comma, perhaps between a sign or a limit and a unit.
+_WITH_COMMA = re.compile(rf"([^\d.,]*)({_WHOLE}(?:,\d+)?)((?:[eE][+-]?\d+)?(?:[^\d.,][^.,]*)?)")
+_TO_POINT = str.maketrans(",", ".", ". \u00a0\u202f")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +34,14 @@ class PointPredictions:
     frame: pd.DataFrame
     gaps: int  # rows without a prediction, for a gap in an input
     far: int  # rows whose prediction has no data nearby
+    table: Table
+
+    def as_written(self) -> pd.DataFrame:
+        """The frame for a file: the table's own cells keep their text, but for a decimal comma."""
+        own = self.table.texts()
+        if self.table.decimal.mark != ".":
+            own = own.apply(_with_decimal_point, table=self.table)
+        return pd.concat([own, self.frame.iloc[:, own.shape[1] :]], axis="columns")
 
     def lines(self) -> list[str]:
         """What a user should know about these predictions."""
@@ -45,16 +59,16 @@ def predict_table(
     expected = model.columns.inputs
     if inputs and len(inputs) != len(expected):
         raise InputError(f"the model has the inputs {', '.join(expected)}; got {len(inputs)}")
-    points = table_points(table, expected, model.columns.geographic, inputs)
+    points = table_points(table, expected, model.columns.geographic, inputs, model.columns.dates)
     added = np.empty((1 + std, len(points)))
     for part in chunks(len(points), 32):
         report("predicting", part.start / len(points))
         added[:, part] = (model.predict_with_std if std else model.predict)(points[part])
     complete = points[np.isfinite(points).all(axis=1)]
-    kept = {name: _as_written(column) for name, column in table.frame.items()}
+    kept = {name: _whole_if_all_are(column) for name, column in table.frame.items()}
     frame = _frame(kept, dict(zip(("prediction", "std"), added, strict=False)))
     far = int(np.sum(~model.coverage.near(complete)))
-    return PointPredictions(frame, len(points) - len(complete), far)
+    return PointPredictions(frame, len(points) - len(complete), far, table)
 
 
 def table_points(
@@ -62,11 +76,18 @@ def table_points(
     expected: Sequence[str],
     geographic: bool,
     inputs: Sequence[str | int] | None = None,
+    dates: Sequence[str] = (),
 ) -> Floats:
     """The points in a table, NaN at gaps. Call it to refuse a bad table before a long fit."""
     names = [table.find(name) for name in inputs or find_inputs(table, expected, geographic)]
     if len(set(names)) < len(names):
         raise InputError(f"{table.name}: one column is chosen for two inputs")
+    for name, wanted in zip(names, expected, strict=True):
+        if name in table.numeric_columns and (table.sample[name].kind == "date") != (
+            wanted in dates
+        ):
+            kind = "dates, such as 2024-05-31" if wanted in dates else "numbers"
+            raise InputError(f"{table.name}: column {name!r} must hold {kind}")
     points = np.column_stack([table.numbers(name) for name in names])
     if geographic:
         for column in points.T[:2]:
@@ -84,7 +105,7 @@ def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
     """The centres in the order picked, with their rows in the file. `data` are those fitted."""
     picked = model.fit.order[: model.fit.n_centers]
     points = data.points[picked]
-    own = dict(zip(data.columns.inputs, points.T, strict=True))
+    own = _places(model, points)
     added = {
         "prediction": model.predict(points),
         "step": np.arange(1, len(picked) + 1),
@@ -113,7 +134,26 @@ def suggest_sites(
         raise InputError(f"only {len(candidates)} places are left on the visible map")
     points = candidates[model.suggest(candidates, count)]
     added = dict(zip(("prediction", "std"), model.predict_with_std(points), strict=True))
-    return _frame(dict(zip(layout.inputs, points.T, strict=True)), added)
+    return _frame(_places(model, points), added)
+
+
+def _places(model: MapModel, points: Floats) -> dict[str, object]:
+    """The points by input, with dates as their text."""
+    named = zip(model.columns.inputs, points.T, strict=True)
+    return {name: date_cells(at) if name in model.columns.dates else at for name, at in named}
+
+
+def _with_decimal_point(cells: pd.Series, table: Table) -> pd.Series:
+    """A column of numbers like 1.022,50 as 1022.50, digit for digit. Any other stays as it is."""
+    if table.sample[str(cells.name)].kind not in ("number", "amount", "angle"):
+        return cells
+    marked = [c for c in cells.unique() if isinstance(c, str) and re.search(r"[.,]\d", c)]
+    found = {cell: match for cell in marked if (match := _WITH_COMMA.fullmatch(cell))}
+    is_proven = table.decimal.mark == "," or any("," in cell for cell in found)
+    if not is_proven or any("." in cell for cell in marked if cell not in found):
+        return cells
+    rewritten = {cell: m[1] + m[2].translate(_TO_POINT) + m[3] for cell, m in found.items()}
+    return cells.map(rewritten).where(cells.isin(rewritten), cells)
 
 
 def _frame(own: Mapping[str, object], added: Mapping[str, object]) -> pd.DataFrame:
@@ -122,7 +162,7 @@ def _frame(own: Mapping[str, object], added: Mapping[str, object]) -> pd.DataFra
     return pd.DataFrame(dict(zip(names, [*own.values(), *added.values()], strict=True)))
 
 
-def _as_written(column: pd.Series) -> pd.Series:
+def _whole_if_all_are(column: pd.Series) -> pd.Series:
     """Whole numbers are read as fractions where a column has gaps: undo that."""
     if pd.api.types.is_float_dtype(column):
         filled = column.dropna()

@@ -124,12 +124,12 @@ def fit(
             table, inputs, value, False if no_error else error, geographic
         )
         data = mapping.check_data(table, columns, keep_strays=keep_strays)
-        layout = request.layout(data.coverage)
+        layout = request.layout(data)
         targets = (
             read_table(at, decimal=reading["decimal"], dates=reading["dates"]) if at else table
         )
         if at:
-            table_points(targets, columns.inputs, columns.geographic)
+            table_points(targets, columns.inputs, columns.geographic, dates=data.columns.dates)
 
         model = mapping.fit_map(data, **options)
         model = model if step is None else model.at(step)
@@ -141,7 +141,7 @@ def fit(
         if output:
             own = columns.inputs if at is None else None
             result = mapping.predict_table(model, targets, own, std=request.std)
-            write_csv(result.frame, output)
+            write_csv(result.as_written(), output)
             notes += result.lines()
         if centers:
             write_csv(mapping.center_table(model, data), centers)
@@ -149,7 +149,7 @@ def fit(
 
         report = {"file": str(file), **model.summary(), "rows": data.check.counts()}
         if request.grid_files and layout.fixed:
-            report["slice"] = layout.fixed
+            report["slice"] = layout.held(model.columns.dates)
         if validate or blocks:
             scores = model.cross_validate(folds, blocks)
             report["cross_validation"] = {key: getattr(scores, key) for key in _SCORES}

@@ -10,7 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from pestolab.inputs.parameters import Parameter
-    from pestolab.mapping import Coverage, GridLayout, MapModel
+    from pestolab.mapping import GridLayout, MapModel, Measurements
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -90,17 +90,17 @@ grid_options = _together(
     ),
     click.option(
         "--extent",
-        type=ListOf(click.FLOAT),
+        type=ListOf(),
         metavar="W,E,S,N",
         help="The grid's ends. Default: those of the data.",
     ),
     click.option("--axes", type=ListOf(), metavar="A,B", help="The inputs that span a slice."),
     click.option(
         "--fix",
-        type=(str, float),
+        type=(str, str),
         multiple=True,
         metavar="INPUT VALUE",
-        help="Hold another input of a slice at a value. Default: at a central data point.",
+        help="Hold another input of a slice at a value or date. Default: at a central data point.",
     ),
     click.option("--mask/--no-mask", default=True, help="Leave cells far from data empty."),
     click.option(
@@ -126,9 +126,9 @@ class GridRequest:
 
     grid_files: tuple[Path, ...]
     grid_size: tuple[int, ...]
-    extent: tuple[float, ...] | None
+    extent: tuple[str, ...] | None
     axes: tuple[str, ...] | None
-    fix: tuple[tuple[str, float], ...]
+    fix: tuple[tuple[str, str], ...]
     mask: bool
     mask_radius: float | None
     boundary: Path | None
@@ -145,30 +145,45 @@ class GridRequest:
         """The `mask` of `predict_grid`."""
         return self.mask and (self.mask_radius or True)
 
-    def layout(self, coverage: "Coverage") -> "GridLayout":
+    def layout(self, source: "Measurements | MapModel") -> "GridLayout":
         """The grid's nodes. Any fault in the request shows here, which can be before the fit."""
+        from pestolab.errors import InputError
+        from pestolab.io.dates import is_date
+        from pestolab.io.table import name_key
         from pestolab.mapping import grid_layout, read_boundary
         from pestolab.mapping.export import check_grid_file
 
-        area = read_boundary(self.boundary, coverage, epsg=self.epsg) if self.boundary else None
+        area = read_boundary(self.boundary, source, epsg=self.epsg) if self.boundary else None
         layout = grid_layout(
-            coverage,
+            source.coverage,
             self.grid_size,
             axes=self.axes,
             fixed=dict(self.fix),
             extent=self.extent,
             boundary=area,
         )
+        dates = set(map(name_key, source.columns.dates))
+        ends = zip(
+            (name for name in layout.names for _ in range(2)), self.extent or (), strict=False
+        )
+        for name, text in (*self.fix, *ends):
+            if is_date(text) != (name_key(name) in dates):
+                kind = "a number" if is_date(text) else "a date, such as 2024-05-31"
+                raise InputError(f"{name} takes {kind}; got {text!r}")
         for path in self.grid_files:
-            check_grid_file(coverage, layout, path, self.epsg)
+            check_grid_file(source, layout, path, self.epsg)
         return layout
 
     def write(self, model: "MapModel", layout: "GridLayout") -> None:
         """Predict the grid once, and write it to each file."""
+        import numpy as np
+
         from pestolab.mapping import predict_grid, write_grid
 
         if self.grid_files:
             grid = predict_grid(model, layout, std=self.std, mask=self.masking)
+            if np.isnan(grid.prediction).all():
+                click.echo("The grid is empty: no cell is near the data. See --no-mask.", err=True)
             for path in self.grid_files:
                 write_grid(grid, path, epsg=self.epsg)
 

@@ -60,11 +60,11 @@ def predict(
     written = check_outputs([output, *request.grid_files], sources, tables=[output])
     with progress_bar():
         model = load_map(model_file)
-        layout = request.layout(model.coverage) if request.grid_files else None
+        layout = request.layout(model) if request.grid_files else None
         table = None if points is None else read_table(points, **reading)
         result = None if table is None else predict_table(model, table, inputs, std=request.std)
         if result and output:
-            write_csv(result.frame, output)
+            write_csv(result.as_written(), output)
         if layout:
             request.write(model, layout)
 
@@ -79,6 +79,6 @@ def predict(
         return
     if result and not output:
         with click.open_file("-", "w", encoding="utf-8") as stdout:
-            print_csv(frame_parts(result.frame), stdout)
+            print_csv(frame_parts(result.as_written()), stdout)
     for line in (*notes, *(f"Wrote {path}" for path in written)):
         click.echo(line, err=True)

@@ -127,10 +127,10 @@ def text_box(parameter: Parameter, placeholder: str = "", beside: Sequence[Child
     return labelled(parameter, text_input(parameter, placeholder), beside=beside)
 
 
-def slider(parameter: Parameter, beside: Sequence[Child] = ()) -> Native:
-    """A slider over a number's stops, and a box for any other value."""
+def track(parameter: Parameter) -> Native:
+    """A bare slider over a number's stops."""
     stops = parameter.stops if isinstance(parameter, Number) else ()
-    track = element(
+    return element(
         "input",
         type="range",
         max=len(stops) - 1,
@@ -138,7 +138,12 @@ def slider(parameter: Parameter, beside: Sequence[Child] = ()) -> Native:
         data_stops=" ".join(map(as_text, stops)),
         aria_label=f"{parameter.label} slider",
     )
-    return labelled(parameter, row(track, text_input(parameter, css="number")), beside=beside)
+
+
+def slider(parameter: Parameter, beside: Sequence[Child] = ()) -> Native:
+    """A slider over a number's stops, and a box for any other value."""
+    box = text_input(parameter, css="number")
+    return labelled(parameter, row(track(parameter), box), beside=beside)
 
 
 def set_button(label: Child, changes: Mapping[str, Value | None], title: str = "") -> Native:

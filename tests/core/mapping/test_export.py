@@ -133,7 +133,7 @@ def boundary_file(folder, *rings):
 def test_a_boundary_with_a_hole_masks_the_grid_and_the_suggestions(grid, tmp_path):
     path = boundary_file(tmp_path, box(-120, 30, -118, 32), box(-119.5, 30.5, -118.5, 31.5))
     model = grid.model
-    boundary = mapping.read_boundary(path, model.coverage)
+    boundary = mapping.read_boundary(path, model)
     layout = mapping.grid_layout(model.coverage, (30, 30), boundary=boundary)
     in_hole = (np.abs(layout.points() - [241, 31]) < 0.5).all(axis=1)
     masked = mapping.predict_grid(model, layout, mask=False).prediction
@@ -145,17 +145,17 @@ def test_a_boundary_with_a_hole_masks_the_grid_and_the_suggestions(grid, tmp_pat
 
 
 def test_a_boundary_in_degrees_is_projected_to_the_data(projected, tmp_path):
-    coverage = projected.model.coverage
+    model = projected.model
     corners = np.array(box(180_000, 330_000, 180_002, 330_001), float)
     degrees = np.transpose(transform("EPSG:32632", "EPSG:4326", *corners.T))
     path = boundary_file(tmp_path, degrees.tolist())
-    found = mapping.read_boundary(path, coverage, epsg=32632).area.bounds
+    found = mapping.read_boundary(path, model, epsg=32632).area.bounds
     assert found == pytest.approx([180_000, 330_000, 180_002, 330_001], abs=0.01)
     with pytest.raises(InputError, match="give the EPSG code"):
-        mapping.read_boundary(path, coverage)
-    own = mapping.read_boundary(boundary_file(tmp_path, corners.tolist()), coverage, epsg=32632)
+        mapping.read_boundary(path, model)
+    own = mapping.read_boundary(boundary_file(tmp_path, corners.tolist()), model, epsg=32632)
     assert own.area.area == 2
     for text in ("", "[1]", '{"type": "Polygon", "coordinates": [[1]]}', '{"type": "Point"}'):
         path.write_text(text)
         with pytest.raises(InputError, match=r"area\.geojson (is not valid|holds no polygon)"):
-            mapping.read_boundary(path, coverage)
+            mapping.read_boundary(path, model)

@@ -9,6 +9,7 @@ from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Parameter, Value
 from pestolab.io.table import Table
 from pestolab.mapping.columns import find_inputs
+from pestolab.mapping.grid import coordinate
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import options as o
 
@@ -90,11 +91,11 @@ def slicing(state: State, coverage: mapping.Coverage) -> dict[str, Any]:
     across = min(state.whole(o.ACROSS.key), len(inputs)) - 1
     up = min(state.whole(o.UP.key), len(inputs)) - 1
     up = int(across == 0) if up == across else up
-    fixed = {
-        name: float(min(max(state.number(held.key), coverage.low[k]), coverage.high[k]))
-        for k, (name, held) in enumerate(zip(inputs, o.HELD, strict=False))
-        if held.key in state.given and k not in (across, up)
-    }
+    fixed = {}
+    for k, name in enumerate(inputs):
+        asked = state.given.get(o.HELD_DATES[k].key, state.given.get(o.HELD[k].key))
+        if asked is not None and k not in (across, up):
+            fixed[name] = float(min(max(coordinate(asked), coverage.low[k]), coverage.high[k]))
     is_plain = len(inputs) == 2 and across == 0
     return {} if is_plain else {"axes": [inputs[across], inputs[up]], "fixed": fixed}
 

@@ -20,15 +20,15 @@ T = TypeVar("T")
 
 def write(contents: Contents, uploads: Uploads, state: State, path: Path) -> None:
     table, data, model = work.finished(uploads, state)
-    look = work.look_of(state, data.coverage, work.boundary(uploads, state, data.coverage))
+    look = work.look_of(state, data.coverage, work.boundary(uploads, state, data))
     match contents:
         case Contents.GRID:
             _write_grid(model, state, look, path)
         case Contents.ROWS:
-            write_csv(mapping.predict_table(model, table, model.columns.inputs).frame, path)
+            write_csv(mapping.predict_table(model, table, model.columns.inputs).as_written(), path)
         case Contents.POINTS:
             points = _result(work.points_table_job(uploads, state))
-            write_csv(_result(work.points_job(state, points, model)).frame, path)
+            write_csv(_result(work.points_job(state, points, model)).as_written(), path)
         case Contents.SITES:
             write_csv(work.suggested(state, model, look), path)
         case Contents.CENTERS:
@@ -45,7 +45,7 @@ def _result(job: Job[T]) -> T:
 
 def _write_grid(model: mapping.MapModel, state: State, look: Look, path: Path) -> None:
     layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **look.slicing)
-    check_grid_file(model.coverage, layout, path, choices.epsg(state))
+    check_grid_file(model, layout, path, choices.epsg(state))
     predicted = mapping.predict_grid(model, layout, mask=look.mask)
     mapping.write_grid(predicted, path, epsg=choices.epsg(state))
 
@@ -73,8 +73,8 @@ def script(uploads: Uploads, state: State) -> str:
     if "step" in state.given:
         lines.append(f"model = model.at({shown.n_centers})")
     spanned, mask = ["model.coverage", state.text(o.GRID.key)], choices.masking(state)
-    if area := work.boundary(uploads, state, data.coverage):
-        read = _call("read_boundary", repr(area.name), "model.coverage", epsg=choices.epsg(state))
+    if area := work.boundary(uploads, state, data):
+        read = _call("read_boundary", repr(area.name), "model", epsg=choices.epsg(state))
         lines.append(f"boundary = {read}")
         spanned.append("boundary=boundary")
     lines += [

@@ -4,7 +4,7 @@ from enum import Enum
 
 from dash import html
 
-from pestolab.inputs.parameters import Choice, Parameter
+from pestolab.inputs.parameters import Choice, OpenChoice, Parameter
 from pestolab.io.limits import MAX_BYTES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
@@ -37,6 +37,8 @@ def _chooser(label: str, css: str = "", kind: str = "") -> Native:
 def _open(parameter: Parameter, *below: Child) -> Native:
     """A choice that is made from the data unless it is given, with what it came to."""
     chosen = slots.text_slot(f"chosen-{parameter.key}", css="note")
+    if isinstance(parameter, OpenChoice):
+        return ui.choice_or_text(parameter, [chosen], example="1/(1+d^2)")
     if isinstance(parameter, Choice):
         return ui.select(parameter, beside=[chosen])
     return ui.labelled(parameter, *below, beside=[chosen, ui.text_input(parameter, css="number")])
@@ -66,8 +68,8 @@ def _welcome() -> Native:
             ui.element("a", "Try the example", href=_EXAMPLE, css="button"),
         ),
         html.P(
-            f"CSV, TSV, aligned text or xlsx, up to {MAX_BYTES // 10**6} MB; or a picture, to "
-            "sample and reconstruct. Your file stays on this computer.",
+            f"CSV or other text, a workbook or a raster, up to {MAX_BYTES // 10**6} MB; or a "
+            "picture, to sample and reconstruct. Your file stays on this computer.",
             className="note",
         ),
         css="empty drop-zone",
@@ -86,7 +88,8 @@ def _sidebar() -> list[Child]:
             "Data",
             ui.element("div", _chooser("Open…", kind="data"), close, css="file-tools"),
             name,
-            ui.when("image", ui.slider(o.SAMPLES), ui.slider(o.IMAGE_NOISE)),
+            ui.when("sampled", ui.slider(o.SAMPLES)),
+            ui.when("image", ui.slider(o.IMAGE_NOISE)),
             slots.part_slot("columns", "stack"),
         ),
         ui.when("slices", ui.group("Slice", slots.part_slot("slices", "stack"))),
@@ -122,11 +125,12 @@ def _sidebar() -> list[Child]:
             ui.select(o.VALIDATION),
         ),
         ui.when(
-            "text",
+            "!image",
             ui.fold(
                 "Reading the file",
+                ui.text_box(o.NO_DATA, "Found from the data"),
                 ui.row(resetting(o.OF_THE_TABLE, ui.select(o.SEPARATOR)), ui.select(o.DECIMAL)),
-                ui.select(o.ENCODING),
+                ui.row(ui.select(o.DATES), ui.select(o.ENCODING)),
                 resetting(o.OF_THE_TABLE, ui.text_box(o.SHEET, "The first with a table")),
             ),
         ),

@@ -1,10 +1,13 @@
 """What the page says: the headline, the data check, and bars that offer a next step."""
 
+from collections.abc import Iterable
+
 from dash import html
 from dash.development.base_component import Component
 
 from pestolab import mapping
 from pestolab.figures.words import number
+from pestolab.io.cells import AmbiguityError
 from pestolab.io.table import Table
 from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
@@ -52,7 +55,7 @@ def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list
     check = data.check
     lines: list[Component] = [html.P(line) for line in check.lines()]
     if len(check.stray_rows) and not check.strays_kept:
-        lines.append(ui.set_button("Keep far-off points", {o.STRAYS.key: "on"}))
+        lines.append(ui.set_button("Show far-off points", {o.STRAYS.key: "on"}))
     if model is None:
         return lines
     lines += [html.P(warning) for warning in model.fit.warnings]
@@ -81,6 +84,18 @@ def failed_stop(model: mapping.MapModel, better: int) -> Component:
         ui.set_button("Stop by leave-one-out", {o.STOPPING.key: "loo", STEP.key: None}),
         css="warning",
     )
+
+
+def questions(table: Table, names: Iterable[str]) -> list[Component]:
+    """Asks how to read those of the columns whose cells have two readings."""
+    doubts = (table.sample[name].problem for name in names)
+    asked = {doubt.option: doubt for doubt in doubts if isinstance(doubt, AmbiguityError)}
+    bars = []
+    for option in (o.DECIMAL, o.DATES):
+        if doubt := asked.get(option.key):
+            answers = (ui.set_button(option.options[a], {option.key: a}) for a in doubt.answers)
+            bars.append(_bar(f"{table.name}: {doubt}:", *answers))
+    return bars
 
 
 def offer(key: str, name: str) -> Component:

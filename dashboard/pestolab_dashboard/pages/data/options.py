@@ -1,16 +1,25 @@
 """The Data page's parameters."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import cast
 
 from pestolab.fit_options import FIT_OPTIONS, open_choice, open_number
-from pestolab.inputs.parameters import Choice, Number, Parameter, log_stops
+from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import ZOOM, toggle
 
 EXAMPLE, NONE = "example", "none"
 _HUGE = 1e100
 _MOST_INPUTS = 50
+
+
+class _Date(Parameter):
+    def parse(self, given: Value) -> str:
+        try:
+            return datetime.fromisoformat(str(given)).isoformat(" ")
+        except ValueError:
+            raise self.refuse(given, "like 2024-05-31 or 2024-05-31 12:00") from None
 
 
 FILE = Parameter("file", "File", "The file in view.", "")
@@ -26,7 +35,7 @@ INPUTS = Parameter("inputs", "Inputs", "The coordinates. The first goes across, 
 VALUE = Parameter("value", "Value", "The measured quantity to map.", "")
 ERROR = Parameter("error", "Error", "A column with the sd of each value, if there is one.", "")
 GEOGRAPHIC = toggle("geographic", "Longitude, latitude", "Measure distances on the globe, in km.")
-STRAYS = toggle("strays", "Keep far-off points", "Use points that lie far from all others too.")
+STRAYS = toggle("strays", "Show far-off points", "Stretch the map to points far from all others.")
 SCALE = open_choice(
     "scale",
     "Values",
@@ -69,8 +78,21 @@ ENCODING = open_choice(
         **{"cp932": "Japanese", "cp949": "Korean"},
     },
 )
-SAMPLES = Number(
-    "samples", "Samples", "How many pixels to draw.", 4000, 3, 10**7, log_stops(100, 1e5, 6), True
+DATES = open_choice(
+    "dates",
+    "Order of dates",
+    "What comes first in 01/02/03.",
+    {
+        name: name.replace("-", " ").capitalize()
+        for name in ("day-first", "month-first", "year-first")
+    },
+)
+NO_DATA = Parameter(
+    "no_data", "No-data code", "What marks a gap, as in -99; n.d., or “none” if nothing does.", ""
+)
+SAMPLES = replace(
+    open_number("samples", "Samples", "How many pixels or cells to draw.", 3),
+    stops=log_stops(100, 1e6, 6),
 )
 IMAGE_NOISE = Number(
     "image_noise",
@@ -82,7 +104,7 @@ IMAGE_NOISE = Number(
     tuple(k / 100 for k in range(51)),
 )
 #: These go to `open_table` under their own keys.
-READING = (SHEET, SEPARATOR, DECIMAL, ENCODING, SAMPLES, IMAGE_NOISE)
+READING = (SHEET, SEPARATOR, DECIMAL, ENCODING, DATES, NO_DATA, SAMPLES, IMAGE_NOISE)
 
 ACROSS = Number(
     "across", "Across", "The input along the map's width.", 1, 1, _MOST_INPUTS, (), True
@@ -90,6 +112,11 @@ ACROSS = Number(
 UP = Number("up", "Up", "The input along the map's height.", 2, 1, _MOST_INPUTS, (), True)
 HELD = tuple(
     Number(f"at{k}", f"Input {k}", "Where the slice cuts this input.", 0, -_HUGE, _HUGE)
+    for k in range(1, _MOST_INPUTS + 1)
+)
+#: The same for inputs that are dates, as typed.
+HELD_DATES = tuple(
+    _Date(f"on{k}", "The date", "The date and time of the slice.", "")
     for k in range(1, _MOST_INPUTS + 1)
 )
 MATCHED = tuple(
@@ -148,14 +175,20 @@ VALIDATION = open_choice(
 
 OPTIONS = (
     *(FILE, POINTS, PAUSED, INPUTS, VALUE, ERROR, GEOGRAPHIC, STRAYS, SCALE, *FIT, *READING),
-    *(BOUNDARY, OFFERED, *MATCHED),
+    *(BOUNDARY, OFFERED, *MATCHED, *HELD_DATES),
     *(ACROSS, UP, *HELD, MASK, RADIUS, SUGGEST, GRID, EPSG, SECOND, NODES, CENTERS, VALIDATION),
 )
 
 #: What suits one set of columns only, and so is reset when they change. A number that is typed for
 #: the fit is in the data's units, or counts their rows.
 OF_THE_ERROR = (STEP.key, NOISE.key)
-_OF_THE_FIT = (STEP, ZOOM, *HELD, *(option for option in FIT if isinstance(option, Number)))
+_OF_THE_FIT = (
+    STEP,
+    ZOOM,
+    *HELD,
+    *HELD_DATES,
+    *(option for option in FIT if isinstance(option, Number)),
+)
 OF_THE_VALUE = tuple(one.key for one in (*_OF_THE_FIT, SCALE))
 OF_THE_PLACES = tuple(one.key for one in (*_OF_THE_FIT, ACROSS, UP, RADIUS, *MATCHED))
 OF_THE_INPUTS = (*OF_THE_PLACES, GEOGRAPHIC.key)

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.inputs.parameters import Value
+from pestolab.io.dates import date_text
 from pestolab.io.table import Table
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
@@ -21,7 +22,7 @@ from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.choices import column_number
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
-_SLIDER_STOPS = 41
+_SLIDER_STOPS, _DATE_STOPS = 41, 400
 
 
 def column_controls(state: State, table: Table, columns: mapping.Columns | None) -> list[Component]:
@@ -77,17 +78,36 @@ def slice_controls(
     values: dict[str, Value] = {o.ACROSS.key: layout.varied[0] + 1, o.UP.key: layout.varied[1] + 1}
     for name, value in layout.fixed.items():
         k = layout.inputs.index(name)
-        stops = np.unique(data.coverage.sites[:, k])
-        if len(stops) > _SLIDER_STOPS:
-            stops = np.linspace(stops[0], stops[-1], _SLIDER_STOPS)
-            stops = stops.round(2 - int(np.floor(np.log10(stops[1] - stops[0]))))
-        controls.append(ui.slider(replace(o.HELD[k], label=name, stops=tuple(stops.tolist()))))
-        values[o.HELD[k].key] = value
+        held, typed, is_date = o.HELD[k], o.HELD_DATES[k], name in data.columns.dates
+        stops = _stops(data, k, is_date)
+        if is_date:
+            track = resetting([typed.key], ui.track(replace(held, label=name, stops=stops)))
+            box = resetting([held.key], ui.text_input(typed))
+            controls.append(ui.labelled(replace(typed, label=name), track, beside=[box]))
+            values[typed.key] = date_text(value)
+        else:
+            controls.append(ui.slider(replace(held, label=name, stops=stops)))
+        values[held.key] = value
     return controls, values
 
 
+def _stops(data: mapping.Measurements, k: int, is_date: bool) -> tuple[float, ...]:
+    """The positions of the slider of input `k`: its own values if they are few, else round ones."""
+    low, high = data.coverage.low[k], data.coverage.high[k]
+    stops = np.unique(data.subsample(50_000).points[:, k].clip(low, high))
+    if len(stops) > _SLIDER_STOPS and is_date:
+        stops = stops[np.linspace(0, len(stops) - 1, min(len(stops), _DATE_STOPS)).astype(int)]
+    elif len(stops) > _SLIDER_STOPS:
+        stops = np.linspace(low, high, _SLIDER_STOPS)
+        stops = stops.round(2 - int(np.floor(np.log10(stops[1] - stops[0]))))
+    return tuple(stops.tolist())
+
+
 def site_table(sites: pd.DataFrame) -> list[Component]:
-    rows = [[*(f"{x:.7g}" for x in place), number(std)] for *place, _, std in sites.to_numpy(float)]
+    rows = [
+        [*(x if isinstance(x, str) else f"{x:.7g}" for x in place), number(std)]
+        for *place, _, std in sites.to_numpy()
+    ]
     return [html.H3("Measure next"), slots.table([*sites.columns[:-2], "sd now"], rows)]
 
 

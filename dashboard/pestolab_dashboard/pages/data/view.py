@@ -99,7 +99,7 @@ def step_view(uploads: Uploads, state: State) -> View:
     """A sketch of another step. The whole view follows once the slider rests."""
     try:
         _, data, model = work.finished(uploads, state)
-        look = look_of(state, data.coverage, work.boundary(uploads, state, data.coverage))
+        look = look_of(state, data.coverage, work.boundary(uploads, state, data))
     except InputError:
         return View(refresh_ms=_REST_MS)
     jobs.release(state.tab, "pictures")
@@ -117,12 +117,15 @@ def _show_file(draft: _Draft, uploads: Uploads, state: State) -> Table | None:
         jobs.release(state.tab, "table")
         draft.flags.append("welcome")
         return None
-    draft.flags += ["file", "image" if is_image(name) else "text"]
+    draft.flags.append("file")
     table = draft.result(work.table_job(uploads, state))
     draft.texts["name"] = name
     draft.texts["headline"] = f"Reading {name}…" if draft.busy else f"{name} cannot be read."
     if table is not None:
         draft.flags.append("table")
+        if is_image(name) or name.lower().endswith(".asc"):
+            draft.flags += ["sampled", *(["image"] if "brightness" in table.columns else [])]
+            draft.values[o.SAMPLES.key] = len(table)
         draft.texts["size"] = f"{len(table):,} rows, {len(table.columns):,} columns"
     return table
 
@@ -146,6 +149,9 @@ def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
         if paused
         else f"Fitting {columns.value}…"
     )
+    if job.problem and (asked := notices.questions(table, [*columns.inputs, columns.value])):
+        draft.parts["notices"] += asked
+        draft.texts |= {"headline": "The file can be read in two ways.", "fault": ""}
     if fitted is None:
         return None
     draft.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
@@ -160,24 +166,24 @@ def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
 
 
 def _show_place(
-    draft: _Draft, uploads: Uploads, state: State, coverage: mapping.Coverage
+    draft: _Draft, uploads: Uploads, state: State, data: mapping.Measurements
 ) -> map_pictures.Look:
     """The projection and the boundary. The map is drawn without one that is at fault."""
     area = None
     if state[o.BOUNDARY.key]:
         draft.flags.append("boundary")
     with draft.beside(o.EPSG.key):
-        system = coordinate_system(coverage, choices.epsg(state))
+        system = coordinate_system(data, choices.epsg(state))
         draft.texts["projection"] = system.name if system else ""
         with draft.beside(o.BOUNDARY.key):
-            area = work.boundary(uploads, state, coverage)
+            area = work.boundary(uploads, state, data)
             draft.texts["boundary"] = area.name if area else ""
-    return look_of(state, coverage, area)
+    return look_of(state, data.coverage, area)
 
 
 def _show_pictures(draft: _Draft, uploads: Uploads, state: State, fitted: Fitted) -> None:
     """The fine pictures if they are ready, and else a sketch."""
-    pictures, look = None, _show_place(draft, uploads, state, fitted.data.coverage)
+    pictures, look = None, _show_place(draft, uploads, state, fitted.data)
     if fitted.final:
         job = work.pictures_job(state, fitted, look, sketch=False)
         pictures = draft.result(job)
@@ -239,6 +245,11 @@ def _show_points(draft: _Draft, uploads: Uploads, state: State, model: mapping.M
         draft.values |= {match.key: n for match, n in zip(o.MATCHED, numbers, strict=False)}
         predicting = work.points_job(state, table, model)
         found = draft.result(predicting, quiet=True)
+        if predicting.problem:
+            chosen = [
+                name for name in table.columns if choices.column_number(table, name) in numbers
+            ]
+            draft.parts["notices"] += notices.questions(table, chosen)
         about = [f"{table.name}: {len(table):,} rows.", *(found.lines() if found else ())]
         text = predicting.problem or " ".join(about)
     draft.parts["notices"].append(notices.points(text, table, model.columns.inputs, bool(found)))

@@ -49,14 +49,14 @@ def steps_of(state: State, model: mapping.MapModel) -> Steps:
     return current_step(state, len(model.order), {"stop": model.n_centers})
 
 
-@lru_cache(maxsize=4)
-def _read_boundary(file: Stored, coverage: mapping.Coverage, epsg: int | None) -> mapping.Boundary:
-    return mapping.read_boundary(file.path, coverage, epsg=epsg, name=file.name)
+@lru_cache(maxsize=1)
+def _read_boundary(file: Stored, data: mapping.Measurements, epsg: int | None) -> mapping.Boundary:
+    return mapping.read_boundary(file.path, data, epsg=epsg, name=file.name)
 
 
-def boundary(uploads: Uploads, state: State, coverage: mapping.Coverage) -> mapping.Boundary | None:
+def boundary(uploads: Uploads, state: State, data: mapping.Measurements) -> mapping.Boundary | None:
     key = state.text(o.BOUNDARY.key)
-    return _read_boundary(uploads.find(key), coverage, choices.epsg(state)) if key else None
+    return _read_boundary(uploads.find(key), data, choices.epsg(state)) if key else None
 
 
 def look_of(
@@ -150,7 +150,7 @@ def validation_job(
 
 def points_table_job(uploads: Uploads, state: State) -> Job[Table]:
     file = uploads.find(state.text(o.POINTS.key))
-    reading = {"decimal": choices.reading(state).get("decimal")}
+    reading = {one.key: choices.reading(state).get(one.key) for one in (o.DECIMAL, o.DATES)}
     key = file, *reading.items()
     return jobs.ask(
         state.tab, "points table", key, lambda _: read_table(file.path, name=file.name, **reading)
