@@ -221,6 +221,14 @@ def test_unclear_dates_are_asked_about_and_give_a_time_slider(session):
     assert session.view(across=3, up=1).figures["fit"].dates == (True, False)
 
 
+def test_stations_with_many_times_give_a_whole_map_of_one_time(session):
+    stations = pd.DataFrame({"lon": [5, 6, 5, 6], "lat": [50, 50, 51, 51]})
+    frame = stations.merge(pd.DataFrame({"hour": range(40)}), how="cross")
+    session.drop(frame.assign(v=frame.lon + np.sin(frame.hour / 5)))
+    figure = session.view(inputs="1,2,3", value=4, at3=7).figures["fit"]
+    assert np.isfinite(figure.field).all() and len(figure.nodes) == 4
+
+
 def test_a_picture_is_sampled_and_reconstructed(session):
     file = io.BytesIO()
     Image.linear_gradient("L").save(file, "png")

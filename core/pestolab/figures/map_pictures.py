@@ -31,7 +31,7 @@ from pestolab.runtime.arrays import Floats, Indices
 _SIDE, _CURVE_POINTS = 240, 600
 # More would hide the map under them.
 _MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 1500
-_CENTER_SCALE = 0.5
+_CENTER_SCALE = 0.7
 
 
 @dataclass(frozen=True)
@@ -197,7 +197,9 @@ def _surface(title: str, model: MapModel, data: Measurements, look: Look, sketch
         figure = replace(figure, centers=centers, center_scale=_CENTER_SCALE)
     if not look.nodes:
         return figure
-    in_slice = np.flatnonzero(layout.crossed_by(data.points, data.coverage))
+    in_slice = np.arange(len(data))
+    if layout.fixed:
+        in_slice = in_slice[layout.crossed_by(data.points, data.coverage)]
     rows = in_slice[thinned(data.points[in_slice][:, layout.varied], _MOST_NODES_ON_A_FIELD)]
     return replace(
         figure,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from pestolab.mapping.globe import Globe
-from pestolab.runtime.arrays import Floats
+from pestolab.runtime.arrays import Floats, Indices
 
 _MAX_SITES = 20_000
 _RESOLUTION = 1 / 200  # of the diagonal
@@ -20,6 +20,21 @@ def row_keys(rows: Floats) -> NDArray[np.uint64]:
     """A 64-bit hash of each row: the quick way to find equal ones."""
     frame = pd.DataFrame(rows + 0.0, copy=False)  # the sum turns −0 into 0
     return np.asarray(pd.util.hash_pandas_object(frame, index=False))
+
+
+def _distinct(places: Floats, diagonal: float) -> Indices:
+    """One row for each place that a mask can tell apart."""
+    cells = np.floor((places - places.min(axis=0)) / (_RESOLUTION * diagonal))
+    keep = np.flatnonzero(~pd.Series(row_keys(cells)).duplicated())
+    if len(keep) > _MAX_SITES:
+        return np.random.default_rng(0).choice(keep, _MAX_SITES, replace=False)
+    return keep
+
+
+def _wide_spacing(places: Floats, diagonal: float) -> float:
+    """The distance within which nine in ten places have a neighbour."""
+    distances = KDTree(places).query(places[:: max(1, len(places) // 1000)], k=2)[0][:, 1]
+    return float(np.quantile(distances.clip(max=diagonal), 0.9))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +55,14 @@ class Coverage:
         places = whole._places(points)
         diagonal = float(np.linalg.norm(np.ptp(places, axis=0)))
         diagonal = diagonal or 1.0
-        cells = np.floor((places - places.min(axis=0)) / (_RESOLUTION * diagonal))
-        keep = np.flatnonzero(~pd.Series(row_keys(cells)).duplicated())
-        if len(keep) > _MAX_SITES:
-            keep = np.random.default_rng(0).choice(keep, _MAX_SITES, replace=False)
-        asked = places[keep[:: max(1, len(keep) // 1000)]]
-        spacing = np.quantile(
-            KDTree(places[keep]).query(asked, k=2)[0][:, 1].clip(max=diagonal), 0.9
-        )
+        keep = _distinct(places, diagonal)
+        spacing = _wide_spacing(places[keep], diagonal)
+        if points.shape[1] > 2:
+            # Many times or depths at a few stations lie close, but the stations do not.
+            on_map = whole._places(points[keep])[:, : 3 if globe else 2]
+            spacing = max(spacing, _wide_spacing(on_map[_distinct(on_map, diagonal)], diagonal))
         share = 0.05 if points.shape[1] <= 2 else 0.1
-        radius = max(_SPACINGS * float(spacing), share * diagonal)
+        radius = max(_SPACINGS * spacing, share * diagonal)
         return cls(inputs, points[keep], whole.low, whole.high, radius, globe)
 
     @property

@@ -75,8 +75,14 @@ class GridLayout:
         return shown
 
     def crossed_by(self, points: Floats, coverage: Coverage) -> NDArray[np.bool_]:
-        """Which points lie in the slice: within a twentieth of the range of each held input."""
-        close = np.abs(points - self.base) <= (coverage.high - coverage.low) / 20
+        """Which points lie in the slice.
+
+        Along each held input they are those right on it, if several are, and else those within a
+        twentieth of its range.
+        """
+        offsets = np.abs(points - self.base) / (coverage.high - coverage.low)
+        on_it = offsets < 1e-9
+        close = np.where(on_it.sum(axis=0) > 2, on_it, offsets <= 1 / 20)
         return np.asarray(np.delete(close, self.varied, axis=1).all(axis=1))
 
 
@@ -165,7 +171,9 @@ def true_aspect(coverage: Coverage, varied: Sequence[int], middle: Floats) -> fl
     if coverage.globe is not None and sorted(varied) == [0, 1]:
         shrink = math.cos(math.radians(middle[list(varied).index(1)]))
         return shrink if varied[0] else 1 / shrink
-    return 1.0 if coverage.globe is None and coverage.to_scale else None
+    sides = (coverage.high - coverage.low)[:2]
+    is_plan = sorted(varied) == [0, 1] and sides.max() < 10 * sides.min()
+    return 1.0 if is_plan else None
 
 
 def predict_grid(

@@ -82,18 +82,24 @@ def table_points(
     names = [table.find(name) for name in inputs or find_inputs(table, expected, geographic)]
     if len(set(names)) < len(names):
         raise InputError(f"{table.name}: one column is chosen for two inputs")
-    for name, wanted in zip(names, expected, strict=True):
-        if name in table.numeric_columns and (table.sample[name].kind == "date") != (
-            wanted in dates
-        ):
-            kind = "dates, such as 2024-05-31" if wanted in dates else "numbers"
-            raise InputError(f"{table.name}: column {name!r} must hold {kind}")
-    points = np.column_stack([table.numbers(name) for name in names])
+    pairs = zip(names, expected, strict=True)
+    points = np.column_stack([_input(table, name, wanted in dates) for name, wanted in pairs])
     if geographic:
         for column in points.T[:2]:
             column[no_data(column)] = np.nan
         check_degrees(points, table.frame.index.to_numpy(np.intp), names, table.name)
     return points
+
+
+def _input(table: Table, name: str, as_dates: bool) -> Floats:
+    """A column, which must hold dates exactly if the model's input does."""
+    column = table.column(name)
+    if (column.kind == "date") == as_dates or np.isnan(column.values).all():
+        return column.values
+    if not as_dates and pd.api.types.is_numeric_dtype(table.frame[name]):
+        return np.array(table.frame[name], float)  # the model took the likes of 20240531 as numbers
+    kind = "dates, such as 2024-05-31" if as_dates else "numbers"
+    raise InputError(f"{table.name}: column {name!r} must hold {kind}")
 
 
 def residuals(model: MapModel, data: Measurements) -> Floats:
