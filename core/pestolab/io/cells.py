@@ -86,6 +86,7 @@ class DecimalMark:
 
     mark: str | None = "."
     given: bool = False
+    by_custom: bool = False  # the marks in the file could be those of thousands too
 
 
 def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> DecimalMark:
@@ -99,8 +100,8 @@ def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> Decim
     mixed = any(len({_has_mark(cell) for cell in column}) == 2 for column in body)
     used = {mark for mark in ".," for column in columns for cell in column if mark in cell}
     if separator == ";":  # those who write semicolons mostly mean thousands by a point
-        return DecimalMark("," if used == {","} and not mixed else None)
-    return DecimalMark(None if "," in used else ".")
+        return DecimalMark("," if used == {","} and not mixed else None, by_custom=True)
+    return DecimalMark(None if "," in used else ".", by_custom=bool(used) and separator != ",")
 
 
 def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Parsed:

@@ -21,7 +21,7 @@ _MONTHS = {name: k for k, names in enumerate(_MONTH_NAMES, 1) for name in names.
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-zé]{{0,7}}\.?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"(?:\d{4}|\d\d)"
 _DATE = re.compile(
-    rf"(?:[a-z]{{2,10}}[.,]+ |[a-z]{{3}} )??(?P<date>\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}[-/]\d\d"
+    rf"(?:[a-z]{{2,10}}[.,]* )??(?P<date>\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}[-/]\d\d"
     rf"|\d\d?[-/]\d\d?[-/]{_YEAR}|\d\d?\. ?\d\d?\. ?{_YEAR}|\d\d?/\d{{4}}"
     rf"|(?:{_DAY}[-/ ]?{_MONTH}|{_MONTH} {_DAY},?|{_MONTH})[-/ ]?{_YEAR}"
     rf"|\d{{4}}[- ]{_MONTH}[- ]\d\d?)"
@@ -35,7 +35,7 @@ _EPOCH = np.datetime64(0, "ms")
 
 def is_date(cell: str) -> bool:
     """Whether a tidy cell has the form of a date, with or without a time."""
-    return bool(_DATE.fullmatch(cell))
+    return bool(_DATE.fullmatch(cell) or re.fullmatch(r"\d{8}T\d{4,6}Z?", cell))
 
 
 def as_days(dates: ArrayLike) -> Floats:
@@ -57,7 +57,7 @@ def date_text(days: float) -> str:
 
 def parse_dates(cells: Sequence[str], order: str | None) -> Parsed:
     """Tidy cells as days. Unless `order` is given, it is the one in which the most are dates."""
-    if all(cell[4:5] == "-" for cell in cells) and not np.isnan(days := as_days(cells)).any():
+    if all(cell[:4].isdigit() for cell in cells) and not np.isnan(days := as_days(cells)).any():
         return Parsed(days, "dates")
     found = [_DATE.fullmatch(cell) for cell in cells]
     readings = {

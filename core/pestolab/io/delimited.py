@@ -12,11 +12,11 @@ import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.io.cells import GAPS, DecimalMark, find_decimal_mark, is_number
-from pestolab.io.footers import footer_rows, starts_with_preface
 from pestolab.io.limits import check_table_size
 from pestolab.io.matrix import unfold_matrix
 from pestolab.io.quantities import column_kind
 from pestolab.io.structure import COMMENT, SPACES, TableStructure, find_structure, split_rows
+from pestolab.io.summaries import starts_with_preface, summary_rows
 from pestolab.io.table import Table, distinct_names, row_list
 from pestolab.runtime.progress import report
 
@@ -67,8 +67,8 @@ def parse_table(
         if spans_lines := b'"' in body and len(frame) <= body.count(b"\n", 0, -1):
             _check_quotes(frame, structure.separator)
         frame = frame.dropna(how="all")
-        footer = footer_rows(frame, mark)
-        frame, below = frame.iloc[: len(frame) - footer], frame.index[len(frame) - footer :]
+        totals = summary_rows(frame, mark)
+        frame = frame.drop(index=totals) if len(totals) else frame
         _check_short_rows(body, frame, structure, numeric)
     except csv.Error as error:
         raise InputError(f"is not a table: {error}") from None
@@ -82,16 +82,17 @@ def parse_table(
     table = Table(
         frame, name, has_header, (), mark, None, structure.separator, _Text(body, structure, names)
     )
-    matrix = unfold_matrix(table, next(split_rows(above[-1:], structure.separator), []))
+    first = [cells[0] for index, cells in enumerate(structure.sample) if index not in unused]
+    matrix = unfold_matrix(table, next(split_rows(above[-1:], structure.separator), []), first)
     is_preface = not has_header and not matrix and starts_with_preface(frame)
     skipped = len(above) - has_header
     notes = {
         f"Lines above the data that are not data: {skipped}.": skipped > 0,
         f"Row {frame.index[0]} counts the rows or the columns and is not data.": is_preface,
         f"Comment lines among the data: {comments}.": comments > 0,
-        f"Totals or text below the data, left out: {row_list(below)}.": footer > 0,
+        f"Totals or remarks, left out: {row_list(totals)}.": len(totals) > 0,
         "Some quoted cells span several lines.": spans_lines,
-        "Commas are read as decimal marks.": mark == DecimalMark(","),
+        f"{mark.mark!r} is taken as the decimal mark.": bool(mark.mark and mark.by_custom),
         "There is no header: columns go by number.": not has_header and not matrix,
     }
     table = matrix or replace(table, frame=frame.iloc[int(is_preface) :])

@@ -14,14 +14,17 @@ from pestolab.runtime.arrays import Floats
 _LEAST = 3  # values along either axis
 
 
-def unfold_matrix(table: Table, above: Sequence[str]) -> Table | None:
-    """A row for each cell, if the table is such a matrix. `above` is the line over its rows."""
+def unfold_matrix(table: Table, above: Sequence[str], first: Sequence[str]) -> Table | None:
+    """A row for each cell, if the table is such a matrix.
+
+    `first` are the cells of the table's first row, and `above` those of the line over it.
+    """
     frame, count = table.frame, len(table.columns) - 1
     if min(count, len(frame) - 1) < _LEAST:
         return None
     top = list(table.columns) if table.has_header else ["", *above]
     if not table.has_header and (len(above) != count or not all(map(is_number, above))):
-        top, frame = [str(cell) for cell in frame.iloc[0].fillna("")], frame.iloc[1:]
+        top, frame = list(first), frame.iloc[1:]
     across = parse_numbers([tidy(cell) for cell in top[1:]], table.decimal).values
     if not _is_axis(across):
         return None

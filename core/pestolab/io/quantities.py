@@ -32,18 +32,25 @@ _TRUTHS = {
 _PART = r"(\d+(?:[.,]\d+)?)"
 _TIME = re.compile(rf"(\d+):(\d\d)(?::{_PART})? ?([ap]m)?", re.I)
 _ANGLE = re.compile(
-    rf"([NSEW+-]?) ?{_PART}(?:(?: ?[°d:] ?|[ -]){_PART}(?:(?: ?['m:] ?|[ -]){_PART})?)?"
-    r"[ °'\"ms]*([NSEW]?)"
+    rf"([NSEW+-]?) ?{_PART}(?:(?: ?[°d:] ?|[ -]){_PART}(?:(?: ?['m:] ?|[ -]){_PART}(?-i:s)?)?m?)?"
+    r"[ °'\"]*([NSEW]?)",
+    re.I,
+)
+# Unlike the label 'S12', or '5 W' in watts.
+_SURELY_ANGLE = re.compile(
+    r"[NSEW] ?\d+[.,]\d+|\d+[.,]\d{3,}[NSEW]|(\d+[ :dm-]){2}[\d.,]+s? ?[NSEW]"
 )
 _AMOUNT = re.compile(r"([€$£¥]?) ?([+-]?[\d.,' ]*\d(?:[eE][+-]?\d+)?) ?([^\d\s.,+(:-][^,;]{0,11})?")
 # As in '<0.5', '(3)', '3 mm' and '2.1 ± 0.2'. A label such as '12B' is none.
 _NEARLY_NUMBER = re.compile(
-    r"[<>≤≥~≈(€$£¥]?=? ?[+-]?\d[\d.,]*(?: \d{3}[\d.,]*)*(?:[eE][+-]?\d+)?"
-    r"(?:[)%*€$£-]| ?(?:±|\+/?-) ?[\d.,]+| ?° ?\w?| (?:deg )?[^\d\s][^\s,;]{0,9}"
+    r"(?![+-]?[\d.,]+$)[<>≤≥~≈(€$£¥]?=? ?[+-]?\d[\d.,]*(?: \d{3}[\d.,]*)*(?:[eE][+-]?\d+)?"
+    r"(?:[)%*€$£-]| ?(?:±|\+/?-) ?[\d.,]+| ?° ?\w?| (?:deg |m )?[^\d\s][^\s,;]{0,9}"
     r"|[kcmµμn]?(?:[mgsLlVK]|Hz|Pa)(?:[/²³]\S*)?|pp[mb]|h|ft)?|[+-]?\d+[.,]\d+[^\W\d][^\s,;]{0,9}"
 )
-_COORDINATE_NAME = re.compile(r"lat|lon|lng|breite|länge|coord", re.I)
-_DATE_NAME = re.compile(r"dat(e|um)|time|day|fecha|ymd|yyyy", re.I)
+_COORDINATE_NAME = re.compile(
+    r"(?<![a-z])(lat|long?|lng)(?![a-z])|latitud|longitud|breite|länge", re.I
+)
+_DATE_NAME = re.compile(r"date|datum|day|fecha|ymd|yyyy|time|zeit", re.I)
 _EXPECTED = {"date": "a date", "time": "a time", "angle": "an angle", "truth": "true or false"}
 
 
@@ -56,6 +63,7 @@ class ReadColumn:
     unit: str = ""  # for an angle, "°N" or "°E" if the cells name their hemisphere
     note: str = ""  # how the cells were read, unless they are plain numbers
     problem: InputError | None = None
+    joined: str | None = None  # the column of times that was added to these dates
 
 
 def cell_kind(cell: str, heading: str = "") -> Kind:
@@ -68,11 +76,9 @@ def cell_kind(cell: str, heading: str = "") -> Kind:
         return "angle" if _COORDINATE_NAME.search(heading) else "time"
     if angle := _ANGLE.fullmatch(cell):
         has_side = (angle[1] + angle[5]).isalpha()
-        is_marked = bool(has_side and angle[3]) or ("°" in cell and bool(has_side or angle[3]))
-        if is_marked or (_COORDINATE_NAME.search(heading) and (has_side or angle[3])):
+        is_marked = "°" in cell or _COORDINATE_NAME.search(heading)
+        if _SURELY_ANGLE.fullmatch(cell) or (is_marked and (has_side or angle[3])):
             return "angle"
-        if has_side and not cell.strip("NSEW").isdecimal():  # 'S12' is a label
-            return "amount"
     if _NEARLY_NUMBER.fullmatch(cell):
         return "amount"
     return "truth" if cell.lower() in _TRUTHS else "text"
@@ -109,9 +115,9 @@ def read_column(
         values = np.where(np.isfinite(values), values, np.nan)
         if np.isnan(values).all():
             return ReadColumn(values, "text")
-        if not (_DATE_NAME.search(name) and _are_packed_dates(values)):
-            return ReadColumn(values)
-        column = pd.to_datetime(column, format="%Y%m%d").dt.strftime("%Y-%m-%d")
+        if _DATE_NAME.search(name) and (days := _packed_dates(values)) is not None:
+            return ReadColumn(days, "date", note=f"{name!r} is read as dates, year first.")
+        return ReadColumn(values)
 
     codes, distinct = pd.factorize(column)
     # A long column is read in pieces, of which some may be numbers already.
@@ -142,12 +148,14 @@ def read_column(
     return ReadColumn(values, kind, parsed.unit, note and f"{note}.", problem)
 
 
-def _are_packed_dates(values: Floats) -> bool:
-    """Whether all are the likes of 20240131."""
-    filled = values[~np.isnan(values)]
-    if filled.min() < 1700_00_00 or filled.max() > 2200_00_00 or np.any(filled % 1):
-        return False
-    return not np.isnan(as_days(np.unique(filled).astype(int).astype(str))).any()
+def _packed_dates(values: Floats) -> Floats | None:
+    """The days, if all values are the likes of 20240131 or 202401312359."""
+    if not 1700_00_00 < np.nanmin(values) <= np.nanmax(values) < 2200e10 or np.nanmax(values % 1):
+        return None
+    texts = pd.Series(values).astype("Int64").astype(str)
+    days = as_days((texts.str[:8] + "T" + texts.str[8:].str.ljust(4, "0")).to_numpy(object))
+    is_packed = texts.dropna().str.len().isin((8, 10, 12, 14)).all()
+    return days if is_packed and np.array_equal(np.isnan(days), np.isnan(values)) else None
 
 
 def _parse(cells: Sequence[str], kind: Kind, decimal: DecimalMark, dates: str | None) -> Parsed:
@@ -191,9 +199,9 @@ def _hours(cell: str) -> float:
 
 def _degrees(cell: str) -> float:
     angle = _ANGLE.fullmatch(cell)
-    if not angle or (angle[1] and angle[5] and angle[1] + angle[5] not in ("-S", "-W", "+N", "+E")):
+    if not angle or (signs := (angle[1] + angle[5]).upper()) in ("-N", "-E"):
         return np.nan
-    is_negative = bool({angle[1], angle[5]} & {"-", "S", "W"})
+    is_negative = not {"-", "S", "W"}.isdisjoint(signs)
     return _sixtieths(angle.groups()[1:4]) * (-1 if is_negative else 1)
 
 

@@ -66,7 +66,7 @@ def read_raster(
         notes.append(f"{samples:,} cells were drawn at random; set the samples to use more.")
     check_table_size("the raster", len(filled), len(bands) + 2)
     rows, columns = np.divmod(filled, width)
-    places = transform * (columns + 0.5, rows + 0.5)
+    places = rasterio.transform.xy(transform, rows, columns)
     if transform.is_identity:
         places = columns, height - 1 - rows
         notes.append("It has no coordinates, so cells are counted from the bottom left.")

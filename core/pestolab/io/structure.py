@@ -16,6 +16,7 @@ COMMENT = r"[ \t]*(?:#(?!N/A|NV\b|[A-Z/0]+[!?])|%|//|```)[#%]*"
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # a tie goes to the first
 _VOTING_ROWS = 200
+_GLUED = re.compile(r"[,;|]-?\d")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[\W_]*|°.*|deg\w*|[kcmµ]?[mgs]|met(er|re)s?|ft|pp[mb]|[mµ]?gal|\S+/\S+", re.I
 )
@@ -98,7 +99,12 @@ def _score(lines: Sequence[str], separator: str) -> int:
     rows = _typical_rows(next(split_rows([line], separator), []) for line in lines)
     if not rows or (len(rows[0]) == 1 and separator != SPACES):
         return -1
-    return sum(sum(map(str.isdigit, cell)) for row in rows for cell in row if is_quantity(cell))
+    cells = [(cell, cell_kind(cell)) for row in rows for cell in row]
+    # Where another separator is the true one, spaces leave its cells glued together.
+    glued = [cell for cell, kind in cells if kind in ("text", "amount") and _GLUED.search(cell)]
+    if separator == SPACES and len(glued) >= len(rows):
+        return 0
+    return sum(sum(map(str.isdigit, cell)) for cell, kind in cells if kind != "text")
 
 
 def _is_data(row: Row, width: int, numeric: Mapping[int, Kind]) -> bool:

@@ -56,16 +56,19 @@ class Table:
     @cached_property
     def sample(self) -> dict[str, ReadColumn]:
         """Each column at the same few thousand rows: enough for a guess, and quick."""
+        rows, sample = self.sampled_rows, {}
+        for name in self.columns:
+            sample[name] = self._read(rows, name)
+            if rows[name].isna().all():  # a nearly empty column is judged by the cells that it has
+                whole = self._read(self.frame.dropna(subset=name), name)
+                sample[name] = replace(whole, values=sample[name].values)
+        return sample
+
+    @cached_property
+    def sampled_rows(self) -> pd.DataFrame:
+        """The rows of `sample`."""
         count = min(len(self), _SAMPLE_ROWS)
-        rows = np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
-        columns = self.frame.iloc[rows].items()
-        # A column that is nearly empty is judged by the cells that it has.
-        return {
-            name: self._read(cells)
-            if cells.notna().any()
-            else replace(self._read(self.frame[name].dropna()), values=np.full(count, np.nan))
-            for name, cells in columns
-        }
+        return self.frame.iloc[np.sort(np.random.default_rng(0).choice(len(self), count, False))]
 
     def noting(self, *notes: str) -> "Table":
         """The same table, with these notes before its own."""
@@ -88,7 +91,7 @@ class Table:
 
     def column(self, column: str | int) -> ReadColumn:
         """A column's values and kind. An unreadable cell is an error that names its place."""
-        read = self._read(self.frame[self.find(column)])
+        read = self._read(self.frame, self.find(column))
         if read.problem:
             read.problem.args = (f"{self.name}: {read.problem}",)
             raise read.problem
@@ -110,8 +113,17 @@ class Table:
             [_show(cell) for cell in row] for row in self.frame.head(rows).itertuples(index=False)
         ]
 
-    def _read(self, cells: pd.Series) -> ReadColumn:
-        return read_column(cells, self.decimal, self.dates, self.no_data)
+    def _read(self, rows: pd.DataFrame, name: str) -> ReadColumn:
+        """A column at some rows. Bare dates take their time of day from the next column."""
+        read = read_column(rows[name], self.decimal, self.dates, self.no_data)
+        following = self.columns[self.columns.index(name) + 1 :] if read.kind == "date" else ()
+        if not following or np.any(read.values % 1 > 0):
+            return read
+        time = read_column(rows[following[0]], self.decimal, self.dates, self.no_data)
+        if time.kind != "time" or time.problem or np.any(time.values > 24):
+            return read
+        note = f"{read.note} Its time of day is {following[0]!r}.".strip()
+        return replace(read, values=read.values + time.values / 24, note=note, joined=following[0])
 
 
 def row_list(rows: Indices) -> str:

@@ -12,7 +12,7 @@ from pestolab.errors import InputError
 from pestolab.io.table import Table
 from pestolab.mapping import headings as h
 from pestolab.mapping.outliers import no_data
-from pestolab.mapping.relevance import explaining_column
+from pestolab.mapping.relevance import explaining_column, explains
 
 MAX_INPUTS = 50
 
@@ -48,22 +48,29 @@ def choose_columns(
     if repeated := [name for name in taken if taken.count(name) > 1]:
         raise InputError(f"column {repeated[0]!r} is chosen twice")
 
+    taken += [column.joined for column in table.sample.values() if column.joined]
     free = [name for name in table.numeric_columns if name not in taken]
     free = [name for name in free if not _is_label(table, name, len(free) + len(taken))]
     errors = [name for name in free if h.is_error(name)]
     free = [name for name in free if name not in errors]
-    pair = _coordinates(table, chosen or free, h.AXES[:2] if chosen else h.AXES)
-    if pair:
+    unread = [name for name in _unlabelled(table) if name not in (*table.numeric_columns, *taken)]
+    if chosen:
+        pair = _coordinates(table, chosen, h.AXES[:2]) or ()
         chosen = [*pair, *(name for name in chosen if name not in pair)]
-    # Further pairs give the same places in other coordinates.
-    placed = {name for kind in h.AXES[:3] for name in h.map_axes(table.columns, [kind]) or ()}
-    if not inputs and pair:
+    # A coordinate that cannot be read is chosen all the same, so that its fault is named.
+    elif pair := _coordinates(table, free, h.AXES) or h.map_axes(free + unread, h.AXES[:3]) or ():
+        chosen = list(pair)
+        # Further pairs give the same places in other coordinates.
+        placed = {name for kind in h.AXES for name in h.map_axes(free, [kind]) or ()}
         free = [name for name in free if name not in (*pair, *placed)]
+    notes = []
     if value is None:
         value, chosen = _guess_value(table, chosen, free, errors, may_be_curve=not inputs)
-    free = [name for name in free if name not in (value, *chosen)]
+        if chosen and (rivals := [name for name in _measured(table, free) if name != value]):
+            notes.append(f"{value!r} is taken as the value, rather than {_names(rivals)}.")
+    free = [name for name in free if name != value]
     if not chosen:
-        chosen, free = free, []
+        chosen = free
     elif not inputs and [h.words(name) for name in chosen] == [["x"], ["y"]]:
         chosen += [name for name in free if h.words(name) == ["z"]][:1]
     if not chosen:
@@ -71,13 +78,18 @@ def choose_columns(
     if len(chosen) > MAX_INPUTS:
         raise InputError(f"{len(chosen)} input columns are too many; choose up to {MAX_INPUTS}")
 
-    added = _further_inputs(table, chosen, value, [name for name in free if name not in chosen])
-    chosen += [] if inputs else added
-    fate = "is not among the chosen inputs, but" if inputs else "is an input too, since it"
-    notes = [f"{name!r} {fate} explains much of {value!r}." for name in added]
-    unread = [name for name in _unlabelled(table) if name not in (*table.numeric_columns, *taken)]
     if unread and not (inputs and value in taken):
         notes.append(f"Columns without numbers, not used: {_names(unread)}.")
+    for _ in range(_MOST_ADDED):
+        unused = [name for name in (*free, *unread) if name not in chosen]
+        if not (found := explaining_column(table, chosen, value, unused)):
+            break
+        if inputs or found in unread:
+            advice = "fit each of its groups alone" if found in unread else "add it to the inputs"
+            notes.append(f"{found!r} explains much of {value!r}: {advice}.")
+            break
+        chosen.append(found)
+        notes.append(f"{found!r} is an input too, since it explains much of {value!r}.")
     if error is None:
         error_name = _guess_error(table, value, [name for name in errors if name != value])
     if geographic is None:
@@ -111,8 +123,10 @@ def _names(names: Sequence[str]) -> str:
 
 
 def _cannot_tell(table: Table) -> InputError:
+    unread = [name for name in table.columns if name not in table.numeric_columns]
+    cause = f", as there are no numbers or dates in {_names(unread)}" if unread else ""
     return InputError(
-        f"{table.name}: cannot tell the inputs and the value; choose them from "
+        f"{table.name}: cannot tell the inputs and the value{cause}; choose them from "
         + _names(table.columns)
     )
 
@@ -153,17 +167,18 @@ def _is_label(table: Table, name: str, columns: int) -> bool:
     return not is_axis and first in (list(range(len(first))), list(range(1, len(first) + 1)))
 
 
+def _measured(table: Table, names: Sequence[str]) -> list[str]:
+    """The columns that are neither dates nor coordinates."""
+    places = h.DEGREES[0].union(h.DEGREES[1], *h.EASTING) - {"long", "länge", "breite"}
+    names = [name for name in names if not h.has_word(name, places)]
+    return [name for name in names if table.sample[name].kind not in ("date", "angle")]
+
+
 def _guess_value(
     table: Table, inputs: list[str], free: list[str], errors: list[str], may_be_curve: bool
 ) -> tuple[str, list[str]]:
     """The value, and the inputs, which change only where x and y alone make a curve."""
-    places = h.DEGREES[0].union(h.DEGREES[1], *h.EASTING) - {"long", "länge", "breite"}
-    measured = [
-        name
-        for name in reversed(free)
-        if table.sample[name].kind not in ("date", "angle") and not h.has_word(name, places)
-        if inputs or not h.map_axes([name, "y"], [h.XY])
-    ]
+    measured = [name for name in _measured(table, free)[::-1] if inputs or h.words(name) != ["x"]]
     if measured:
         return max(measured, key=lambda name: _merit(table, name, bool(inputs))), inputs
     # With x and y, any other column may be the value that could not be read.
@@ -180,8 +195,10 @@ def _guess_value(
                 f"; correct it, or choose the value from {_names(table.columns)}"
             )
     quantities = [name for name in errors if h.has_word(name, h.MAYBE_ERRORS)]
-    if may_be_curve and h.map_axes(inputs, [h.XY]) and "Se" not in errors:
-        return inputs[1], inputs[:1]
+    if may_be_curve and h.map_axes(inputs, [h.XY]):
+        is_map = any(name == "Se" or explains(table, inputs, name) for name in quantities)
+        if not is_map or explains(table, inputs[:1], inputs[1]):
+            return inputs[1], inputs[:1]
     if inputs and quantities:
         return quantities[-1], inputs
     raise _cannot_tell(table)
@@ -199,25 +216,6 @@ def _merit(table: Table, name: str, has_inputs: bool) -> tuple[bool, ...]:
     is_complete = len(values) == len(column.values) or column.problem is not None
     is_setting = h.has_word(name, h.SURROUNDINGS)
     return h.has_word(name, h.VALUES), is_amount, not is_class, not is_setting, is_complete
-
-
-def _further_inputs(table: Table, inputs: list[str], value: str, free: list[str]) -> list[str]:
-    """The unused columns without which the values cannot be explained."""
-    likely = [
-        name
-        for name in free
-        if table.sample[name].kind in ("date", "time")
-        or h.has_word(name, h.TIMES | h.DEPTHS)
-        or h.words(name) == ["z"]
-    ]
-    added: list[str] = []
-    for _ in range(_MOST_ADDED):
-        first = [name for name in likely if name not in added]
-        others = [name for name in free if name not in (*likely, *added)]
-        if not (found := explaining_column(table, [*inputs, *added], value, first, others)):
-            break
-        added.append(found)
-    return added
 
 
 def _guess_error(table: Table, value: str, names: Sequence[str]) -> str | None:

@@ -38,7 +38,10 @@ TIMES = _vocabulary(
     "time times timestamp year month week date day doy hour hours zeit jahr monat tag datum stunde"
 )
 DEPTHS = _vocabulary("depth tiefe teufe profondeur profundidad")
-SURROUNDINGS = _vocabulary("height elev elevation alt altitude höhe dist distance") | TIMES | DEPTHS
+#: These describe where, when or how well something else was measured.
+SURROUNDINGS = (TIMES | DEPTHS) | _vocabulary(
+    "height elev elevation alt altitude höhe dist distance variance accuracy precision quality flag"
+)
 
 _QUALIFIERS = _vocabulary(
     "m km cm mm um μm ft px meters metres deg degree degrees dd decimal coord coords coordinate "
@@ -52,7 +55,10 @@ _FILLERS = _vocabulary("standard dev of measurement abs absolute rel relative 1 
 def words(name: str) -> list[str]:
     """The words of a name without its bracketed unit: 'windSpeed_x (m/s)' is wind, speed, x."""
     name = re.sub(r"(?<=\S)\s*[(\[].*?[)\]]", " ", unicodedata.normalize("NFKC", name))
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return re.findall(
+        r"[^\W\d_]+|\d+",
+        re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name).casefold(),
+    )
 
 
 def has_word(name: str, vocabulary: frozenset[str]) -> bool:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from pestolab.io.table import Table
+from pestolab.mapping import headings
 from pestolab.mapping.outliers import no_data
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached
@@ -19,20 +20,41 @@ _UNEXPLAINED = 0.75  # of the variance: with more left over, the inputs have fai
 
 
 def explaining_column(
-    table: Table, inputs: Sequence[str], value: str, likely: Sequence[str], others: Sequence[str]
+    table: Table, inputs: Sequence[str], value: str, unused: Sequence[str]
 ) -> str | None:
-    """The column that explains most of what the inputs leave, if one does beyond doubt.
+    """The unused column that explains most of what the inputs leave, if one does beyond doubt.
 
     Measurements at one place tend to agree with each other, which is no reason to map one over
-    another. So `others` are tried only if the inputs fail, and `likely` ones such as time always.
+    another. So time and depth are always tried, but the rest only if the inputs fail.
     """
     known = np.column_stack([table.sample[name].values for name in (value, *inputs)])
-    if not (likely or others):
-        return None
-    tried = [*likely, *others] if _left_over(known) > _UNEXPLAINED else likely
-    gains = {name: _gain(known, table.sample[name].values) for name in tried[:_MOST_CANDIDATES]}
-    best = max(gains, key=lambda name: (gains[name] > 1, name in likely, gains[name]), default=None)
-    return best if best and gains[best] > 1 else None
+    likely = [name for name in unused if _is_dimension(table, name)]
+    others = [name for name in unused if name not in likely]
+    tried = likely + others if others and not explains(table, inputs, value) else likely
+    gains = {name: _gain(known, _numbers(table, name)) for name in tried[:_MOST_CANDIDATES]}
+    found = [name for name in gains if gains[name] > 1]
+    numeric = table.numeric_columns
+    return max(found, key=lambda name: (name in likely, name in numeric, gains[name]), default=None)
+
+
+def explains(table: Table, inputs: Sequence[str], value: str) -> bool:
+    """Whether the inputs explain a fair share of the values."""
+    known = np.column_stack([table.sample[name].values for name in (value, *inputs)])
+    return _left_over(known) <= _UNEXPLAINED
+
+
+def _is_dimension(table: Table, name: str) -> bool:
+    kind = table.sample[name].kind
+    is_named = headings.has_word(name, headings.TIMES | headings.DEPTHS) or name.lower() == "z"
+    return kind in ("date", "time") or (is_named and kind != "text")
+
+
+def _numbers(table: Table, name: str) -> Floats:
+    """A column's sample, with a few groups as numbers, and any other words as gaps."""
+    if table.sample[name].kind != "text":
+        return table.sample[name].values
+    codes, groups = pd.factorize(table.sampled_rows[name])
+    return np.asarray(codes * (1.0 if len(groups) <= len(codes) / 5 else np.nan))
 
 
 @cached

@@ -1,4 +1,4 @@
-"""Rows at either end of a table that are about the data, and so are not data."""
+"""Rows of a table that are about the data, and so are not data."""
 
 import re
 
@@ -7,15 +7,27 @@ import pandas as pd
 
 from pestolab.io.cells import DecimalMark
 from pestolab.io.quantities import is_quantity, read_column
-from pestolab.runtime.arrays import Floats
+from pestolab.runtime.arrays import Floats, Indices
 
 _FOOTER_ROWS = 20
 _SHEET_CELLS = 100_000  # nobody adds rows of statistics to a larger table by hand
-_SUMMARY = re.compile(r"(grand )?totals?|sum(me)?|mean|average|median|gesamt|min|max|count", re.I)
-_SPREAD = re.compile(r"n|s\.?[de]\.?m?|st(an)?d.*|var.*|(min|max)imum|range", re.I)
+_TOTAL = r"(?:grand |sub-?)?totals?|(?:zwischen)?sum(?:me)?|mean|average|mittelwert|gesamt"
+_SUMMARY = re.compile(rf"{_TOTAL}|median|(min|max)(imum)?|count", re.I)
+_SPREAD = re.compile(r"n|s\.?[de]\.?m?|st(an)?d.*|var.*|range", re.I)
 
 
-def footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
+def summary_rows(frame: pd.DataFrame, decimal: DecimalMark) -> Indices:
+    """The numbers of the rows of totals, and of the remarks and statistics below the data."""
+    is_total = np.zeros(len(frame), bool)
+    if frame.size <= _SHEET_CELLS:
+        labels = frame.iloc[:, 0].astype(str).str.strip(": ")
+        is_total = labels.str.fullmatch(_TOTAL, case=False).to_numpy(bool, copy=True)
+        is_total &= is_total.mean() < 0.2  # more are a kind of data
+    is_total[len(frame) - _footer_rows(frame, decimal) :] = True
+    return np.asarray(frame.index[is_total], np.intp)
+
+
+def _footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
     """How many of the last rows are remarks, or statistics by their label or by their numbers."""
     tail = [
         [str(cell).strip() for cell in row if not pd.isna(cell)]
@@ -42,15 +54,18 @@ def footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
 
 
 def _statistics(rows: Floats, above: Floats) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows are the sum or the mean of those above, and which are any statistic of them."""
+    """Which rows are the sum, mean or sd of those above, and which are any statistic of them."""
     filled = ~np.isnan(above)
     count = filled.sum(axis=0)
     if not above.size or count.min() < 5:
         return np.zeros(len(rows), bool), np.zeros(len(rows), bool)
     with np.errstate(all="ignore"):
-        sd, quartiles = np.nanstd(above, axis=0, ddof=1), np.nanquantile(above, [0, 0.5, 1], axis=0)
-        totals = [np.nansum(above, axis=0), np.nanmean(above, axis=0)]
-        others = [sd, sd**2, sd / np.sqrt(count), np.nanstd(above, axis=0), count, *quartiles]
+        sd, quartiles = (
+            np.nanstd(above, axis=0, ddof=1),
+            np.nanquantile(above, np.r_[0:5] / 4, axis=0),
+        )
+        totals = [np.nansum(above, axis=0), np.nanmean(above, axis=0), sd]
+        others = [sd**2, sd / np.sqrt(count), np.nanstd(above, axis=0), count, *quartiles]
         # Each is true to the digits that are shown, if it is no further off than their rounding.
         rounding = np.full(rows.shape, 1e-9) * np.abs(rows)
         for digits in range(8, -1, -1):
@@ -60,7 +75,8 @@ def _statistics(rows: Floats, above: Floats) -> tuple[np.ndarray, np.ndarray]:
         # The chance that a row of data agrees so well. A design's centre point has round numbers.
         is_design = np.abs(rows - totals[1]) < 1e-9 * sd
         chance = np.where(np.isnan(rows) | (is_design & (rounding > 1e-3)), 1, rounding / sd)
-        is_sure = agrees[:2].any(axis=0) & (chance.clip(max=1).prod(axis=1) < 1e-5)
+        bar = np.where(np.isnan(rows).any(axis=1), 1e-2, 1e-5)  # data seldom have gaps
+        is_sure = agrees[: len(totals)].any(axis=0) & (chance.clip(max=1).prod(axis=1) < bar)
     return is_sure, np.asarray(agrees.any(axis=0))
 
 
@@ -68,6 +84,8 @@ def starts_with_preface(frame: pd.DataFrame) -> bool:
     """Whether the first row numbers the columns, or holds a far-off count of the other rows."""
     if len(frame) < 10 or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
         return False
+    # Above numbered rows, the corner is empty.
+    frame = frame.iloc[:, 1:] if pd.isna(frame.iat[0, 0]) else frame
     first = frame.iloc[0].to_numpy(float)
     if np.any(first != np.round(first)):
         return False
