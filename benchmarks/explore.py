@@ -5,13 +5,18 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from urllib.parse import urlencode
 
 import numpy as np
 
 from live import COMMAND, Tab, running_server
-from page_timing import chromium, dashboard, recorded, response
+from page_timing import RECORDER, chromium, dashboard, recorded, response
+from pestolab.experiments.runs import run
+from pestolab.experiments.setting import setting
 from pestolab_dashboard.talks.tour import TOUR
 from report import at_least, at_most, heading, seconds, show
+
+Pixel = tuple[float, float]
 
 # No value comes twice, so nothing here is answered from the cache of finished runs.
 NEW_VALUES = {
@@ -61,19 +66,74 @@ def controls(tab: Tab) -> None:
 
 
 def drag(tab: Tab, selector: str, start: float, end: float) -> tuple[float, float, float]:
-    """Drag a slider for 2 s: pictures a second, the longest gap, and the ms to settle."""
+    """Drag a slider between two shares of its length."""
     box = tab.page.locator(selector).bounding_box()
     y = box["y"] + box["height"] / 2
-    tab.page.mouse.move(box["x"] + start * box["width"], y)
+    return drag_between(tab, *((box["x"] + share * box["width"], y) for share in (start, end)))
+
+
+def drag_between(tab: Tab, start: Pixel, end: Pixel) -> tuple[float, float, float]:
+    """Drag for 2 s: pictures a second, the longest gap, and the ms to settle."""
+    tab.page.mouse.move(*start)
     tab.page.mouse.down()
     recorded(tab)
+    began = tab.page.evaluate("performance.now()")
     # The browser takes one move a frame.
-    tab.page.mouse.move(box["x"] + end * box["width"], y, steps=120)
+    tab.page.mouse.move(*end, steps=120)
     tab.page.mouse.up()
     inputs, paints = recorded(tab.settle())
-    during = [inputs[0], *(paint for paint in paints if paint <= inputs[-1])]
-    rate = 1000 * (len(during) - 1) / (inputs[-1] - inputs[0])
+    # A slider reports its input; a point on a chart does not.
+    began = inputs[0] if inputs[0] < inputs[-1] - 1000 else began
+    during = [began, *(paint for paint in paints if paint <= inputs[-1])]
+    rate = 1000 * (len(during) - 1) / (inputs[-1] - began)
     return rate, float(np.diff(during).max()), max(paints[-1] - inputs[-1], 0)
+
+
+def last_key_to_paint(tab: Tab, key: str, formula: str) -> float:
+    """Type a formula's last character, after the page has answered the rest of it."""
+    box = tab.page.locator(f'[type="text"][data-key="{key}"]:visible')
+    box.fill(formula[:-1])
+    tab.page.wait_for_timeout(900)
+    recorded(tab.settle())
+    box.press(formula[-1])
+    tab.page.wait_for_timeout(900)
+    inputs, paints = recorded(tab)
+    return paints[0] - inputs[0]
+
+
+def own_problem(tab: Tab) -> None:
+    heading("Your own problem")
+    for key, formula in (("function", "sin({}*x)*(y+1)"), ("kernel", "1/(1+d^2/{})")):
+        tab.open(f"/?{urlencode({key: formula.format(1)})}").page.evaluate(RECORDER)
+        times = [last_key_to_paint(tab, key, formula.format(k)) for k in range(2, 9)]
+        at_most(f"A new {key} formula at n = 441: last key to maps", median(times), 150, "ms")
+
+    tab.open("/?dimension=1").page.evaluate(RECORDER)
+    problem = run(setting(dimension=1)).problem
+    start = tab.position("fit", problem.X[1, 0], problem.y[1])
+    rate, _, _ = drag_between(tab, start, tab.position("fit", 0.9, -0.4))
+    assert "move 1" in tab.query["edits"]
+    at_least("Dragging a point in 1-D", rate, 25, "pictures/s")
+
+
+def baselines(tab: Tab) -> None:
+    """Each change but the first comes while the baselines of the one before are being computed."""
+    heading("New noise at n = 1,600: input to maps, median")
+    times = {}
+    for switch, seeds in (("off", range(1, 10)), ("on", range(11, 20))):
+        tab.open(f"/?n=1600&baselines={switch}").page.evaluate(RECORDER)
+        waits = []
+        for seed in seeds:
+            box = tab.page.locator("#control-seed")
+            box.fill(str(seed))
+            recorded(tab)
+            box.press("Enter")
+            tab.page.wait_for_timeout(600)
+            inputs, paints = recorded(tab)
+            waits.append(min(paint for paint in paints if paint > inputs[0]) - inputs[0])
+        times[switch] = median(waits)
+        show(f"Baselines {switch}", f"{times[switch]:.0f} ms")
+    at_most("The delay that baselines add: one frame", times["on"] - times["off"], 17, "ms")
 
 
 def motion(tab: Tab) -> None:
@@ -121,6 +181,6 @@ def talk(tab: Tab) -> None:
 
 def main(data: Path | None = None) -> None:
     start_up()
-    for benchmark in (controls, motion, talk):
+    for benchmark in (controls, motion, own_problem, baselines, talk):
         with dashboard() as tab:
             benchmark(tab)

@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, sync_playwright
 from live import Tab, find_chromium, running_server
 
 # A task queued from an animation frame runs once that frame has been painted.
-_RECORDER = """() => {
+RECORDER = """() => {
     window.paints = [];
     window.inputs = [];
     for (const name of ["input", "change", "click", "keydown", "pointerup"]) {
@@ -37,7 +37,7 @@ def dashboard(address: str = "/") -> Iterator[Tab]:
         chromium() as browser,
     ):
         tab = Tab(browser, server.url).open(address)
-        tab.page.evaluate(_RECORDER)
+        tab.page.evaluate(RECORDER)
         yield tab
         assert not tab.faults, tab.faults
 

@@ -11,12 +11,14 @@ from pestolab.kernels import KERNELS, Kernel
 from pestolab.loading import load
 from pestolab.methods import METHODS
 from pestolab.model import Fit
+from pestolab.runtime.notebook import PAINTERS
 from pestolab.solvers.selection import SELECTIONS
 from pestolab.solvers.stopping import STOPPING_RULES
 
 if TYPE_CHECKING:
     from pestolab import analysis
     from pestolab.experiments.sweeps import sweep
+    from pestolab.figures.plotting import plot
 
 __all__ = [
     "KERNELS",
@@ -34,8 +36,11 @@ __all__ = [
     "fit_columns",
     "kernel",
     "load",
+    "plot",
     "sweep",
 ]
+
+PAINTERS.append(lambda result: import_module("pestolab.figures.plotting").as_png(result))
 
 
 def __getattr__(name: str) -> Any:
@@ -44,4 +49,6 @@ def __getattr__(name: str) -> Any:
         return import_module("pestolab.analysis")
     if name == "sweep":
         return import_module("pestolab.experiments.sweeps").sweep
+    if name == "plot":
+        return import_module("pestolab.figures.plotting").plot
     raise AttributeError(f"module 'pestolab' has no attribute {name!r}")

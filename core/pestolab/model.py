@@ -1,5 +1,6 @@
 """The fitted model."""
 
+import html
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -20,6 +21,7 @@ from pestolab.prediction import suggestions, validation
 from pestolab.prediction.leave_one_out import leave_one_out_curve
 from pestolab.prediction.surface import Surface
 from pestolab.prediction.uncertainty import Uncertainty
+from pestolab.runtime import notebook
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.stopping import STOPPING_RULES, Evidence
 
@@ -43,6 +45,19 @@ class Predictor(ABC):
         """The ends of a 95% band, or of `width` sd either way."""
         surface, sd = self.predict_with_std(Z)
         return surface - width * sd, surface + width * sd
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any]:
+        """Every choice, as JSON can hold it."""
+
+    def _repr_html_(self) -> str:
+        """For notebooks: the main choices, any warnings, and a picture."""
+        summary = self.summary()
+        keys = "method", "points", "kernel", "regularization", "noise", "stopping", "n_centers"
+        warnings = "".join(f"<p>{html.escape(text)}</p>" for text in summary["warnings"])
+        return (
+            notebook.table({key: summary[key] for key in keys}) + warnings + notebook.picture(self)
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

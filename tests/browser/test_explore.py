@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -124,8 +125,44 @@ def test_copied_python_reproduces_the_numbers_on_screen(tab):
     tab.open("/?n=169&function=cliff&noise=0.03&seed=7&kernel=matern52")
     tab.page.click(".menu summary")
     script = tab.click("Copy as Python").page.inner_text("#copied pre")
-    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    no_window = os.environ | {"MPLBACKEND": "agg"}
+    command = [sys.executable, "-c", script]
+    printed = subprocess.run(command, capture_output=True, text=True, env=no_window)
     assert printed.returncode == 0, printed.stderr
     for line, row in zip(printed.stdout.splitlines(), tab.rows("scores"), strict=True):
-        centres, mse, ssim = (part.split("=")[1] for part in line.rstrip(")").split(","))
+        centres, mse, ssim, _ = (part.split("=")[1] for part in line.rstrip(")").split(","))
         assert [centres, number(float(mse)), f"{float(ssim):.3f}"] == row[1:]
+
+
+def test_a_formula_is_typeset_and_a_click_edits_the_nodes(tab):
+    tab.open("/?n=25&layout=grid").choose("function", "")
+    tab.type("function", "sqrt(x+y)")
+    assert tab.page.locator("#part-typeset-function msqrt").count() == 1
+    tab.page.mouse.click(*tab.position("fit", 0.5, 0.5))
+    tab.page.get_by_role("button", name="Restore the nodes").wait_for()
+    given = {"n": 25, "layout": "grid", "function": "sqrt(x+y)"}
+    assert tab.settle().rows("scores")[0] == expected_row(**given, edits="drop 12")
+    assert tab.click("Restore the nodes").rows("scores")[0] == expected_row(**given)
+
+
+def test_a_point_on_the_line_can_be_dragged(tab):
+    problem = run(setting(dimension=1)).problem
+    tab.open("/?n=49").click("1-D").page.mouse.move(*tab.position("fit", 0.5, problem.y[1]))
+    tab.page.mouse.down()
+    tab.page.mouse.move(*tab.position("fit", 0.55, 0.5), steps=4)
+    tab.page.mouse.up()
+    _, row, x, _, y = tab.settle().query["edits"].split()
+    assert (int(row), float(x), float(y)) == pytest.approx((1, 0.55, 0.5), abs=0.02)
+
+
+def test_a_failed_stop_is_cured_and_the_setting_stays_through_methods_and_pages(tab):
+    tab.open("/?function=cliff&kernel=gaussian&shape=9")
+    tab.page.get_by_role("button", name="Stop by leave-one-out").click()
+    assert tab.settle().text("headline").startswith("The leave-one-out rule stopped")
+    assert tab.page.inner_text(".folded-values") == "Stopping rule: Leave-one-out"
+    before = tab.click("Refit").query
+    assert (before["kernel"], before["shape"]) == ("gaussian", "9")
+    for name in ("Kernels", "Explore"):
+        tab.page.get_by_role("link", name=name).click()
+        tab.page.wait_for_selector(f'[data-page="{name.lower()}"][data-painted]')
+    assert tab.settle().query == before

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import string
 
 import numpy as np
@@ -33,15 +34,19 @@ def random_value(parameter, rng):
 @pytest.mark.parametrize("seed", range(40))
 def test_any_allowed_values_give_a_picture_or_a_message(seed):
     rng = random.Random(seed)
-    free = [p for p in PAGE.parameters if p.key not in ("dimension", "start", "edits")]
+    free = [p for p in PAGE.parameters if p.key not in ("dimension", "start", "edits", "held")]
     query = {p.key: random_value(p, rng) for p in free if rng.random() < 0.5}
-    query["function"] = rng.choice(list(functions_in(2)))
+    query["dimension"] = rng.choice("12")
+    query["function"] = rng.choice(list(functions_in(int(query["dimension"]))))
+    if rng.random() < 0.3:
+        query["held"] = rng.choice(["n=25&noise=0", "dimension=1&method=refit"])
     query["n"] = rng.choice(["25", "40"])
     state, errors = read_state(PAGE.parameters, query)
     assert errors == {}
     view = PAGE.view(state)
-    assert np.isfinite((view.figures.get("fit") or view.figures["third"]).field).all()
-    assert "nan" not in view.texts["headline"]
+    fit = view.figures["fit"]
+    assert np.isfinite(fit.series[1].y if query["dimension"] == "1" else fit.field).all()
+    assert not re.search(r"\b(nan|inf)\b", " ".join(view.texts.values()))
     json.dumps([to_json(figure, THEME) for figure in view.figures.values()], allow_nan=False)
 
 

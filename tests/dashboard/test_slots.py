@@ -18,7 +18,7 @@ from pestolab_dashboard.pages import make_pages
 
 #: The choices that change which slots a page fills. Each is tried at every one of its options.
 VARIED = {
-    "explore": ["method", "compare", "first", "third", "curves", "focus"],
+    "explore": ["method", "compare", "first", "third", "curves"],
     "sweep": ["view"],
     "paper": ["table"],
     "data": ["second", "paused"],

@@ -24,6 +24,7 @@ from pestolab.fit_options import AUTO
 from pestolab.fitting import fit
 from pestolab.methods import METHODS
 from pestolab.model import Fit
+from pestolab.runtime import notebook
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached, is_cached
 
@@ -95,7 +96,7 @@ class Run:
         )
 
     def _repr_html_(self) -> str:
-        """For notebooks: the setting, and the scores of three steps."""
+        """For notebooks: the setting, the scores of three steps, and a picture."""
         steps = {"Chosen": self.fit.n_centers, "Best": self.best_step, "Last": self.steps}
         rows = [
             f"<tr><th>{name}</th><td>{score.n_centers:,}</td><td>{score.mse:.3g}</td>"
@@ -105,7 +106,9 @@ class Run:
         head = "".join(f"<th>{h}</th>" for h in ("Step", "Centres", "MSE", "SSIM", "Maximum error"))
         notes = (repr(self).strip("<>"), repr(self.setting), *self.fit.warnings)
         text = "<br>".join(map(html.escape, notes))
-        return f"<p>{text}</p><table><tr>{head}</tr>{''.join(rows)}</table>"
+        return f"<p>{text}</p><table><tr>{head}</tr>{''.join(rows)}</table>" + notebook.picture(
+            self
+        )
 
 
 def scores(runs: Sequence[Run], steps: Sequence[int]) -> list[Score]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pestolab.figures.specs import Axis, Chart, Mark, Series, Span, Style
+from pestolab.figures.specs import Axis, Chart, Level, Mark, Series, Span, Style
 from pestolab.runtime.arrays import Floats
 
 UNIT_INTERVAL = Axis("x", span=(0, 1))
@@ -55,6 +55,7 @@ def step_chart(
 ) -> Chart:
     """A log axis cannot hold values ≤ 0, so those are drawn as triangles along its floor."""
     values = np.concatenate([np.asarray(curve.y, dtype=float) for curve in curves])
+    values = values[np.isfinite(values)]
     positive = values[values > 0] if np.any(values > 0) else np.ones(1)
     high = 1.6 * float(positive.max())
     low = max(float(positive.min()) / 1.8, high / 10.0**_MOST_DECADES)
@@ -63,10 +64,34 @@ def step_chart(
     for curve in curves:
         x, y = np.asarray(curve.x), np.asarray(curve.y)
         band = curve.band and (np.maximum(curve.band[0], low), np.maximum(curve.band[1], low))
-        drawn.append(replace(curve, y=np.where(y > 0, y, np.nan), band=band))
+        drawn.append(replace(curve, y=np.where((y > 0) & (y < np.inf), y, np.nan), band=band))
         if count := np.count_nonzero(y <= 0):
             name = f"{curve.label} ≤ 0 at {count:,} step{'s' if count > 1 else ''}"
             drawn.append(Series(name, x[y <= 0], np.full(count, floor), curve.color, "floor"))
-    steps = max(2, *(np.size(curve.x) for curve in curves))
+    steps = max(2, *(int(np.max(curve.x)) for curve in curves))
     across = Axis("Centres j", steps > _LONGEST_LINEAR_AXIS, (1, steps))
     return Chart(title, across, Axis(label, True, (low, high)), drawn, marks, by_step=True)
+
+
+def with_levels(chart: Chart, levels: Sequence[Level]) -> Chart:
+    """The log chart with these lines too, and room for them. It has none for a level of zero."""
+    shown = [line for line in levels if line.y > 0]
+    ends = [*(chart.y.span or ()), *(line.y * room for line in shown for room in (0.7, 1.6))]
+    y = replace(chart.y, span=(min(ends), max(ends)))
+    return replace(chart, y=y, levels=[*chart.levels, *shown])
+
+
+def with_ghosts(chart: Chart, held: Chart) -> Chart:
+    """The chart over faint copies of the solid curves of another."""
+    ghosts = [
+        replace(curve, label=f"Held: {curve.label}", style="faint", band=None)
+        for curve in held.series
+        if curve.style == "line"
+    ]
+
+    def widened(axis: Axis, other: Axis) -> Axis:
+        ends = [*(axis.span or ()), *(other.span or ())]
+        return replace(axis, span=(min(ends), max(ends)), log=axis.log or other.log)
+
+    x, y = widened(chart.x, held.x), widened(chart.y, held.y)
+    return replace(chart, x=x, y=y, series=[*chart.series, *ghosts])

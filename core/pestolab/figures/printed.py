@@ -1,7 +1,7 @@
 """Figures drawn by Matplotlib, for files."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, cycle
 
 import matplotlib
@@ -52,7 +52,7 @@ def _plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def sheet(figures: Sequence[Figure]) -> Sheet:
+def sheet(figures: Sequence[Figure], make: Callable[..., Sheet] = Sheet) -> Sheet:
     """The maps in rows of up to three, then the charts in rows of up to two or three."""
     maps = [figure for figure in figures if isinstance(figure, Map)]
     charts = [figure for figure in figures if not isinstance(figure, Map)]
@@ -61,7 +61,7 @@ def sheet(figures: Sequence[Figure]) -> Sheet:
         across = 3 if len(group) % 3 == 0 else 2
         rows += [group[start : start + across] for start in range(0, len(group), across)]
     heights = [_height(row) for row in rows]
-    paper = Sheet((_WIDTH, sum(heights)), layout="constrained")
+    paper = make(figsize=(_WIDTH, sum(heights)), layout="constrained")
     strips = paper.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
     for strip, row in zip(strips, rows, strict=True):
         for axes, figure in zip(strip.subplots(1, len(row), squeeze=False)[0], row, strict=True):

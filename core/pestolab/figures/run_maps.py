@@ -1,6 +1,6 @@
-"""The maps of a run on a test problem."""
+"""The fields of a run on a test problem: maps in two dimensions, and charts in one."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +8,62 @@ import numpy as np
 from pestolab.experiments import fields
 from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting
-from pestolab.figures.specs import MOST_NODES_DRAWN, Colors, Map, about_zero, padded
-from pestolab.runtime.arrays import Floats
+from pestolab.figures.specs import (
+    MOST_NODES_DRAWN,
+    Axis,
+    Chart,
+    Colors,
+    Map,
+    Mark,
+    Series,
+    about_zero,
+    padded,
+)
+from pestolab.figures.words import counted
+from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.cache import cached
+
+Field = Map | Chart
+
+#: The label of the series that holds the nodes in one dimension.
+DATA = "Data"
+NEXT_PICK = "red"
+_LINE = Axis("x", span=(-0.015, 1.015))
+_MOST_POINTS_ON_A_LINE = 1000
+
+
+@dataclass(frozen=True)
+class Showing:
+    """A run, and the choices that its panels are drawn with."""
+
+    run: Run
+    step: int
+    nodes: bool = True
+    #: Whose cardinal function to draw, counted from 1. By default, one near the middle.
+    center: int | None = None
+    all_rules: bool = False
+    #: Off, what is slow the first time for each basis is left out.
+    complete: bool = True
+
+    @property
+    def is_line(self) -> bool:
+        return self.run.problem.domain.dimension == 1
+
+    @property
+    def rows(self) -> Indices:
+        """The nodes that are drawn."""
+        most = _MOST_POINTS_ON_A_LINE if self.is_line else MOST_NODES_DRAWN
+        return drawn_rows(len(self.run.problem.X), most)
+
+    @property
+    def is_sample(self) -> bool:
+        return len(self.rows) < len(self.run.problem.X)
+
+
+@cached
+def drawn_rows(count: int, most: int = MOST_NODES_DRAWN) -> Indices:
+    """A random sample: every k-th node of a sequence such as Halton's lies in one strip."""
+    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
 def _value_colors(run: Run) -> Colors:
@@ -18,29 +71,86 @@ def _value_colors(run: Run) -> Colors:
     return Colors("values", padded(run.problem.truth_on_grid))
 
 
-def _drawn(run: Run) -> slice:
-    return slice(None, None, -(-len(run.problem.X) // MOST_NODES_DRAWN))
+def _curve(label: str, values: Floats, color: str) -> Series:
+    return Series(label, np.linspace(0, 1, len(values)), values, color)
 
 
-def truth(run: Run) -> Map:
-    return Map("Truth", run.problem.true_picture, _value_colors(run))
+def _field(title: str, values: Floats, colors: Colors) -> Field:
+    if values.ndim == 2:
+        return Map(title, values, colors)
+    return Chart(title, _LINE, Axis("", colors.log, colors.span), [_curve("", values, "green")])
 
 
-def measurements(run: Run) -> Map:
-    X, y = run.problem.X[_drawn(run)], run.problem.y[_drawn(run)]
-    return Map("Measurements", None, _value_colors(run), nodes=X, node_values=y)
+def _with_nodes(figure: Field, shown: Showing) -> Field:
+    """On a chart, the centres and the next pick lie on its first curve."""
+    if not shown.nodes:
+        return figure
+    picked, step = shown.run.fit.functions.centers, shown.step
+    centers, next_picks = picked[:step], picked[step : step + 1]
+    if isinstance(figure, Chart):
+        curve, x = figure.series[0], centers[:, 0]
+        heights = np.interp(x, np.asarray(curve.x), np.asarray(curve.y))
+        marks = [Mark("Next pick", place, NEXT_PICK) for place in next_picks[:, 0].tolist()]
+        return replace(figure, series=[curve, Series("", x, heights, "ink", "points")], marks=marks)
+    title = figure.title + (" (nodes sampled)" if shown.is_sample else "")
+    nodes = shown.run.problem.X[shown.rows]
+    return replace(figure, title=title, nodes=nodes, centers=centers, next_picks=next_picks)
 
 
-def _with_nodes(figure: Map, run: Run, step: int) -> Map:
-    picked = run.fit.functions.centers
-    nodes = run.problem.X[_drawn(run)]
-    return replace(figure, nodes=nodes, centers=picked[:step], next_picks=picked[step : step + 1])
+def truth(shown: Showing) -> Field:
+    return _field("Truth", shown.run.problem.true_picture, _value_colors(shown.run))
 
 
-def reconstruction(run: Run, step: int, show_nodes: bool = True) -> Map:
-    title = f"Fit with {step:,} centre{'s' if step > 1 else ''}"
-    figure = Map(title, run.picture(step), _value_colors(run))
-    return _with_nodes(figure, run, step) if show_nodes else figure
+def measurements(shown: Showing) -> Field:
+    problem, rows = shown.run.problem, shown.rows
+    X, y = problem.X[rows], problem.y[rows]
+    title = f"Measurements: {len(X):,} of {len(problem.X):,}" if shown.is_sample else "Measurements"
+    if shown.is_line:
+        return Chart(
+            title, _LINE, Axis("", span=padded(y)), [Series("", X[:, 0], y, style="points")]
+        )
+    return Map(title, None, _value_colors(shown.run), nodes=X, node_values=y)
+
+
+def _on_a_line(title: str, shown: Showing) -> Chart:
+    """The truth, the data, the fit and its band."""
+    result, problem, rows = shown.run, shown.run.problem, shown.rows
+    band = result.fit.at(shown.step).predict_band(result.grid)
+    series = [
+        replace(_curve("Truth", problem.true_picture, "orange"), style="dash"),
+        replace(_curve("Fit and 95% band", result.picture(shown.step), "blue"), band=band),
+    ]
+    if shown.nodes:
+        picked = result.fit.order[: shown.step]
+        series += [
+            Series(DATA, problem.X[rows, 0], problem.y[rows], "sky", "points"),
+            Series("Centres", problem.X[picked, 0], problem.y[picked], "ink", "points"),
+        ]
+        title += " (nodes sampled)" if shown.is_sample else ""
+    return Chart(title, _LINE, Axis("y", span=_line_span(result)), series)
+
+
+def _line_span(result: Run) -> tuple[float, float]:
+    """It grows in strides to hold the data, so that the axis rests while a point is dragged."""
+    problem = result.problem
+    low, high = padded(problem.truth_on_grid, 0.15)
+    stride = (high - low) / 4
+    below, above = max(low - problem.y.min(), 0), max(problem.y.max() - high, 0)
+    return low - stride * math.ceil(below / stride), high + stride * math.ceil(above / stride)
+
+
+def reconstruction(shown: Showing) -> Field:
+    title = f"Fit with {counted(shown.step, 'centre')}"
+    if shown.is_line:
+        return _on_a_line(title, shown)
+    return _with_nodes(Map(title, shown.run.picture(shown.step), _value_colors(shown.run)), shown)
+
+
+def end_of_path(shown: Showing) -> Field:
+    steps = shown.run.steps
+    figure = reconstruction(Showing(shown.run, steps, nodes=shown.is_line))
+    end = "with all nodes" if steps == len(shown.run.problem.X) else f"at the last step, {steps:,}"
+    return replace(figure, title=f"Fit {end}")
 
 
 @cached
@@ -49,16 +159,40 @@ def _error_at_stop(setting: Setting) -> float:
     return float(np.std(stopped.picture(stopped.fit.n_centers) - stopped.problem.true_picture))
 
 
-def _error(run: Run, step: int) -> Map:
+def error(shown: Showing) -> Field:
     """The scale stays that of the chosen step, so that steps can be compared by eye."""
-    colors = Colors("difference", about_zero(3 * _error_at_stop(run.setting)))
-    return Map("Error: fit − truth", run.picture(step) - run.problem.true_picture, colors)
+    result = shown.run
+    colors = Colors("difference", about_zero(3 * _error_at_stop(result.setting)))
+    gap = result.picture(shown.step) - result.problem.true_picture
+    return _field("Error: fit − truth", gap, colors)
 
 
-def _power(run: Run, step: int) -> Map:
-    last_pivot = 1 / float(run.fit.functions.inverse[-1, -1])
-    colors = Colors("magnitude", (min(last_pivot, 0.3), 1), log=True)
-    return Map("Power function P", fields.power_function(run, step), colors)
+def power(shown: Showing) -> Field:
+    """The colours span only the upper values, so that the peak stands out.
+
+    The scale follows them in strides, since a new colour bar costs more than a frame.
+    """
+    values = fields.power_function(shown.run, shown.step)
+    peak = max(float(values.max()), 1e-8)
+    low = 0.0 if shown.is_line else float(np.quantile(values[::4, ::4], 0.3))
+    stride = 2.0 ** math.floor(math.log2(max(peak - low, 1e-3 * peak) / 2))
+    top = stride * math.ceil(peak / stride)
+    span = (-0.08 * top, 1.08 * top) if shown.is_line else (stride * (low // stride), top)
+    return _with_nodes(_field("Power function P", values, Colors("magnitude", span)), shown)
+
+
+def _magnitude(title: str, values: Floats, at_least: float) -> Field:
+    """A field on a scale from zero to its peak, or to `at_least` if that is more."""
+    top = about_zero(max(float(values.max()), at_least))[1]
+    return _field(title, values, Colors("magnitude", (0, top)))
+
+
+def lebesgue_l2(shown: Showing) -> Field:
+    return _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2(shown.run, shown.step), 1.5)
+
+
+def lebesgue_l1(shown: Showing) -> Field:
+    return _magnitude("Lebesgue function", fields.lebesgue_l1(shown.run, shown.step), 3)
 
 
 @cached
@@ -66,47 +200,24 @@ def _sd(setting: Setting, step: int) -> Floats:
     return fields.uncertainty(run(setting), step)
 
 
-def _end_of_path(run: Run, step: int) -> Map:
-    figure = reconstruction(run, run.steps, show_nodes=False)
-    return replace(figure, title=f"Fit at the end of the path, {run.steps:,} centres")
+def uncertainty(shown: Showing) -> Field:
+    return _magnitude("Uncertainty: one sd", _sd(shown.run.setting, shown.step), 0)
 
 
-@dataclass(frozen=True)
-class Panel:
-    """A choice for the third map."""
-
-    label: str
-    draw: Callable[[Run, int], Map]
-    shows_nodes: bool = False
-    changes_with_step: bool = True
-    #: Whether drawing the last step prepares all the others.
-    tabulated: bool = False
+def pointwise_bound(shown: Showing) -> Field:
+    return _magnitude("Error² bound (Prop. 2.1)", fields.pointwise_bound(shown.run, shown.step), 0)
 
 
-def _magnitude(label: str, field: Callable[[Run, int], Floats], at_least: float) -> Panel:
-    """A field on a scale from zero to its peak, or to `at_least` if that is more."""
-
-    def draw(run: Run, step: int) -> Map:
-        values = field(run, step)
-        top = about_zero(max(float(values.max()), at_least))[1]
-        return Map(label, values, Colors("magnitude", (0, top)))
-
-    return Panel(label, draw)
+def nearest_center(result: Run, step: int, place: Floats) -> int:
+    """Its place in the order, counted from 1."""
+    return int(np.linalg.norm(result.fit.functions.centers[:step] - place, axis=1).argmin()) + 1
 
 
-PANELS = {
-    "error": Panel("Error: fit − truth", _error),
-    "power": Panel("Power function P", _power, shows_nodes=True, tabulated=True),
-    "lebesgue": replace(
-        _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2, 1.5), tabulated=True
-    ),
-    "lebesgue1": _magnitude("Lebesgue function", fields.lebesgue_l1, 3),
-    "std": _magnitude("Uncertainty: one sd", lambda run, step: _sd(run.setting, step), 0),
-    "truth": Panel("Truth", lambda run, step: truth(run), changes_with_step=False),
-    "all": Panel("Fit with all nodes", _end_of_path, changes_with_step=False),
-}
-
-
-def third_map(name: str, run: Run, step: int, show_nodes: bool) -> Map:
-    figure = PANELS[name].draw(run, step)
-    return _with_nodes(figure, run, step) if show_nodes and PANELS[name].shows_nodes else figure
+def cardinal(shown: Showing) -> Field:
+    """The weight of one centre's value in the interpolant. It is zero until that is picked."""
+    result, step = shown.run, shown.step
+    middle = np.full(result.problem.domain.dimension, 0.5)
+    center = min(shown.center or nearest_center(result, result.fit.n_centers, middle), result.steps)
+    values = fields.cardinal_function(result, step, min(center, step) - 1) * (center <= step)
+    colors = Colors("difference", about_zero(max(1, 0.9 * float(np.abs(values).max()))))
+    return _with_nodes(_field(f"Cardinal function {center:,}", values, colors), shown)

@@ -6,3 +6,8 @@ def number(value: float, digits: int = 3) -> str:
     if value == 0 or 1000 <= abs(value) < 1e7:
         return f"{value:,.0f}"
     return f"{value:#.{digits}g}".replace("e-0", "e-").replace("-", "−").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 centre" or "1,024 centres"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,9 +4,18 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from pestolab.experiments.setting import PARAMETERS, Setting, essentials, setting
+from pestolab.experiments.setting import (
+    PARAMETERS,
+    Setting,
+    essentials,
+    function_of,
+    layout_of,
+    setting,
+)
 from pestolab.experiments.sweeps.plan import MAX_SETTINGS, Plan
 from pestolab.inputs.parameters import Value
+from pestolab.problems import FUNCTIONS
+from pestolab.problems.own import is_own
 from pestolab_dashboard.framework.state import ON, State, address
 
 if TYPE_CHECKING:
@@ -14,8 +23,17 @@ if TYPE_CHECKING:
 
 
 def stated(state: State) -> dict[str, Value]:
-    """The values of a setting that the address holds."""
-    return {key: value for key, value in state.given.items() if key in PARAMETERS}
+    """The values of a setting that the address holds.
+
+    A truth or nodes of the other dimension give way to the usual ones, as when a file is dropped.
+    """
+    given = {key: value for key, value in state.given.items() if key in PARAMETERS}
+    for key, find in (("function", function_of), ("layout", layout_of)):
+        name = str(given.get(key, ""))
+        is_named = "dimension" in given and (name in FUNCTIONS or is_own(name))
+        if is_named and given["dimension"] not in find(name).dimensions:
+            del given[key]
+    return given
 
 
 def setting_of(state: State) -> Setting:

@@ -1,18 +1,43 @@
 """The Explore page: one run on a test problem, live."""
 
-from pestolab.experiments.setting import PARAMETERS, essentials
+import numpy as np
+
+from pestolab.errors import look_up
+from pestolab.experiments.runs import run
+from pestolab.experiments.setting import PARAMETERS, TUNABLE, prior_of
 from pestolab.experiments.sweeps.presets import plan_around
+from pestolab.figures.run_maps import nearest_center
+from pestolab.fit_options import AUTO
 from pestolab_dashboard.components.slots import STEP_PARAMETERS
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, Workspace
 from pestolab_dashboard.framework.state import State, address
+from pestolab_dashboard.pages.explore import own
+from pestolab_dashboard.pages.explore.hold import HELD, as_held
 from pestolab_dashboard.pages.explore.layout import layout
-from pestolab_dashboard.pages.explore.options import COMPARE, OPTIONS
-from pestolab_dashboard.pages.explore.view import step_view, view
+from pestolab_dashboard.pages.explore.options import CENTER, OPTIONS
+from pestolab_dashboard.pages.explore.script import script
+from pestolab_dashboard.pages.explore.view import showing, step_view, view
 from pestolab_dashboard.pages.links import setting_of, stated, sweep_link
 
 
 def _new_noise(state: State, gesture: Gesture) -> Outcome:
     return Outcome({"seed": (state.whole("seed") + 1) % 2**31})
+
+
+def _tune(state: State, gesture: Gesture) -> Outcome:
+    """Leave a value to the data, while a truth that was drawn from its prior stays."""
+    automatic = look_up("the value", gesture.argument, {key: {key: AUTO} for key in TUNABLE})
+    return Outcome(prior_of(setting_of(state)) | automatic)
+
+
+def _hold(state: State, gesture: Gesture) -> Outcome:
+    return Outcome({HELD.key: as_held(setting_of(state))})
+
+
+def _pick_center(state: State, gesture: Gesture) -> Outcome:
+    shown = showing(state, run(setting_of(state)))
+    place = np.array([gesture.x, gesture.y][: shown.run.setting.dimension])
+    return Outcome({CENTER.key: nearest_center(shown.run, shown.step, place)})
 
 
 def _sweep_this(state: State, gesture: Gesture) -> Outcome:
@@ -24,24 +49,6 @@ def _open_kernel_lab(state: State, gesture: Gesture) -> Outcome:
     return Outcome(go_to=address("/kernels", {"view": "pesto", **stated(state)}))
 
 
-def _script(state: State) -> str:
-    values = "".join(f"    {key}={v!r},\n" for key, v in essentials(setting_of(state)).items())
-    head = "from pestolab.experiments.runs import {}\n"
-    head += "from pestolab.experiments.setting import setting\n\n"
-    chosen = f"chosen = setting(\n{values})\n" if values else "chosen = setting()\n"
-    if state.on(COMPARE.key):
-        body = "for method, result in every_method(chosen).items():\n"
-        body += "    print(method, result.score())\n"
-        return head.format("every_method") + chosen + body
-    body = (
-        "result = run(chosen)  # result.problem holds the data, and result.fit the whole path\n"
-        'print("pESTO", result.score())\n'
-        'print("Best step", result.score(result.best_step))\n'
-        'print("Last step", result.score(result.steps))\n'
-    )
-    return head.format("run") + chosen + body
-
-
 def page(workspace: Workspace) -> Page:
     return Page(
         "explore",
@@ -51,6 +58,17 @@ def page(workspace: Workspace) -> Page:
         layout,
         view,
         step_view,
-        actions={"new-noise": _new_noise, "sweep": _sweep_this, "kernels": _open_kernel_lab},
-        script=_script,
+        actions={
+            "new-noise": _new_noise,
+            "tune": _tune,
+            "hold": _hold,
+            "center": _pick_center,
+            "node": own.add_or_remove,
+            "drag": own.drag,
+            "sweep": _sweep_this,
+            "kernels": _open_kernel_lab,
+        },
+        upload=own.upload,
+        script=script,
+        carries=tuple(PARAMETERS),
     )

@@ -1,50 +1,66 @@
 """What the Explore page shows of a run."""
 
-from pestolab.figures.run_maps import PANELS
-from pestolab.inputs.parameters import Choice
+from pestolab.figures import run_panels
+from pestolab.inputs.parameters import Choice, Number, Value
 from pestolab_dashboard.framework.state import toggle
+from pestolab_dashboard.pages.explore.hold import HELD
+
+
+class _Curves(Choice):
+    def parse(self, given: Value) -> str:
+        """Saved scenes may say "error" for the true error, which is also the name of a map."""
+        return super().parse("mse" if given == "error" else given)
+
+
+def _labels(*names: str) -> dict[str, str]:
+    return {name: run_panels.PANELS[name].label for name in names}
+
 
 FIRST = Choice(
     "first",
     "Left map",
     "The truth, or the noisy values that the fit sees.",
     "truth",
-    {"truth": "Truth", "data": "Measurements"},
+    _labels("truth", "data"),
 )
 THIRD = Choice(
     "third",
     "Right map",
     "What to show beside the fit.",
     "error",
-    {name: panel.label for name, panel in PANELS.items()},
+    _labels(*(name for name in run_panels.FIELDS if name not in ("truth", "data", "fit")), "truth"),
 )
-CURVES = Choice(
+CURVES = _Curves(
     "curves",
     "Curves",
     "Which curves to draw against the step.",
     "sure",
-    {
-        "sure": "SURE against the true error",
-        "error": "The true error alone",
-        "terms": "Decomposition (Figure 1)",
-        "split": "Exact bias² and variance",
-        "draws": "30 draws and the bound (Figures 2, 3)",
-    },
+    _labels("sure", "mse", "loo", *run_panels.MATHEMATICS)
+    | _labels(*(name for name in run_panels.CURVES if name not in ("bound", "summands"))),
 )
-FOCUS = Choice(
-    "focus",
-    "Panels",
-    "Show everything, or two of the maps at a larger size.",
-    "all",
-    {
-        "all": "All panels",
-        "first-fit": "Maps 1, 2",
-        "fit-third": "Maps 2, 3",
-        "first-third": "Maps 1, 3",
-    },
+#: The entries of `CURVES` that fill two slots.
+PAIRS = {
+    "algorithm": {"curves": "sure", "mathematics": "algorithm"},
+    "formula": {"curves": "summands", "mathematics": "formula"},
+    "terms": {"curves": "terms", "bound": "bound"},
+}
+CENTER = Number(
+    "center", "Centre", "Whose cardinal function.", "middle", 1, 10**7, (), True, ("middle",)
 )
 NODES = toggle("nodes", "Nodes", "Draw the nodes and the centres on the fit.", default=True)
 COMPARE = toggle("compare", "Side by side", "Show the three methods on the same data.")
 ALL_RULES = toggle("rules", "Mark every stopping rule", "Show where each rule stops on the curve.")
+BASELINES = toggle(
+    "baselines",
+    "Baselines",
+    "Kernel ridge with GCV, a thin-plate smoothing spline and a tuned Gaussian process, each on "
+    "all the nodes.",
+)
 
-OPTIONS = (FIRST, THIRD, CURVES, FOCUS, NODES, COMPARE, ALL_RULES)
+OPTIONS = (FIRST, THIRD, CURVES, CENTER, NODES, COMPARE, ALL_RULES, BASELINES, HELD)
+
+#: The parameters whose controls are folded away.
+ADVANCED = (
+    *("noise_model", "assumed_noise", "selection", "start", "stopping", "patience", "tolerance"),
+    *("trace", "prior_kernel", "prior_shape"),
+)

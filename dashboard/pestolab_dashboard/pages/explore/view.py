@@ -1,152 +1,242 @@
 """From the Explore page's state to what it shows."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, replace
 
-import numpy as np
-
-from pestolab.experiments.draws import draws
-from pestolab.experiments.runs import Run, Score, every_method, run
+from pestolab.experiments.edit_text import read_edits
+from pestolab.experiments.runs import Run, every_method, run
+from pestolab.experiments.scores import Score
+from pestolab.experiments.setting import PARAMETERS, prior_of
 from pestolab.figures import run_curves, run_maps
-from pestolab.figures.specs import Figure
-from pestolab.figures.words import number
+from pestolab.figures.curves import with_ghosts, with_levels
+from pestolab.figures.run_maps import Showing
+from pestolab.figures.run_panels import PANELS
+from pestolab.figures.specs import Chart, Figure
+from pestolab.figures.words import counted, number
 from pestolab.fit_options import AUTO
-from pestolab.methods import METHODS
-from pestolab.runtime.cache import is_cached
 from pestolab_dashboard.components import slots
-from pestolab_dashboard.components.controls import Child, Native, element
 from pestolab_dashboard.framework.page import Steps, View, current_step
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.explore import words
-from pestolab_dashboard.pages.explore.options import (
-    ALL_RULES,
-    COMPARE,
-    CURVES,
-    FIRST,
-    FOCUS,
-    NODES,
-    THIRD,
-)
+from pestolab_dashboard.pages.explore import options, own, words
+from pestolab_dashboard.pages.explore.failures import failure, has_suspects
+from pestolab_dashboard.pages.explore.hold import held_setting
+from pestolab_dashboard.pages.explore.scores import Rivals, rivals, score_table
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.pages.stops import jump_labels
 
+_SLOTS = "first", "fit", "third", "curves", "bound", "mathematics"
+_FOLLOW_BASELINES_MS = 150
+#: The curves that show the true error, which the baselines' errors can be set against.
+_ERROR_CURVES = ("sure", "mse", "loo", "draws")
 
-def _steps(state: State, current: Run) -> Steps:
+
+def showing(state: State, current: Run) -> Showing:
     named = {"stop": current.fit.n_centers}
     if state[slots.STEP.key] == "best":
         named["best"] = current.best_step
-    return current_step(state, current.steps, named)
+    center = state[options.CENTER.key]
+    return Showing(
+        current,
+        current_step(state, current.steps, named).current,
+        state.on(options.NODES.key),
+        center if isinstance(center, int) else None,
+        state.on(options.ALL_RULES.key),
+    )
 
 
-def _in_focus(state: State, figures: Mapping[str, Figure]) -> dict[str, Figure]:
-    slots = state.text(FOCUS.key).split("-")
-    return {slot: figure for slot, figure in figures.items() if slot in slots or slots == ["all"]}
+def _asked(state: State, current: Run) -> dict[str, str]:
+    """The entry of each slot's menu. On the line, the fit's chart holds the truth too."""
+    names = {
+        menu.key: state.text(menu.key) for menu in (options.FIRST, options.THIRD, options.CURVES)
+    }
+    if current.setting.dimension == 1:
+        del names["first"]
+        names["third"] = str(state.given.get("third", "power"))
+    return names
 
 
-def step_view(state: State) -> View:
-    if state.on(COMPARE.key):
-        return View()
-    current = run(setting_of(state))
-    steps, third, nodes = _steps(state, current), state.text(THIRD.key), state.on(NODES.key)
-    figures = {"fit": run_maps.reconstruction(current, steps.current, nodes)}
-    if run_maps.PANELS[third].changes_with_step:
-        figures["third"] = run_maps.third_map(third, current, steps.current, nodes)
-    return View(_in_focus(state, figures), steps=steps)
-
-
-def _curves(state: State, current: Run, complete: bool) -> dict[str, Figure]:
-    kind, has_bounds = state.text(CURVES.key), METHODS[current.fit.method].interpolates
-    if kind == "sure":
-        return {"curves": run_curves.sure_and_error(current, complete, state.on(ALL_RULES.key))}
-    if not complete:
-        return {}
-    if kind == "error":
-        return {"curves": run_curves.true_error(current)}
-    if kind == "draws":
-        return {"curves": run_curves.over_draws(current)}
-    if kind == "split" and has_bounds:
-        return {"curves": run_curves.bias_and_variance(current)}
-    bound = {"bound": run_curves.bound_terms(current)} if has_bounds else {}
-    return {"curves": run_curves.sure_terms(current), **bound}
-
-
-def _score_table(scores: Mapping[str, Score | None]) -> Native:
-    """Each row is underlined by a bar as long as its MSE."""
-    rows: list[list[Child]] = [
-        [label, f"{score.n_centers:,}", number(score.mse), f"{score.ssim:.3f}"]
-        if score
-        else [label, "…", "…", "…"]
-        for label, score in scores.items()
-    ]
-    worst = max(score.mse for score in scores.values() if score) or 1
-    for cells, score in zip(rows, scores.values(), strict=True):
-        share = {"--share": f"{score.mse / worst if score else 0:.0%}"}
-        cells[0] = element("span", cells[0], css="with-bar", style=share)
-    return slots.table(["", "Centres", "MSE", "SSIM"], rows)
-
-
-def _chosen_values(current: Run) -> dict[str, str]:
-    found = {"shape": current.fit.shape, "regularization": current.fit.regularization}
+def _menus(state: State, current: Run) -> dict[str, str]:
+    """An entry that does not suit the method gives way to the usual one."""
     return {
-        f"chosen-{key}": " × ".join(number(value, 2) for value in np.ravel(found[key]))
-        for key in found
-        if getattr(current.setting, key) == AUTO
+        key: name if PANELS[name].suits(current) else str(state.parameters[key].default)
+        for key, name in _asked(state, current).items()
     }
 
 
-def _single(state: State, current: Run) -> View:
-    new_draws = state[CURVES.key] == "draws" and not is_cached(draws, current.setting)
-    slow_curves = new_draws or state.on(ALL_RULES.key)
-    complete = not state.quick or (current.grid_is_ready and not slow_curves)
-    moving, curves = step_view(state), _curves(state, current, complete)
-    first = run_maps.truth if state[FIRST.key] == "truth" else run_maps.measurements
-    figures = {"first": first(current), **moving.figures}
-    panel = run_maps.PANELS[state.text(THIRD.key)]
-    if not panel.changes_with_step or (panel.tabulated and not state.quick):
-        figures.setdefault("third", panel.draw(current, current.steps))
-    chosen, best, last = current.score(), None, None
-    headline = words.stop_sentence(current) + "."
-    if complete:
-        best, last = current.score(current.best_step), current.score(current.steps)
-        headline = words.headline(current, chosen, best, last)
-    note = words.note(current)
-    if state[CURVES.key] == "split" and not METHODS[current.fit.method].interpolates:
-        note += " The exact split is for the paper's method; these are SURE's terms."
+def panel_names(state: State, current: Run) -> dict[str, str]:
+    """The panel in each slot that is in view."""
+    menus = _menus(state, current)
+    names = menus | {"fit": "fit"} | options.PAIRS.get(menus["curves"], {})
+    names = {
+        slot: names[slot] for slot in _SLOTS if slot in names and PANELS[names[slot]].suits(current)
+    }
+    return {slot: name for slot, name in names.items() if state.shows(slot)} or names
+
+
+def _field(state: State, slot: str, name: str, shown: Showing) -> Figure:
+    picks_center = state[options.THIRD.key] == "cardinal"
+    return own.with_gestures(PANELS[name].draw(shown), slot, picks_center)
+
+
+def _moving(state: State, shown: Showing) -> View:
+    """What changes with the step."""
+    figures = {
+        slot: _field(state, slot, name, shown)
+        for slot, name in panel_names(state, shown.run).items()
+        if PANELS[name].changes_with_step
+    }
+    return View(figures, steps=Steps(shown.step, shown.run.steps))
+
+
+def step_view(state: State) -> View:
+    if state.on(options.COMPARE.key):
+        return View()
+    return _moving(state, showing(state, run(setting_of(state))))
+
+
+def _curves(name: str, shown: Showing, held: Run | None, others: Rivals) -> Figure:
+    chart = PANELS[name].draw(shown)
+    assert isinstance(chart, Chart)
+    if held and held.setting != shown.run.setting and PANELS[name].suits(held):
+        ghosts = PANELS[name].draw(Showing(held, held.fit.n_centers))
+        assert isinstance(ghosts, Chart)
+        chart = with_ghosts(chart, ghosts)
+    levels = others.levels(shown.run.problem.unit) if name in _ERROR_CURVES else []
+    return with_levels(chart, levels)
+
+
+def _figures(state: State, shown: Showing, held: Run | None, others: Rivals) -> dict[str, Figure]:
+    """The figures that stay as the step moves. Of the curves, only SURE's comes at once."""
+    figures = {}
+    for slot, name in panel_names(state, shown.run).items():
+        panel = PANELS[name]
+        if slot in ("curves", "bound"):
+            if name == "sure" or (shown.complete and not (state.quick and panel.is_slow)):
+                figures[slot] = _curves(name, shown, held, others)
+        elif not panel.changes_with_step:
+            figures[slot] = _field(state, slot, name, shown)
+        elif panel.tabulated and not state.quick:
+            panel.draw(replace(shown, step=shown.run.steps))
+    return figures
+
+
+def _verdict(shown: Showing, held: Run | None, others: Rivals) -> View:
+    """The headline and the scores. The headline is about the last thing that was asked for."""
+    current = shown.run
     jumps = jump_labels(current.fit.options.stopping, current.steps, len(current.problem.X))
-    scores = {"pESTO": chosen, "Best step": best, jumps["last"]: last}
-    flags = {"single": True, "maps-only": state[FOCUS.key] != "all", "nodes": state.on(NODES.key)}
+    chosen, best, last, failed = current.score(), None, None, None
+    texts = {"headline": words.stop_sentence(current) + ".", **jumps}
+    if shown.complete:
+        best, last = current.score(current.best_step), current.score(current.steps)
+        texts["headline"] = words.headline(current, chosen, best, last)
+        if failed := failure(current):
+            texts |= {
+                "headline": words.failed(current, failed),
+                "gain": words.gain(current, failed),
+            }
+    scores: dict[str, Score | None] = {words.name(current): chosen}
+    if others.scores and not others.pending:
+        finished = {label: score for label, score in others.rows.items() if score}
+        texts["headline"] = words.against_baselines(current, chosen, finished)
+    if held:
+        scores["Held"] = before = held.score()
+        texts["headline"] = words.against_held(current, chosen, held, before)
+    scores |= {"Best step": best, jumps["last"]: last, **others.rows}
+    flags = [f"cure-{failed.cure}"] if failed and failed.cure else []
+    return View(texts=texts, parts={"scores": score_table(scores)}, flags=flags)
+
+
+def _single(state: State, current: Run) -> View:
+    names, held_one = panel_names(state, current), held_setting(state)
+    is_ready = current.grid_is_ready or current.setting.dimension == 1
+    # These make the verdict or the curve run other fits.
+    refits = state.on(options.ALL_RULES.key) or has_suspects(current.setting)
+    shown = replace(showing(state, current), complete=not state.quick or (is_ready and not refits))
+    held, others = run(held_one) if held_one else None, rivals(state, current)
+    moving, verdict = _moving(state, shown), _verdict(shown, held, others)
+    drawn = _figures(state, shown, held, others) | dict(moving.figures)
+    figures = {slot: drawn[slot] for slot in names if slot in drawn}
+    menus = _menus(state, current)
+    unsuited = [name for key, name in _asked(state, current).items() if name != menus[key]]
+    notes = [f"“{PANELS[name].label}” is for the Paper method." for name in unsuited]
+    flags = {
+        "single": True,
+        "nodes": shown.nodes and not shown.is_line,
+        "stacked": shown.is_line,
+        "held": held is not None,
+        "cardinal": menus["third"] == "cardinal",
+        "mathematics": "mathematics" in names,
+    }
+    late = not shown.complete or len(figures) < len(names) or PANELS[menus["third"]].tabulated
+    waiting = _FOLLOW_BASELINES_MS if others.pending else None
     return View(
-        _in_focus(state, figures | curves),
-        {"headline": headline, "note": note, **jumps, **_chosen_values(current)},
-        {"scores": _score_table(scores)},
-        [flag for flag, holds in flags.items() if holds],
+        figures,
+        {**verdict.texts, "note": " ".join([words.note(shown), *notes, others.problem]).strip()},
+        verdict.parts,
+        [*verdict.flags, *(flag for flag, holds in flags.items() if holds)],
+        menus,
         steps=moving.steps,
-        refresh_ms=0 if not complete or (panel.tabulated and state.quick) else None,
+        refresh_ms=0 if late and state.quick else waiting,
+        # A menu stands in for its panel's title, so it must be as true as that.
+        options={
+            menu.key: {**menu.options, menus[menu.key]: figures[menu.key].title}
+            for menu in (options.FIRST, options.THIRD)
+            if menu.key in figures
+        },
     )
 
 
 def _side_by_side(state: State, current: Run) -> View:
-    runs = every_method(current.setting)
+    runs, others = every_method(current.setting), rivals(state, current)
     scores = {method: result.score() for method, result in runs.items()}
     figures: dict[str, Figure] = {
         slot: replace(
-            run_maps.reconstruction(runs[method], score.n_centers, show_nodes=False),
-            title=f"{method.capitalize()}: MSE {number(score.mse)}",
+            run_maps.reconstruction(Showing(result, result.fit.n_centers, nodes=False)),
+            title=f"{method.capitalize()}: {result.fit.kernel.label}",
         )
-        for slot, (method, score) in zip(("first", "fit", "third"), scores.items(), strict=False)
+        for slot, (method, result) in zip(("first", "fit", "third"), runs.items(), strict=False)
     }
     complete = not state.quick or all(result.grid_is_ready for result in runs.values())
     if complete:
-        figures["curves"] = run_curves.by_method(runs)
+        levels = others.levels(current.problem.unit)
+        figures["curves"] = with_levels(run_curves.by_method(runs), levels)
+    rows = {name.capitalize(): score for name, score in scores.items()} | others.rows
     return View(
         figures,
-        {"headline": words.comparison(scores), **_chosen_values(current)},
-        {"scores": _score_table({name.capitalize(): score for name, score in scores.items()})},
-        refresh_ms=None if complete else 0,
+        {"headline": words.comparison(scores), "note": f"{words.kernels(runs)} {others.problem}"},
+        {"scores": score_table(rows)},
+        refresh_ms=0 if not complete else _FOLLOW_BASELINES_MS if others.pending else None,
     )
 
 
+def _beside_controls(current: Run) -> dict[str, str]:
+    """What the data chose, what is folded away, and how many nodes were edited."""
+    setting = current.setting
+    found = {
+        "shape": words.shape_text(current),
+        "regularization": number(current.fit.regularization, 2),
+    }
+    advanced = [
+        f"{PARAMETERS[key].label}: {words.value_text(key, getattr(setting, key))}"
+        for key in options.ADVANCED
+        if getattr(setting, key) != PARAMETERS[key].default
+    ]
+    return {
+        **{f"chosen-{key}": text for key, text in found.items() if getattr(setting, key) == AUTO},
+        **words.effects(current),
+        "advanced": "\n".join(advanced),
+        "edits": counted(len(read_edits(setting.edits)), "edit"),
+    }
+
+
 def view(state: State) -> View:
-    current = run(setting_of(state))
-    shown = _side_by_side(state, current) if state.on(COMPARE.key) else _single(state, current)
-    return replace(shown, values=asdict(current.setting))
+    current = run(setting := setting_of(state))
+    shown = (_side_by_side if state.on(options.COMPARE.key) else _single)(state, current)
+    flags = {"line": setting.dimension == 1, "edited": setting.edits, "prior": prior_of(setting)}
+    return replace(
+        shown,
+        texts={**shown.texts, **_beside_controls(current)},
+        parts={**shown.parts, **own.typeset(setting)},
+        flags=[*shown.flags, *(flag for flag, holds in flags.items() if holds)],
+        values=asdict(setting) | dict(shown.values),
+        options={**shown.options, **own.menus(setting)},
+    )

@@ -3,16 +3,30 @@
 import math
 from collections.abc import Mapping
 
-from pestolab.experiments.runs import PATIENCE, Run, Score
-from pestolab.figures.words import number
+import numpy as np
+
+from pestolab.experiments.edit_text import read_edits
+from pestolab.experiments.runs import Run
+from pestolab.experiments.scores import Score
+from pestolab.experiments.setting import PARAMETERS, label_of
+from pestolab.figures.run_maps import Showing
+from pestolab.figures.words import counted, number
+from pestolab.fit_options import AUTO
+from pestolab.inputs.parameters import Value
 from pestolab_dashboard.pages import stops
+from pestolab_dashboard.pages.explore.failures import Failure
+from pestolab_dashboard.pages.explore.hold import differences
 
 _EARLY_ENDS = {
-    "patience": f"by patience, after {PATIENCE} steps without a better SURE",
+    "patience": "by patience, after {patience} steps without a better SURE",
     "rank": "at the kernel matrix's numerical rank",
     "max_centers": "at this page's limit on centres",
     "memory": "at the memory budget",
 }
+
+
+def _ratio(mse: float, other: float) -> float:
+    return (mse + 1e-300) / (other + 1e-300)
 
 
 def _times(ratio: float) -> str:
@@ -20,10 +34,19 @@ def _times(ratio: float) -> str:
 
 
 def _against(mse: float, other: float) -> str:
-    ratio = (other + 1e-300) / (mse + 1e-300)
+    ratio = _ratio(other, mse)
     if 1 / 1.05 < ratio < 1.05:
         return "about the same as"
     return f"{_times(ratio)} lower than" if ratio > 1 else f"{_times(1 / ratio)} higher than"
+
+
+def name(run: Run) -> str:
+    """Only Algorithm 1 is called pESTO."""
+    fit = run.fit
+    if fit.method != "paper":
+        return fit.method.capitalize()
+    is_published = (fit.options.selection, fit.options.stopping) == ("p", "sure")
+    return "pESTO" if is_published else "pESTO variant"
 
 
 def stop_sentence(run: Run) -> str:
@@ -32,7 +55,7 @@ def stop_sentence(run: Run) -> str:
 
 def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
     end = "with all nodes" if run.steps == len(run.problem.X) else "at the end of the path"
-    excess = (chosen.mse + 1e-300) / (best.mse + 1e-300)
+    excess = _ratio(chosen.mse, best.mse)
     if chosen.n_centers == best.n_centers:
         nearness = "the least of any step"
     elif excess < 2:
@@ -45,19 +68,97 @@ def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
     return f"{stop_sentence(run)}: the error is {gain} {end}, and {nearness}."
 
 
-def note(run: Run) -> str:
-    """Why the path ended early, what was estimated, and any warning."""
-    fit, notes = run.fit, []
-    if run.steps < len(run.problem.X):
+def _excess(run: Run, error: float) -> str:
+    ratio = _ratio(run.grid_errors[run.fit.n_centers - 1], error)
+    return _times(ratio) if ratio < 1e6 else "over a million times"
+
+
+def failed(run: Run, failure: Failure) -> str:
+    excess = f"{_excess(run, failure.attainable)} the error {failure.better}"
+    return f"{stop_sentence(run)}, with {excess}: {failure.why}."
+
+
+def gain(run: Run, failure: Failure) -> str:
+    """What the cure would do."""
+    return f"{_excess(run, failure.cured)} less error"
+
+
+def against_baselines(run: Run, chosen: Score, rivals: Mapping[str, Score]) -> str:
+    label, best = min(rivals.items(), key=lambda rival: rival[1].mse)
+    beaten = sum(chosen.mse < rival.mse for rival in rivals.values())
+    rank = f"{name(run)} beats {beaten or 'none'} of the {len(rivals)} baselines"
+    error = f"its error is {_against(chosen.mse, best.mse)} that of the best, {label}"
+    return f"With {counted(chosen.n_centers, 'centre')}, {rank}: {error}."
+
+
+def value_text(key: str, value: Value) -> str:
+    return f"{len(read_edits(str(value)))}" if key == "edits" else label_of(key, value)
+
+
+def against_held(run: Run, chosen: Score, held: Run, before: Score) -> str:
+    changes = [
+        f"{PARAMETERS[key].label} {value_text(key, old)} → {value_text(key, new)}"
+        for key, (new, old) in differences(run.setting, held.setting).items()
+    ]
+    if not changes:
+        return "This run is held. Change any control to compare with it."
+    listed = ", ".join(changes[:3]) + (f" and {len(changes) - 3} more" if changes[3:] else "")
+    error = f"the error is {_against(chosen.mse, before.mse)} the held run's"
+    if not np.array_equal(run.problem.truth_on_grid, held.problem.truth_on_grid):
+        return f"{listed}: {error}, but on another truth."
+    if "same" in error:
+        return f"{listed}: {error}."
+    return f"{listed}: {error}, so {'this' if chosen.mse < before.mse else 'that'} one is better."
+
+
+def shape_text(run: Run) -> str:
+    return " × ".join(f"{float(f'{r:.2g}'):g}" for r in np.ravel(run.fit.shape))
+
+
+def note(shown: Showing) -> str:
+    """Why the path ended early, what was estimated, and what is not as it seems."""
+    run, notes = shown.run, []
+    fit, count = run.fit, len(run.problem.X)
+    if run.steps < count:
         reason = _EARLY_ENDS.get(fit.ended, "once more centres made no difference")
+        reason = reason.format(patience=fit.options.patience)
         notes.append(f"The path ended at step {run.steps:,} {reason}.")
-    if run.setting.kernel != fit.kernel.name:
+    if shown.is_sample:
+        notes.append(f"The nodes drawn are a sample: {len(shown.rows):,} of {count:,}.")
+    if run.setting.kernel == AUTO:
         notes.append(f"The data chose the {fit.kernel.label} kernel.")
     if not fit.data.noise.is_known:
         notes.append(f"σ is estimated at {number(fit.summary()['noise'])}.")
-    return " ".join([*notes, *fit.warnings])
+    if run.problem.unit != 1:
+        notes.append("Maps and curves are in counts, and this table in the function's units.")
+    return " ".join(notes)
+
+
+def effects(run: Run) -> dict[str, str]:
+    """For the advanced choices that often change nothing, what they do to this run."""
+    fit, texts = run.fit, {}
+    if fit.options.stopping == "tolerance":
+        left = math.sqrt(max(fit.path.residual[fit.n_centers - 1], 0))
+        texts["effect-tolerance"] = f"It stops at a residual of {number(left)}."
+    elif run.setting.tolerance != AUTO:
+        texts["effect-tolerance"] = "Only the Tolerance rule uses it."
+    if run.setting.trace == "bound" and fit.method != "paper":
+        texts["effect-trace"] = "Only the paper's method uses it."
+    elif run.setting.trace == "bound":
+        step = fit.n_centers
+        exact = step - fit.regularization * np.square(fit.functions.inverse[:step, :step]).sum()
+        texts["effect-trace"] = f"At the stop it charges {step:,} for a trace of {exact:,.2f}."
+    return texts
 
 
 def comparison(scores: Mapping[str, Score]) -> str:
     refit, auto = (_against(scores[name].mse, scores["paper"].mse) for name in ("refit", "auto"))
     return f"On the same data, Refit's error is {refit} Paper's, and Auto's is {auto} Paper's."
+
+
+def kernels(runs: Mapping[str, Run]) -> str:
+    return " ".join(
+        f"{method.capitalize()}: {run.fit.kernel.label}, r = {shape_text(run)}, "
+        f"λ = {run.fit.regularization:.2g}.".replace("e-0", "e−")
+        for method, run in runs.items()
+    )

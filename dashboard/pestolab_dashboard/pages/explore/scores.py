@@ -1,0 +1,88 @@
+"""The table of scores, and the baselines in it, which are computed in the background."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pestolab.errors import InputError
+from pestolab.experiments.baselines import BASELINES, MOST_BASELINE_NODES, baseline
+from pestolab.experiments.runs import Run
+from pestolab.experiments.scores import Score
+from pestolab.figures.specs import Level
+from pestolab.figures.words import number
+from pestolab.runtime.progress import Job
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native, element
+from pestolab_dashboard.framework import jobs
+from pestolab_dashboard.framework.state import State
+from pestolab_dashboard.pages.explore import options
+
+_JOB = "baselines"
+_COLORS = dict(zip(BASELINES, ("green", "gold", "sky"), strict=False))
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """The baselines so far, by name. One that is still to come has no score."""
+
+    scores: Mapping[str, Score | None] = field(default_factory=dict)
+    problem: str = ""
+
+    @property
+    def pending(self) -> bool:
+        return None in self.scores.values()
+
+    @property
+    def rows(self) -> dict[str, Score | None]:
+        return {BASELINES[name].label: score for name, score in self.scores.items()}
+
+    def levels(self, unit: float) -> list[Level]:
+        """Their errors as the curves show errors: `unit` values make one of the function's."""
+        return [
+            Level(BASELINES[name].label, score.mse * unit**2, _COLORS.get(name, "ink"))
+            for name, score in self.scores.items()
+            if score
+        ]
+
+
+def rivals(state: State, current: Run) -> Rivals:
+    """The first picture after a change only stops the old work, so that it has the processor."""
+    wanted, setting = state.on(options.BASELINES.key), current.setting
+
+    def work(job: Job[dict[str, Score]]) -> dict[str, Score]:
+        job.result = {}
+        for name in BASELINES:
+            job.result = job.result | {name: baseline(setting, name).score()}
+        return job.result
+
+    if not wanted or len(current.problem.X) > MOST_BASELINE_NODES:
+        jobs.release(state.tab, _JOB)
+        return Rivals(problem=f"Baselines take at most {MOST_BASELINE_NODES:,} nodes." * wanted)
+    if not state.tab and not state.quick:
+        try:
+            return Rivals(work(Job()))
+        except InputError as error:
+            return Rivals(problem=str(error))
+    job = jobs.peek(_JOB, setting)
+    if job is None and state.quick:
+        jobs.release(state.tab, _JOB)
+    else:
+        job = jobs.ask(state.tab, _JOB, setting, work)
+    found = (job and job.result) or {}
+    if job and job.problem:
+        return Rivals(found, job.problem)
+    return Rivals(dict.fromkeys(BASELINES) | found)
+
+
+def score_table(scores: Mapping[str, Score | None]) -> Native:
+    """Each row is underlined by a bar as long as its MSE."""
+    rows: list[list[Child]] = [
+        [label, f"{score.n_centers:,}", number(score.mse), f"{score.ssim:.3f}"]
+        if score
+        else [label, "…", "…", "…"]
+        for label, score in scores.items()
+    ]
+    worst = max(score.mse for score in scores.values() if score) or 1
+    for cells, score in zip(rows, scores.values(), strict=True):
+        share = {"--share": f"{score.mse / worst if score else 0:.0%}"}
+        cells[0] = element("span", cells[0], css="with-bar", style=share)
+    return slots.table(["", "Centres", "MSE", "SSIM"], rows)
