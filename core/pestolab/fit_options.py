@@ -1,7 +1,8 @@
 """The options of a fit as users type them: for the command line, pages and settings alike."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
 from pestolab.inputs.noise import PoissonNoise
@@ -16,15 +17,30 @@ from pestolab.solvers.stopping import STOPPING_RULES
 AUTO = "auto"
 
 
-def labels(records: Mapping[str, Any]) -> dict[str, str]:
-    return {name: record.label for name, record in records.items()}
+class _Labels(Mapping[str, str]):
+    def __init__(self, records: Mapping[str, Any]) -> None:
+        self._records = records
+
+    def __getitem__(self, name: str) -> str:
+        return str(self._records[name].label)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._records)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+
+def labels(records: Mapping[str, Any], **first: str) -> Mapping[str, str]:
+    """The labels of a registry, after any `first` ones. What a plugin adds later shows too."""
+    return ChainMap(cast(dict[str, str], _Labels(records)), first)
 
 
 def open_choice(
     key: str, label: str, help: str, options: Mapping[str, str], auto: str = "Auto"
 ) -> Choice:
     """A choice that is made from the data unless it is given."""
-    return Choice(key, label, help, AUTO, {AUTO: auto, **options})
+    return Choice(key, label, help, AUTO, ChainMap(cast(dict[str, str], options), {AUTO: auto}))
 
 
 def open_number(key: str, label: str, help: str, low: float, *words: str) -> Number:
@@ -52,7 +68,7 @@ FIT_OPTIONS: dict[str, Parameter] = {
             "The bump placed at each centre. Smooth kernels suit smooth functions. A formula in "
             "d, the distance times r, makes your own.",
             AUTO,
-            {AUTO: "Chosen from the data", **labels(KERNELS)},
+            labels(KERNELS, auto="Chosen from the data"),
             kernel_family,
         ),
         open_number(

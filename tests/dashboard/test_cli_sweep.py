@@ -16,6 +16,7 @@ from pestolab.experiments.sweeps import make_plan, run_plan
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.store import Store
 from pestolab_dashboard.cli import main
+from pestolab_dashboard.pages.sweep.command import command
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +31,7 @@ def sweep(arguments):
 
 def test_the_command_of_a_plan_gives_its_runs(tmp_path):
     plan = make_plan(kernel="gaussian,imq", assumed_noise="1:2:2", n=25, repeats=2, baselines=True)
-    result = sweep(plan.command.removeprefix("pestolab sweep") + " --latex t.tex --workers 1")
+    result = sweep(command(plan).partition(" sweep")[2] + " --latex t.tex --workers 1")
     assert result.exit_code == 0, result.output
     assert "8 runs, about" in result.stderr
     assert len(result.stdout.splitlines()) == 5

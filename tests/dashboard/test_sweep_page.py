@@ -135,7 +135,7 @@ def test_the_script_the_command_and_the_files_hold_the_numbers_shown(page, works
     medians = names["shown"].pivot(index=names["shown"].columns[1], columns="shape")["median"]
     assert view.figures["chart"].cells.values == pytest.approx(medians.to_numpy())
 
-    arguments = [*shlex.split(view.texts["command"])[2:-1], str(tmp_path / "command.csv")]
+    arguments = [*shlex.split(view.texts["command"])[4:-1], str(tmp_path / "command.csv")]
     assert CliRunner().invoke(sweep_command, arguments).exit_code == 0
     for download in page.downloads.values():
         download.write(shown, tmp_path / download.file_name)

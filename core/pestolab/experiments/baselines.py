@@ -1,5 +1,6 @@
 """A baseline's fit to a test problem, scored against the truth."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,8 @@ class Baseline:
     regularization: float
     #: The fit on the fine grid.
     values: Floats
+    #: The time of the fit, without its picture or any work that was cached.
+    seconds: float
     _score: Score
 
     @property
@@ -65,15 +68,14 @@ def baseline_draws(setting: Setting, draws: Sequence[int]) -> list[Baseline]:
     problems = list(map(make_problem, settings))
     first, Y = problems[0], np.array([problem.y for problem in problems])
     check_size(smoother.name, len(first.X))
-    kernel = (
-        chosen_kernel(replace(settings[0], regularization=AUTO), first)[0]
-        if tuned
-        else stated_kernel(setting)
-    )
-    fits = smoother.smooth(first.X, Y, first.domain.grid(), kernel, stated_noise(setting, first))
+    start, kernel = time.perf_counter(), stated_kernel(setting)
+    if tuned:
+        kernel = chosen_kernel(replace(settings[0], regularization=AUTO), first)[0]
+    fits = smoother.smooth(first.X, Y, kernel, stated_noise(setting, first))
+    seconds, pictures = (time.perf_counter() - start) / len(Y), fits.predict(first.domain.grid())
     return [
-        Baseline(
-            drawn, problem, one.regularization, one.values, judge(problem, len(Y.T), one.values)
+        Baseline(drawn, problem, ridge, values, seconds, judge(problem, len(problem.X), values))
+        for drawn, problem, ridge, values in zip(
+            settings, problems, fits.ridges, pictures, strict=True
         )
-        for drawn, problem, one in zip(settings, problems, fits, strict=True)
     ]

@@ -32,7 +32,7 @@ class Measure:
     at: Callable[[Run, int], float]
     #: From the kernel's smoothness ν and the dimension, the power of j that theory gives.
     exponent: Callable[[float, int], float]
-    #: Whether that holds only without noise, and only while λ is too small to matter.
+    #: Whether that holds only without noise.
     needs_exact_values: bool = False
 
     def curve(self, run: Run) -> tuple[Indices, Floats]:

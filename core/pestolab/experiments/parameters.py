@@ -85,7 +85,7 @@ PARAMETERS: dict[str, Parameter] = {
             "Kernel",
             FIT_OPTIONS["kernel"].help,
             "imq",
-            {AUTO: "Chosen from the data", **labels(KERNELS)},
+            labels(KERNELS, auto="Chosen from the data"),
             kernel_family,
         ),
         _SHAPE,
@@ -166,7 +166,7 @@ PARAMETERS: dict[str, Parameter] = {
             "Prior's kernel",
             "The kernel whose prior the truth is drawn from, if the function is such a draw.",
             SAME,
-            {SAME: "The fit's", **labels(KERNELS)},
+            labels(KERNELS, same="The fit's"),
             kernel_family,
         ),
         replace(
@@ -193,6 +193,6 @@ SWEEP_PARAMETERS = PARAMETERS | {
         "Method",
         PARAMETERS["method"].help + " The rest are baselines, which use all the nodes.",
         "paper",
-        {name: name.capitalize() for name in METHODS} | labels(BASELINES),
+        {name: name.capitalize() for name in METHODS} | dict(labels(BASELINES)),
     )
 }

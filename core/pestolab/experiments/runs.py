@@ -156,7 +156,9 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
 def solve_draw(setting: Setting, draw: int, steps: int | None = None) -> Run:
     """One of a series of runs that differ only in their noise, which has seed + `draw`."""
     drawn = replace(setting, seed=setting.seed + draw)
-    return replace(solve(drawn, make_problem(drawn), steps), one_of_many=setting.shares_basis)
+    # Patience ends each draw's path at a step of its own.
+    shared = setting.shares_basis and (steps is not None or setting.patience == AUTO)
+    return replace(solve(drawn, make_problem(drawn), steps), one_of_many=shared)
 
 
 @cached

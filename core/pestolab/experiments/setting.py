@@ -1,6 +1,8 @@
 """One experiment's inputs, checked together."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from pestolab.errors import InputError, look_up
@@ -11,7 +13,7 @@ from pestolab.experiments.parameters import SAME, SWEEP_PARAMETERS
 from pestolab.experiments.smoothers import BASELINES, check_size
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Number, Value, as_text
-from pestolab.inputs.user_kernels import check_positive_definite, kernel_family
+from pestolab.inputs.user_kernels import FormulaKernel, check_positive_definite, kernel_family
 from pestolab.kernels import KERNELS, Kernel
 from pestolab.methods import METHODS
 from pestolab.problems import FUNCTIONS, LAYOUTS, own
@@ -95,12 +97,20 @@ def family_of(name: str) -> type[Kernel]:
     return kernel_family(own.find("kernel", name) if own.is_own(name) else name)
 
 
-def label_of(key: str, value: Value) -> str:
-    """A parameter's value as people read it."""
+def label_of(key: str, value: Value, among: Sequence[Value] = ()) -> str:
+    """A parameter's value as people read it. A number has the digits to differ from `among`."""
     parameter = SWEEP_PARAMETERS[key]
     if isinstance(parameter, Choice):
         return parameter.options.get(str(value)) or own.own_label(str(value))
-    return (f"{value:.6g}".replace("e-0", "e-") if type(value) is float else str(value)) or "none"
+    if isinstance(value, float):
+        return as_text(float(f"{value:.{_digits(tuple(among))}g}"))
+    return str(value) or "none"
+
+
+@lru_cache(maxsize=64)
+def _digits(values: tuple[Value, ...]) -> int:
+    numbers = {value for value in values if not isinstance(value, str)}
+    return next(k for k in range(4, 18) if len({f"{x:.{k}g}" for x in numbers}) == len(numbers))
 
 
 def functions_in(dimension: int) -> dict[str, str]:
@@ -153,13 +163,13 @@ def setting(**given: Any) -> Setting:
 
 
 def _own_kernel(values: dict[str, Any], prefix: str) -> dict[str, Value]:
-    """The name and the shape of a `Kernel`. A listed one goes by its usual name."""
+    """The name and the shape of a `Kernel`. A listed one, or a formula, goes by its usual name."""
     name, given = values[prefix + "kernel"], own.find("kernel", values[prefix + "kernel"])
     if values.get(prefix + "shape", given.shape) != given.shape:
         raise InputError(
             f"the Kernel {given.label} has its own shape, {as_text(given.shape)}; leave shape out"
         )
-    is_listed = KERNELS.get(given.name) is kernel_family(given)
+    is_listed = KERNELS.get(given.name) is kernel_family(given) or isinstance(given, FormulaKernel)
     shape = PARAMETERS["shape"].parse(given.shape)
     return {prefix + "kernel": given.name if is_listed else name, prefix + "shape": shape}
 

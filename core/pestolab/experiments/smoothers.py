@@ -26,18 +26,20 @@ StatedNoise = float | Floats | str | None
 
 @dataclass(frozen=True, eq=False)
 class Smoothed:
-    """One fit's values at the points that were asked for, and the λ that it chose."""
+    """The fits to some draws of the values at the same nodes."""
 
-    values: Floats
-    regularization: float
+    #: From points to the fits there, one row a draw.
+    predict: Callable[[Floats], Floats]
+    #: The λ that each draw chose.
+    ridges: list[float]
 
 
 @dataclass(frozen=True)
 class Smoother:
     name: str
     label: str
-    #: From the nodes, their values in one row a draw, the points, the kernel and the noise.
-    smooth: Callable[[Floats, Floats, Floats, Kernel, StatedNoise], list[Smoothed]]
+    #: From the nodes, their values in one row a draw, the kernel and the noise.
+    smooth: Callable[[Floats, Floats, Kernel, StatedNoise], Smoothed]
     uses_kernel: bool = False
     #: Whether it chooses a kernel and its shape from each draw.
     tunes: bool = False
@@ -69,7 +71,7 @@ def _spectrum(radial: Radial, X: Floats, terms: int) -> tuple[Floats, Floats, Fl
     return matrix, np.maximum(values, 0), vectors if free is None else free @ vectors
 
 
-def _by_gcv(radial: Radial, terms: int, X: Floats, Y: Floats, Z: Floats) -> list[Smoothed]:
+def _by_gcv(radial: Radial, terms: int, X: Floats, Y: Floats) -> Smoothed:
     """Solve (K + λI)w + Pc = y with Pᵀw = 0 for each row y, at the λ with the least GCV."""
     matrix, eigenvalues, vectors = _spectrum(radial, X, terms)
     ridges, parts = _RIDGES * (eigenvalues.max(initial=0) or 1), Y @ vectors
@@ -77,25 +79,31 @@ def _by_gcv(radial: Radial, terms: int, X: Floats, Y: Floats, Z: Floats) -> list
     gcv = parts**2 @ (left**2).T / np.maximum(left.sum(axis=1), 1e-100) ** 2
     chosen = ridges[gcv.argmin(axis=1)]
     weights = parts / (eigenvalues + chosen[:, None]) @ vectors.T
-    values = (Y - weights @ matrix) @ np.linalg.pinv(_plane(X, terms)).T @ _plane(Z, terms).T
-    for part in chunks(len(Z), len(X), 2**17):
-        report("fitting a baseline", part.start / len(Z))
-        values[:, part] += weights @ radial(X, Z[part])
-    return list(map(Smoothed, values, chosen.tolist()))
+    slopes = (Y - weights @ matrix) @ np.linalg.pinv(_plane(X, terms)).T
+
+    def predict(Z: Floats) -> Floats:
+        values: Floats = slopes @ _plane(Z, terms).T
+        for part in chunks(len(Z), len(X), 2**17):
+            report("fitting a baseline", part.start / len(Z))
+            values[:, part] += weights @ radial(X, Z[part])
+        return values
+
+    return Smoothed(predict, chosen.tolist())
 
 
-def _ridge(X: Floats, Y: Floats, Z: Floats, kernel: Kernel, noise: StatedNoise) -> list[Smoothed]:
-    return _by_gcv(kernel, 0, X, Y, Z)
+def _ridge(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothed:
+    return _by_gcv(kernel, 0, X, Y)
 
 
-def _spline(X: Floats, Y: Floats, Z: Floats, kernel: Kernel, noise: StatedNoise) -> list[Smoothed]:
-    return _by_gcv(_thin_plate, X.shape[1] + 1, X, Y, Z)
+def _spline(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothed:
+    return _by_gcv(_thin_plate, X.shape[1] + 1, X, Y)
 
 
-def _gp(X: Floats, Y: Floats, Z: Floats, kernel: Kernel, noise: StatedNoise) -> list[Smoothed]:
+def _gp(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothed:
     """The path ends only where further centres would not change the fit."""
-    fits = (fit(X, y, noise=noise) for y in Y)
-    return [Smoothed(one.at(len(one.order)).predict(Z), one.regularization) for one in fits]
+    fits = [one.at(len(one.order)) for one in (fit(X, y, noise=noise) for y in Y)]
+    ridges = [one.regularization for one in fits]
+    return Smoothed(lambda Z: np.array([one.predict(Z) for one in fits]), ridges)
 
 
 BASELINES = {

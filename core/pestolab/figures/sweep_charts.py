@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.measures import fitted_slope
+from pestolab.experiments.setting import PARAMETERS, label_of
 from pestolab.experiments.sweeps import summaries
+from pestolab.experiments.sweeps.rates import rate_against_n
 from pestolab.experiments.sweeps.summaries import Metric
 from pestolab.figures.specs import Axis, Cells, Chart, Colors, Series, padded, span_of
-from pestolab.figures.sweep_labels import describe, score_text, value_name
+from pestolab.figures.sweep_labels import describe, score_text
 from pestolab.figures.theme import SERIES
 from pestolab.inputs.parameters import Value
 from pestolab.runtime.arrays import Floats, Indices
@@ -55,7 +57,11 @@ class Subject:
         values = self.levels(self.by)
         places = np.linspace(0, len(values) - 1, min(len(values), len(SERIES))).round()
         for color, value in zip(SERIES, (values[int(place)] for place in places), strict=False):
-            yield describe({self.by: value}, [self.by]), color, rows[rows[self.by] == value]
+            yield (
+                describe({self.by: value}, [self.by], self.axes),
+                color,
+                rows[rows[self.by] == value],
+            )
 
 
 def _names(subject: Subject, key: str | None) -> Axis:
@@ -63,7 +69,7 @@ def _names(subject: Subject, key: str | None) -> Axis:
         return Axis("", span=(-1, 1), names=["All draws"])
     values = subject.levels(key)
     every = -(-len(values) // _MOST_NAMES)
-    names = ["" if place % every else value_name(key, v) for place, v in enumerate(values)]
+    names = ["" if place % every else label_of(key, v, values) for place, v in enumerate(values)]
     return Axis(PARAMETERS[key].label, span=(-0.5, len(values) - 0.5), names=names)
 
 
@@ -75,9 +81,9 @@ def _places(subject: Subject, rows: pd.DataFrame, key: str | None) -> Indices:
     return np.array([places[value] for value in rows[key]], np.intp)
 
 
-def _scale(label: str, values: ArrayLike, may_be_log: bool) -> Axis:
+def _scale(label: str, values: ArrayLike, may_be_log: bool, least_ratio: float = 8) -> Axis:
     low, high = span_of(values)
-    if may_be_log and high >= 8 * low > 0:
+    if may_be_log and high >= least_ratio * low > 0:
         margin = (high / low) ** 0.04
         return Axis(label, True, (low / margin, high * margin))
     return Axis(label, span=padded(values, 0.04))
@@ -86,7 +92,7 @@ def _scale(label: str, values: ArrayLike, may_be_log: bool) -> Axis:
 def _median_tips(subject: Subject, summary: pd.DataFrame) -> list[str]:
     key, opened = subject.metric.key, subject.runs.loc[summary["run"]]
     return [
-        f"{describe(row, subject.keys)}\n"
+        f"{describe(row, subject.keys, subject.axes)}\n"
         f"Median of {row['count']:,}: {score_text(key, row['median'])} "
         f"± {score_text(key, row['mad'])}\n"
         f"Click for the nearest run: seed {seed}, {subject.metric.label} {score_text(key, own)}"
@@ -99,9 +105,13 @@ def _median_tips(subject: Subject, summary: pd.DataFrame) -> list[str]:
 def _run_tips(subject: Subject, runs: pd.DataFrame) -> list[str]:
     metric = subject.metric
     return [
-        f"{describe(row, [*subject.axes, 'seed'])}\n"
-        f"{metric.label} {score_text(metric.key, row[metric.key])}\n"
-        f"Stopped at {row['n_centers']:,}; best step {row['best_step']:,}"
+        f"{describe(row, [*subject.axes, 'seed'], subject.axes)}\n"
+        f"{metric.label} {score_text(metric.key, row[metric.key])}"
+        + (
+            f"\nStopped at {row['n_centers']:,}; best step {row['best_step']:,}"
+            if row["best_step"]
+            else ""
+        )
         for row in runs.to_dict("records")
     ]
 
@@ -115,10 +125,27 @@ def _across(subject: Subject) -> Axis:
     """Numbers lie at their values, unless there are words among them, or zero and tiny ones."""
     values = subject.levels(subject.across) if subject.across else ("",)
     numbers = [value for value in values if not isinstance(value, str)]
-    if len(numbers) < len(values) or (numbers[0] == 0 and numbers[-1] > 200 * numbers[1]):
+    if (
+        len(numbers) < len(values)
+        or subject.across == "dimension"
+        or (numbers[0] == 0 and numbers[-1] > 200 * numbers[1])
+    ):
         return _names(subject, subject.across)
     even = np.allclose(np.diff(numbers), numbers[1] - numbers[0], rtol=0.1, atol=0)
-    return _scale(PARAMETERS[str(subject.across)].label, numbers, len(numbers) < 3 or not even)
+    return _scale(PARAMETERS[str(subject.across)].label, numbers, len(numbers) < 3 or not even, 3)
+
+
+def _with_slope(label: str, subject: Subject, medians: pd.DataFrame) -> str:
+    """A line's label with its fitted slope, and with theory's where that gives one."""
+    slope = fitted_slope(medians[subject.across].to_numpy(float), medians["median"].to_numpy())
+    if slope is None:
+        return label
+    runs = subject.runs[subject.runs["mse"].notna()]
+    if subject.by:
+        runs = runs[runs[subject.by] == medians[subject.by].iloc[0]]
+    rate = rate_against_n(runs, subject.metric.key) if subject.across == "n" else None
+    text = f"slope {slope:z.2f}" + ("" if rate is None else f", theory {rate:.2f}")
+    return f"{label}: " * bool(label) + text.replace("-", "−")
 
 
 def lines(subject: Subject) -> Chart:
@@ -130,9 +157,11 @@ def lines(subject: Subject) -> Chart:
     if metric.log:
         # A band can reach below zero, which a log axis cannot hold.
         summary["low"] = summary["low"].clip(lower=summary["median"].min() / 4)
+    # Against a logarithmic axis, a second one turns a rate into a slope.
+    up = _scale(metric.label, summary[["low", "high"]], metric.log, 1.1 if across.log else 8)
     series = [
         Series(
-            label,
+            _with_slope(label, subject, rows) if across.log and up.log else label,
             _places(subject, rows, key) if across.names else rows[key].to_numpy(float),
             rows["median"].to_numpy(),
             color,
@@ -143,7 +172,6 @@ def lines(subject: Subject) -> Chart:
         )
         for label, color, rows in subject.colored(summary)
     ]
-    up = _scale(metric.label, summary[["low", "high"]], metric.log)
     return Chart(f"{metric.label}: median ± MAD", across, up, series)
 
 
@@ -189,7 +217,7 @@ def distributions(subject: Subject) -> Chart:
 
 
 def chosen_against_best(subject: Subject) -> Chart:
-    points = summaries.thinned(subject.runs, subject.keys, "n_centers", MOST_POINTS)
+    points = summaries.thinned(subject.runs, subject.keys, "best_step", MOST_POINTS)
     steps = points[["best_step", "n_centers"]].to_numpy(float)
     across, up = _scale("Best step", steps[:, 0], False), _scale("Chosen step", steps, False)
     series = [Series("Chosen = best", span_of(steps), span_of(steps), "muted", "faint")]

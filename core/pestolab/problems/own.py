@@ -6,14 +6,14 @@ kept in the workspace folder, to outlive the process; code is never written ther
 
 import inspect
 import os
+import pickle
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 from platformdirs import user_data_path
 
@@ -25,6 +25,7 @@ from pestolab.kernels import Kernel
 from pestolab.problems.domain import DOMAINS
 from pestolab.problems.functions import TrueFunction, from_image
 from pestolab.problems.layouts import FEWEST_NODES, MOST_NODES, Layout
+from pestolab.problems.pickling import dumps, users_code
 from pestolab.runtime.arrays import Floats, frozen
 from pestolab.runtime.cache import digest
 
@@ -151,14 +152,20 @@ def _add_picture(given: Any, stem: str) -> str:
     return name
 
 
-def _add_nodes(given: Any, stem: str) -> str:
-    X = frozen(checks.points("layout", given))
+def checked_nodes(given: Any, what: str = "layout") -> Floats:
+    """Nodes as rows. They are never moved to fit, as that would change the function's values."""
+    X = checks.points(what, given)
     if X.shape[1] not in DOMAINS or not FEWEST_NODES <= len(X) <= MOST_NODES:
         raise InputError(
-            f"layout must have {FEWEST_NODES} to {MOST_NODES:,} rows, a node each, and 1 or 2 "
+            f"{what} must have {FEWEST_NODES} to {MOST_NODES:,} rows, a node each, and 1 or 2 "
             f"columns; its shape is {X.shape}"
         )
-    checks.refuse_rows("layout must be scaled to lie from 0 to 1, but does not", (X < 0) | (X > 1))
+    checks.refuse_rows(f"{what} must be scaled to lie from 0 to 1, but does not", (X < 0) | (X > 1))
+    return X
+
+
+def _add_nodes(given: Any, stem: str) -> str:
+    X = frozen(checked_nodes(given))
     name = _name(stem, X)
     layout = Layout(name, stem, lambda n, d: X, lambda n, d: len(X), (X.shape[1],))
     OWN["layout"].setdefault(name, layout)
@@ -182,14 +189,14 @@ def true_function(given: Callable[..., Any], name: str, label: str) -> TrueFunct
 
 def _add_callable(given: Callable[..., Any]) -> str:
     stem = getattr(getattr(given, "func", given), "__name__", type(given).__name__).strip("<>")
+    function = true_function(given, stem, stem)
     # A copy keeps the name true when a variable that the function reads changes later.
     with suppress(Exception):
-        given = cloudpickle.loads(cloudpickle.dumps(given))
-    function = true_function(given, stem, stem)
+        function = pickle.loads(dumps(function, users_code(function)))
     dimension = function.dimensions[0]
     between = np.random.default_rng(0).random((1000, dimension))
     name = _name(stem, function(DOMAINS[dimension].grid()), function(between))
-    OWN["function"].setdefault(name, true_function(given, name, stem))
+    OWN["function"].setdefault(name, replace(function, name=name))
     return name
 
 

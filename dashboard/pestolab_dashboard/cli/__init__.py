@@ -47,7 +47,7 @@ def main() -> None:
 
     \b
     With no command, opens the dashboard:
-      pestolab [FILE] [--port N] [--no-browser] [--window] [--debug]
+      pestolab [FILE] [--port N] [--no-browser] [--window] [--debug] [--plugin FILE]
     """
 
 

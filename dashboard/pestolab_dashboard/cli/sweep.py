@@ -1,5 +1,6 @@
 """`pestolab sweep`: many runs, from lists of values."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from pestolab_dashboard.cli.options import (
     check_outputs,
     typed_option,
 )
+from pestolab_dashboard.cli.plugins import plugin_option
 from pestolab_dashboard.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -30,13 +32,13 @@ def worker_options(command: Command) -> Command:
 
 
 def _plan_options() -> list[click.Option]:
-    from pestolab.experiments.setting import PARAMETERS
+    from pestolab.experiments.parameters import SWEEP_PARAMETERS
     from pestolab.experiments.sweeps.plan import REPEATS
     from pestolab.experiments.sweeps.presets import PRESETS
 
     start = "Start from a ready-made sweep, which other options then change."
     return [
-        *(typed_option(one, multiple=True, metavar="LIST") for one in PARAMETERS.values()),
+        *(typed_option(one, multiple=True, metavar="LIST") for one in SWEEP_PARAMETERS.values()),
         typed_option(REPEATS, metavar="N"),
         click.Option(["--preset"], type=click.Choice(list(PRESETS)), help=start),
     ]
@@ -48,6 +50,7 @@ def _plan_options() -> list[click.Option]:
 @click.option("--latex", type=OUTPUT_FILE, help="Write the medians as a LaTeX table.")
 @click.option("--dry-run", is_flag=True, help="Only print the run count and the time estimate.")
 @worker_options
+@plugin_option
 def sweep(
     preset: str | None,
     output: Path | None,
@@ -60,25 +63,37 @@ def sweep(
     """Run every combination of some settings, and score each run.
 
     A LIST is values with commas between them. Among numbers, 5:20:4 stands for 4 evenly spaced
-    values from 5 to 20, and 1e-8:1:9:log for 9 in equal ratios. To resume an interrupted sweep,
+    values from 5 to 20, and 1e-8:1:9:log for 9 in equal ratios. A function or kernel may be a
+    formula, a function a picture's file, and a layout a table's. To resume an interrupted sweep,
     give the same command again.
 
     \b
       pestolab sweep --kernel gaussian,imq --shape 5:20:4 --repeats 30 --output runs.csv
     """
+    from pestolab.experiments.plugins import LOADED
     from pestolab.experiments.sweeps import make_plan
     from pestolab.experiments.sweeps.cost import duration_text, estimate_seconds
     from pestolab.experiments.sweeps.presets import PRESETS
+    from pestolab.experiments.sweeps.values import split_list
     from pestolab.experiments.sweeps.workers import worker_count
 
     base: dict[str, Any] = PRESETS[preset].plan.texts if preset else {}
+    for key in ("function", "layout"):
+        items = [item for text in given[key] for item in split_list(text)]
+        given[key] = tuple(Path(item) if _is_file(item) else item for item in items)
+    files = [item for item in given["function"] + given["layout"] if isinstance(item, Path)]
     plan = make_plan(**(base | {key: v for key, v in given.items() if v not in (None, ())}))
-    check_outputs([output, latex], tables=[output])
+    check_outputs([output, latex], inputs=[*files, *LOADED], tables=[output])
     seconds = duration_text(estimate_seconds(plan, 1 if scheduler else worker_count(workers)))
     where = " of one core" if scheduler else ""
     click.echo(f"{plan.title}: {plan.count:,} runs, about {seconds}{where}", err=not dry_run)
     if not dry_run:
         _run(plan, output, latex, workers, scheduler)
+
+
+def _is_file(text: str) -> bool:
+    """Whether this ends as a file's name does, and as no formula can."""
+    return bool(re.search(r"[^.]\.[a-zA-Z]{3,4}$", text))
 
 
 def _run(
@@ -94,6 +109,8 @@ def _run(
     path = _journal_path(plan, output or latex)
     with open_workers(workers, scheduler) as pool:
         journal = Journal.open(plan, path)
+        if journal.altered:
+            click.echo(f"Lines of {path} were altered, so their runs are done again.", err=True)
         if len(journal):
             click.echo(f"Resuming: {len(journal):,} runs are done already.", err=True)
         try:
@@ -112,7 +129,7 @@ def _run(
         if output:
             write_csv(runs, output)
         if latex:
-            write_latex(runs, plan.varied, latex)
+            write_latex(runs, plan, latex)
         _print_medians(runs, plan, saved=bool(output or latex))
     path.unlink(missing_ok=True)
     report_failures(runs)
@@ -132,7 +149,7 @@ def _print_medians(runs: "pd.DataFrame", plan: "Plan", saved: bool) -> None:
     from pestolab.experiments.sweeps.export import median_table, plain_text
 
     if not saved or len(plan.settings) <= _ROWS_BESIDE_A_FILE:
-        click.echo(plain_text(median_table(runs, plan.varied)))
+        click.echo(plain_text(median_table(plan.aligned(runs), list(plan.axes))))
 
 
 def report_failures(runs: "pd.DataFrame") -> None:

@@ -21,8 +21,10 @@ def run_bar(*extra: Child) -> Native:
         for flag, (label, title) in _STARTS.items()
     ]
     cancel = ui.action_button("Cancel", "cancel", title="Stop, and keep the finished runs")
+    # Cancel does not take Run's place, where the second half of a double click would land.
+    running = ui.when("running", ui.element("button", "Running", disabled=True), cancel)
     status = slots.text_slot("status")
-    parts = (*starts, ui.when("running", cancel), status, slots.part_slot("progress"), *extra)
+    parts = (*starts, running, status, slots.part_slot("progress"), *extra)
     return ui.element("div", *parts, css="card run-bar")
 
 

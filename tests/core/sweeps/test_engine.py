@@ -115,9 +115,9 @@ def test_a_failed_run_gives_its_reason_and_spares_the_others(monkeypatch):
         return real(setting, draw)
 
     monkeypatch.setattr(measure, "solve_draw", solve_draw)
-    runs = finish(make_plan(n=36, noise="0,0.1", noise_model="poisson", repeats=3))
+    runs = finish(make_plan(n=36, function="1/x,franke", repeats=3))
     assert runs["error"].tolist()[3:] == ["", "MemoryError: no room", ""]
-    assert runs["error"][:3].str.startswith("Poisson counts need").all()
+    assert runs["error"][:3].str.contains("1/x is not finite").all()
     assert (runs["mse"].isna() == (runs["error"] != "")).all()
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from pestolab.experiments.runs import LONGEST_PATH
 from pestolab.experiments.setting import ESTIMATED, PARAMETERS, Setting, defaults
 from pestolab.experiments.sweeps.plan import Plan
+from pestolab.fit_options import AUTO
 from pestolab.methods import METHODS
 from pestolab.solvers.selection import SELECTIONS
 
@@ -35,7 +36,7 @@ def basis_key(setting: Setting) -> Setting | None:
 
 
 def _ends_early(setting: Setting) -> bool:
-    return METHODS[setting.method].tunes or setting.n > LONGEST_PATH
+    return METHODS[setting.method].tunes or setting.n > LONGEST_PATH or setting.patience != AUTO
 
 
 def _steps(setting: Setting) -> int:
@@ -52,11 +53,15 @@ def _grid_seconds(setting: Setting) -> float:
 
 def basis_seconds(setting: Setting) -> float:
     """The work on one core that is done once for all the runs with this basis."""
+    if setting.is_baseline:
+        return 2e-10 * setting.n**3
     return _greedy_seconds(setting) + _grid_seconds(setting) if setting.shares_basis else 0.0
 
 
 def run_seconds(setting: Setting) -> float:
     """The work on one core for each run."""
+    if setting.is_baseline:
+        return 3e-3 + (3e-4 if setting.is_tuned else 1e-5) * setting.n
     seconds = 2e-3 + 1e-8 * setting.n * _steps(setting)
     if not setting.shares_basis:
         seconds += _greedy_seconds(setting)

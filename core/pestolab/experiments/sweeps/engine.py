@@ -35,6 +35,8 @@ def sweep(
     """Run every combination of `values`, `repeats` times each, and return one row a run.
 
     Each parameter takes a value, a sequence, or text such as "5,10", "5:20:4" or "1e-8:1:9:log".
+    Callables, `Kernel` objects and arrays are taken as by `setting`, and `method` may name the
+    baselines "ridge", "spline" and "gp".
     `baselines` adds the SSIM of the best step, and the MSE and SSIM of the last. The runs go to
     `workers` local processes, or to the Dask cluster whose `scheduler` address is given. With a
     `journal` file, finished runs are kept there, and the same call resumes.

@@ -1,8 +1,8 @@
 """The record of a sweep: a file of JSON lines that only ever grows.
 
 The first line is the plan. Each later line is one finished batch, with its whole setting, so that
-it means the same in a release with other defaults. A line cut short by a kill does not parse, and
-its runs are simply done again.
+it means the same in a release with other defaults. A line cut short by a kill does not parse, one
+that was altered fails its check, and the runs of both are done again.
 """
 
 import json
@@ -15,7 +15,8 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from pestolab.errors import InputError
-from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.setting import PARAMETERS, defaults
+from pestolab.experiments.sweeps.luggage import plugin_mark
 from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, RunRecord
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.release import release
@@ -34,7 +35,7 @@ _TYPES = {"draw": "int64", "n_centers": "Int64", "best_step": "Int64", "error": 
 
 def fingerprint(plan: Plan) -> str:
     """Names a plan together with the release that runs it: only the same pair may resume."""
-    return digest(json.dumps(asdict(plan)), release()).hex()[:16]
+    return digest(json.dumps(asdict(plan)), release() + plugin_mark(plan)).hex()[:16]
 
 
 class Journal:
@@ -49,6 +50,8 @@ class Journal:
         #: In seconds since the epoch.
         self.created = float(header["created"])
         self.failed = 0
+        #: How many lines were left out because they fail their check.
+        self.altered = 0
         self.path = path
         self._header = header
         self._settings: dict[int, dict[str, Any]] = {}
@@ -63,7 +66,11 @@ class Journal:
         """
         if path is not None and path.exists():
             journal = cls.read(path)
-            if journal.fingerprint != fingerprint(plan):
+            if (journal.fingerprint, journal.plan, journal.total) != (
+                fingerprint(plan),
+                plan,
+                plan.count,
+            ):
                 raise InputError(f"{path} holds the runs of another plan, or of another release")
             journal._records = {k: run for k, run in journal._records.items() if not run["error"]}
             journal.failed = 0
@@ -72,7 +79,8 @@ class Journal:
             "format": FORMAT,
             "version": VERSION,
             "fingerprint": fingerprint(plan),
-            "release": release(),
+            "release": release() + plugin_mark(plan),
+            "checked": True,
             "created": time.time(),
             "total": plan.count,
             "plan": asdict(plan),
@@ -95,9 +103,18 @@ class Journal:
                 cause = "needs a newer pestolab" if ours else "is not the journal of a sweep"
                 raise InputError(f"{path} {cause}")
             for line in lines:
-                with suppress(ValueError, TypeError, KeyError):
-                    journal._remember(json.loads(line))
+                with suppress(ValueError, TypeError, KeyError, AttributeError):
+                    entry = json.loads(line)
+                    # The first release wrote no checks.
+                    if header.get("checked") and entry.pop("check", "") != journal._check(entry):
+                        journal.altered += 1
+                    else:
+                        journal._remember(entry)
         return journal
+
+    def _check(self, entry: dict[str, Any]) -> str:
+        """A digest of a line and its plan, which notices damage and edits but is no signature."""
+        return digest(json.dumps([self._header["plan"], entry], sort_keys=True)).hex()[:16]
 
     def __len__(self) -> int:
         return len(self._records)
@@ -116,13 +133,15 @@ class Journal:
                 if not file.tell():  # another process finished the same plan, and tidied up
                     file.write(json.dumps(self._header).encode())
                 # The line break comes first, so that a torn line cannot spoil the next.
-                file.write(b"\n" + json.dumps(entry, separators=(",", ":")).encode())
+                checked = {"check": self._check(entry), **entry}
+                file.write(b"\n" + json.dumps(checked, separators=(",", ":")).encode())
         self._remember(entry)
 
     def _remember(self, entry: dict[str, Any]) -> None:
         with self._lock:
             cell = int(entry["cell"])
-            self._settings[cell] = dict(entry["setting"])
+            # A parameter that is newer than the line has its default.
+            self._settings[cell] = defaults() | dict(entry["setting"])
             for run in entry["runs"]:
                 key, failed = (cell, int(run["draw"])), bool(run["error"])
                 earlier = self._records.get(key)

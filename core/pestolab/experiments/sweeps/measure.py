@@ -4,12 +4,16 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pestolab.errors import Cancelled, InputError
+from pestolab.experiments.baselines import baseline_draws
+from pestolab.experiments.measures import MEASURES, fill_distance, separation
 from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import Run, scores, solve_draw
 from pestolab.experiments.setting import Setting
 from pestolab.experiments.sweeps.cost import basis_key
+from pestolab.experiments.sweeps.luggage import unpack
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.runtime import cache
 from pestolab.runtime.parallel import single_threaded_blas
@@ -34,6 +38,12 @@ class RunRecord:
     best_ssim: float | None = None
     last_mse: float | None = None
     last_ssim: float | None = None
+    max_error: float | None = None
+    fill_distance: float | None = None
+    separation: float | None = None
+    max_power: float | None = None
+    lebesgue: float | None = None
+    condition: float | None = None
     #: What the fit would take alone, its basis included and its scoring not.
     seconds: float | None = None
     error: str = ""
@@ -43,7 +53,8 @@ def measure(batch: Batch) -> list[RunRecord]:
     """One record a draw. A draw that fails gives its reason and does not harm the others."""
     try:
         with single_threaded_blas():
-            return _measure(batch)
+            unpack(batch.luggage)
+            return _measure_baseline(batch) if batch.setting.is_baseline else _measure(batch)
     except Cancelled:
         raise
     except Exception as error:
@@ -71,6 +82,10 @@ def _timed(setting: Setting, draw: int = 0) -> tuple[Run, float]:
     return solve_draw(setting, draw), time.perf_counter() - start
 
 
+def _seconds(setting: Setting) -> float:
+    return baseline_draws(setting, [0])[0].seconds if setting.is_baseline else _timed(setting)[1]
+
+
 def _seconds_for_basis(setting: Setting) -> float:
     """Build a shared basis, unless it is there, and say how long that took.
 
@@ -80,7 +95,7 @@ def _seconds_for_basis(setting: Setting) -> float:
     if plain is None:
         return 0.0
     if plain not in _basis_seconds:
-        cold, warm = _timed(plain)[1], _timed(plain)[1]
+        cold, warm = _seconds(plain), _seconds(plain)
         _basis_seconds[plain] = max(cold - warm, 0)
     return _basis_seconds[plain]
 
@@ -106,10 +121,36 @@ def _measure(batch: Batch) -> list[RunRecord]:
                 run.best_step,
                 score.mse / ratio,
                 ratio,
+                max_error=score.max_error,
                 seconds=shared + seconds,
+                **_of_the_centres(run),
             )
         )
     return _with_baselines(records, runs) if batch.baselines else records
+
+
+def _of_the_centres(run: Run) -> dict[str, Any]:
+    """The largest error is left out: the score has it, for one step and not for all."""
+    names = [name for name in MEASURES if name != "max_error"]
+    values = {name: MEASURES[name].at(run, run.fit.n_centers) for name in names}
+    return {name: value for name, value in values.items() if math.isfinite(value)}
+
+
+def _measure_baseline(batch: Batch) -> list[RunRecord]:
+    """A baseline has no steps, and every node is a centre."""
+    shared, fits = _seconds_for_basis(batch.setting), baseline_draws(batch.setting, batch.draws)
+    problem = fits[0].problem
+    fill, gap = fill_distance(problem.X, problem.domain), separation(problem.X)
+    return [
+        RunRecord(
+            draw,
+            **vars(one.score()),
+            fill_distance=fill,
+            separation=gap,
+            seconds=shared + one.seconds,
+        )
+        for draw, one in zip(batch.draws, fits, strict=True)
+    ]
 
 
 def _with_baselines(records: Sequence[RunRecord], runs: Sequence[Run]) -> list[RunRecord]:

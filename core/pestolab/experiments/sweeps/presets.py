@@ -8,6 +8,7 @@ import numpy as np
 from pestolab.errors import look_up
 from pestolab.experiments.problem import kept_rows
 from pestolab.experiments.setting import LINE_SIZES, PARAMETERS, Setting, essentials, functions_in
+from pestolab.experiments.smoothers import BASELINES
 from pestolab.experiments.sweeps.plan import Plan, make_plan
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Number, Value
@@ -40,6 +41,15 @@ PRESETS = {
             "Error against n",
             "How much does each method gain from more data?",
             make_plan(n="49,100,169,289,441,784", method=list(METHODS), repeats=5),
+            "lines",
+            ("n", "method"),
+            "mse",
+        ),
+        Preset(
+            "baselines",
+            "Against baselines",
+            "How does pESTO fare against ridge, a spline and a tuned GP?",
+            make_plan(n="49,100,169,289,441,784", method=["paper", *BASELINES], repeats=5),
             "lines",
             ("n", "method"),
             "mse",
@@ -93,6 +103,8 @@ def plan_around(current: Setting, key: str) -> Plan:
         is_line = (key, current.dimension) == ("n", 1)
         others = _stops_around(LINE_SIZES if is_line else parameter.stops, value, parameter.default)
     given[key] = [*others, value]
+    if key == "layout":
+        given["n"] = current.n
     return make_plan(**given, repeats=_DRAWS if others else 3 * _DRAWS)
 
 

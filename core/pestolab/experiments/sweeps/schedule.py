@@ -3,10 +3,12 @@
 import math
 from collections import deque
 from collections.abc import Container, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 
 from pestolab.experiments.setting import Setting
 from pestolab.experiments.sweeps.cost import basis_key, basis_seconds, run_seconds
+from pestolab.experiments.sweeps.luggage import needs, pack
 from pestolab.experiments.sweeps.plan import Plan
 
 _BATCH_SECONDS = 0.25
@@ -22,6 +24,8 @@ class Batch:
     setting: Setting
     draws: tuple[int, ...]
     baselines: bool
+    #: The user's own objects that the setting names, pickled.
+    luggage: bytes = field(default=b"", repr=False)
 
     @property
     def seconds(self) -> float:
@@ -33,15 +37,16 @@ class Schedule:
 
     def __init__(self, plan: Plan, done: Container[tuple[int, int]] = ()) -> None:
         groups: dict[Hashable, deque[Batch]] = {}
+        packed = cache(pack)
         for cell, setting in enumerate(plan.settings):
             most = min(_BATCH_DRAWS, math.ceil(_BATCH_SECONDS / run_seconds(setting)))
             size = math.ceil(plan.repeats / math.ceil(plan.repeats / most))
-            key = basis_key(setting)
+            key, luggage = basis_key(setting), packed(needs(setting))
             for first in range(0, plan.repeats, size):
                 span = range(first, min(first + size, plan.repeats))
                 if draws := tuple(draw for draw in span if (cell, draw) not in done):
                     group = groups.setdefault(key or (first, cell), deque())
-                    group.append(Batch(cell, setting, draws, plan.baselines))
+                    group.append(Batch(cell, setting, draws, plan.baselines, luggage))
         self._waiting = deque(sorted(groups.values(), key=_urgency))
         self._held: dict[object, deque[Batch]] = {}
         self.seconds = sum(map(_seconds, self._waiting))

@@ -15,6 +15,7 @@ from pestolab.errors import Cancelled, InputError
 from pestolab.experiments.sweeps.cost import estimate_seconds
 from pestolab.experiments.sweeps.engine import execute
 from pestolab.experiments.sweeps.journal import SUFFIX, Journal, fingerprint
+from pestolab.experiments.sweeps.luggage import plugin_mark
 from pestolab.experiments.sweeps.measure import reason
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.release import release
@@ -47,7 +48,7 @@ class Status:
     @property
     def is_current(self) -> bool:
         """Whether this pestolab computed it. Another's numbers may differ."""
-        return self.release == release()
+        return self.release == release() + plugin_mark(self.plan)
 
 
 class _Running(Job[None]):

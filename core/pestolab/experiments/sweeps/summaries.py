@@ -10,7 +10,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from pestolab.errors import InputError, look_up
-from pestolab.experiments.setting import PARAMETERS, Setting, setting
+from pestolab.experiments.measures import MEASURES
+from pestolab.experiments.parameters import SWEEP_PARAMETERS
+from pestolab.experiments.setting import Setting, setting
 from pestolab.experiments.sweeps.values import in_order, parse_values
 from pestolab.inputs.parameters import Choice, Value
 from pestolab.runtime.arrays import Indices
@@ -40,6 +42,7 @@ METRICS = {
         Metric("best_step", "Best step"),
         Metric("mse_ratio", "MSE / best MSE", log=True),
         Metric("seconds", "Seconds", log=True),
+        *(Metric(name, measure.label, log=True) for name, measure in MEASURES.items()),
     )
 }
 
@@ -48,20 +51,22 @@ def setting_of(runs: pd.DataFrame, run: int) -> Setting:
     """The setting of the row labelled `run`. Running it gives that row's numbers."""
     if run not in runs.index:
         raise InputError(f"this sweep has no finished run {run}")
-    return setting(**{key: runs.at[run, key] for key in PARAMETERS if key in runs})
+    # In a table read back from CSV, empty text is a gap.
+    row = runs.loc[[run]].dropna(axis="columns")
+    return setting(**{key: row[key].tolist()[0] for key in SWEEP_PARAMETERS if key in row})
 
 
 def select(runs: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
     """The runs whose parameters have the given values, each a value, a list or their text."""
     for key, given in where.items():
-        values = parse_values(look_up("a parameter", key, PARAMETERS), given)
+        values = parse_values(look_up("a parameter", key, SWEEP_PARAMETERS), given)
         runs = runs[runs[key].isin(values)]
     return runs
 
 
 def levels(runs: pd.DataFrame, key: str, awaited: Sequence[Value] = ()) -> tuple[Value, ...]:
     """The values of a parameter in `runs`, and those `awaited`, in the order for an axis."""
-    parameter = look_up("a parameter", key, PARAMETERS)
+    parameter = look_up("a parameter", key, SWEEP_PARAMETERS)
     found = [*awaited, *runs[key].unique().tolist()]
     listed = parameter.options if isinstance(parameter, Choice) else ()
     return in_order(dict.fromkeys([*(name for name in listed if name in found), *found]))
@@ -82,7 +87,9 @@ def summarize(runs: pd.DataFrame, by: str | Sequence[str], metric: str = "mse") 
     how many `failed`; and `run`, the label of the run that lies nearest the median.
     """
     keys = list(dict.fromkeys([by] if isinstance(by, str) else by))
-    measured = dict.fromkeys(name for name in runs if name not in {*PARAMETERS, "draw", "error"})
+    measured = dict.fromkeys(
+        name for name in runs if name not in {*SWEEP_PARAMETERS, "draw", "error"}
+    )
     look_up("the metric", metric, measured)
     groups = _groups(runs, keys)
     values = runs[metric].astype("float64")
@@ -96,7 +103,7 @@ def summarize(runs: pd.DataFrame, by: str | Sequence[str], metric: str = "mse") 
             median=grouped.median().to_numpy(),
             mad=MAD_SCALE * gaps.groupby(groups).median().to_numpy(),
             count=grouped.count().to_numpy(),
-            failed=(grouped.size() - grouped.count()).to_numpy(),
+            failed=runs.get("mse", values).isna().groupby(groups).sum().to_numpy(),
             run=nearest,
         )
     )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pestolab.errors import InputError
+from pestolab.experiments.parameters import OwnChoice
 from pestolab.inputs.parameters import Number, Parameter, Value, as_text
 
 MAX_VALUES = 1000
@@ -18,7 +19,7 @@ def parse_values(parameter: Parameter, given: Any) -> tuple[Value, ...]:
     Numbers come in rising order, then words in the order given.
     """
     values: dict[Value, None] = {}
-    for item in _items(given):
+    for item in _items(parameter, given):
         if isinstance(parameter, Number) and ":" in str(item):
             values |= dict.fromkeys(map(parameter.parse, _range(parameter, str(item))))
         else:
@@ -37,16 +38,30 @@ def in_order(values: Iterable[Value]) -> tuple[Value, ...]:
 
 def values_text(values: Iterable[Value]) -> str:
     """Text that `parse_values` reads back."""
-    return ",".join(map(as_text, values))
+    return ",".join(as_text(value) or "none" for value in values)
 
 
-def _items(given: Any) -> Iterator[Any]:
-    several = np.iterable(given) and not isinstance(given, str)
+def split_list(text: str) -> list[str]:
+    """The items between commas. A comma inside brackets belongs to its formula."""
+    items, depth = [""], 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth <= 0:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item.strip() for item in items if item.strip()]
+
+
+def _items(parameter: Parameter, given: Any) -> Iterator[Any]:
+    takes_arrays = isinstance(parameter, OwnChoice)
+    is_array = takes_arrays and hasattr(given, "shape") and np.asarray(given).dtype.kind in "biuf"
+    several = np.iterable(given) and not isinstance(given, str) and not is_array
     for entry in given if several else (given,):
         if isinstance(entry, str):
-            yield from filter(None, map(str.strip, entry.split(",")))
+            yield from split_list(entry) or [entry] * (parameter.default == entry)
         else:
-            yield str(entry) if np.iterable(entry) else entry
+            yield str(entry) if np.iterable(entry) and not takes_arrays else entry
 
 
 def _range(parameter: Number, text: str) -> list[float]:

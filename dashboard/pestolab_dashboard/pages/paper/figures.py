@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from pestolab.experiments.runs import Run, run
-from pestolab.experiments.setting import Setting, setting
+from pestolab.experiments.setting import Setting, label_of, setting
 from pestolab.figures import run_curves
 from pestolab.figures.specs import Chart
-from pestolab.figures.sweep_labels import value_name
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.pages.links import explore_link
 
@@ -64,7 +63,7 @@ def charts(number: str, noise: str) -> list[Chart]:
     figure, drawn = FIGURES[number], []
     for draw, kernel in figure.panels:
         chart = draw(run(figure.setting(kernel, noise)))
-        by_kernel = f"{value_name('kernel', kernel)} kernel, σ = {noise}"
+        by_kernel = f"{label_of('kernel', kernel)} kernel, σ = {noise}"
         title = by_kernel if figure.panels is _BY_KERNEL else chart.title
         drawn.append(replace(chart, title=title, by_step=False))
     return drawn

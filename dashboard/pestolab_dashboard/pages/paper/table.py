@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, agreement
+from pestolab.experiments.setting import label_of
 from pestolab.experiments.sweeps.summaries import setting_of
-from pestolab.figures.sweep_labels import value_name
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, element
 from pestolab_dashboard.pages.links import explore_link
@@ -18,7 +18,7 @@ _STEPS = {"pesto": "stop", "all": "last", "opt": "best"}
 
 
 def _name(key: str, value: Any) -> str:
-    return "IMQ" if value == "imq" else value_name(key, value)
+    return "IMQ" if value == "imq" else label_of(key, value)
 
 
 def _published(entry: dict[str, Any]) -> str:
@@ -49,7 +49,7 @@ def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFra
     rows: dict[tuple[Any, ...], list[Child]] = {}
     header = ["Kernel", "Layout", "n", "σ"]
     for function, name in product(table.functions, table.columns):
-        named = f"{value_name('function', function)}: " if len(table.functions) > 1 else ""
+        named = f"{label_of('function', function)}: " if len(table.functions) > 1 else ""
         header.append(named + COLUMNS[name].label)
         part = comparison[(comparison["function"] == function) & (comparison["column"] == name)]
         entries = part.to_dict("records")

@@ -13,6 +13,7 @@ from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, 
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.links import sweep_link
 from pestolab_dashboard.pages.sweep.chosen import cut_of, plan_of
+from pestolab_dashboard.pages.sweep.command import command
 from pestolab_dashboard.pages.sweep.layout import layout
 from pestolab_dashboard.pages.sweep.options import (
     ACROSS,
@@ -84,7 +85,7 @@ class _Sweeps:
         if path.suffix == ".csv":
             write_csv(self.store.results(status.id), path)
         else:
-            write_latex(self.store.results(status.id), status.plan.varied, path)
+            write_latex(self.store.results(status.id), status.plan, path, state.text(METRIC.key))
 
 
 def _script(state: State) -> str:
@@ -122,7 +123,7 @@ def page(workspace: Workspace) -> Page:
             "cancel": sweeps.cancel,
             "resume": sweeps.resume,
             "delete": sweeps.delete,
-            "command": lambda state, gesture: Outcome(copy=plan_of(state).command),
+            "command": lambda state, gesture: Outcome(copy=command(plan_of(state))),
         },
         downloads={
             "csv": Download("Every run as CSV", "pestolab-runs.csv", write, "stored"),

@@ -7,8 +7,16 @@ from functools import lru_cache
 from pestolab.experiments.sweeps.plan import Plan, make_plan
 from pestolab.inputs.parameters import Value, as_text
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.links import stated
-from pestolab_dashboard.pages.sweep.options import ACROSS, BASELINES, BY, DRAWS, HOLDS, NONE, VIEW
+from pestolab_dashboard.pages.sweep.options import (
+    ACROSS,
+    BASELINES,
+    BY,
+    DRAWS,
+    HOLDS,
+    LISTS,
+    NONE,
+    VIEW,
+)
 
 
 @lru_cache(maxsize=8)
@@ -17,7 +25,7 @@ def _plan(texts: tuple[tuple[str, Value], ...], draws: int, baselines: bool) -> 
 
 
 def plan_of(state: State) -> Plan:
-    texts = tuple((key, text) for key, text in stated(state).items() if text)
+    texts = tuple((key, text) for key, text in state.given.items() if key in LISTS and text)
     return _plan(texts, state.whole(DRAWS.key), state.on(BASELINES.key))
 
 

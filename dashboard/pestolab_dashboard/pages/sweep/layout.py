@@ -2,10 +2,11 @@
 
 from dash import html
 
+from pestolab.experiments.parameters import SWEEP_PARAMETERS
 from pestolab.experiments.setting import ESTIMATED, PAPER_SIZES, PARAMETERS
 from pestolab.experiments.sweeps.presets import PRESETS, Preset
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Choice, Value, as_text
+from pestolab.inputs.parameters import Choice, OpenChoice, Value, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
@@ -23,19 +24,23 @@ _OFFERED: dict[str, tuple[Value, ...]] = {
     "shape": (1, 2, 5, 10, 20, 40, AUTO),
     "regularization": (1e-8, 1e-6, 1e-4, 0.01, 1, AUTO),
     "assumed_noise": (0.5, 0.8, 1, 1.5, 2, ESTIMATED),
+    "dimension": (1, 2),
+    "patience": (AUTO, 10, 30, 100),
 }
 
 
 def _values(key: str) -> Native:
-    parameter = PARAMETERS[key]
+    parameter = SWEEP_PARAMETERS[key]
     if isinstance(parameter, Choice):
-        return ui.labelled(LISTS[key], ui.ticks(key, parameter.options))
+        # The box holds what has no chip: formulas, and the names of dropped files.
+        box = [ui.text_input(LISTS[key], "default", "list")] * isinstance(parameter, OpenChoice)
+        return ui.labelled(LISTS[key], ui.ticks(key, parameter.options), beside=box)
     chips = ui.ticks(key, {text: text for text in map(as_text, _OFFERED.get(key, ()))})
     return ui.labelled(LISTS[key], chips, beside=[ui.text_input(LISTS[key], "default", "list")])
 
 
 def _sidebar() -> list[Child]:
-    tuning = "Where nothing is ticked, Auto tunes it and the other methods take the paper's value."
+    tuning = "Where nothing is ticked, Auto tunes it and the others take the paper's value."
     data, fit = ([_values(key) for key in keys] for keys in _GROUPS.values())
     fit.insert(1, ui.when("tuning", html.P(tuning, className="note")))
     summary = html.Summary(["Advanced", slots.text_slot("folded")])

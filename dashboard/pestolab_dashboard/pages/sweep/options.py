@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.parameters import SWEEP_PARAMETERS
 from pestolab.experiments.sweeps.plan import MAX_RUNS, REPEATS
 from pestolab.experiments.sweeps.summaries import METRICS
 from pestolab.experiments.sweeps.values import parse_values, values_text
@@ -18,14 +18,14 @@ class _Values(Parameter):
     """Several values of a run's parameter, with commas between them. Empty is the default."""
 
     def parse(self, given: Value) -> str:
-        values = parse_values(PARAMETERS[self.key], given) if given else ()
+        values = parse_values(SWEEP_PARAMETERS[self.key], given) if given else ()
         # A range stays as typed, to be edited. Other values are spelt as their chips are.
         return str(given) if ":" in str(given) else values_text(values)
 
 
 LISTS = {
     key: _Values(key, p.label, p.help + (_RANGES if isinstance(p, Number) else ""), p.default)
-    for key, p in PARAMETERS.items()
+    for key, p in SWEEP_PARAMETERS.items()
 }
 DRAWS = replace(REPEATS, default=10)
 BASELINES = toggle(
@@ -49,13 +49,13 @@ VIEW = Choice(
 METRIC = Choice(
     "metric", "Metric", "What to show of each run.", "mse", {k: m.label for k, m in METRICS.items()}
 )
-_KEYS = {NONE: "Nothing", **{key: parameter.label for key, parameter in PARAMETERS.items()}}
+_KEYS = {NONE: "Nothing", **{key: parameter.label for key, parameter in SWEEP_PARAMETERS.items()}}
 ACROSS = Choice("x", "Across", "The parameter along the horizontal axis.", NONE, _KEYS)
 BY = Choice("by", "By", "The parameter that sets the colours, or the heatmap's rows.", NONE, _KEYS)
 #: For each parameter, the one value of it to show.
 HOLDS = {
     key: Parameter(f"only_{key}", p.label, f"Show the runs of one value of {p.label}, or all.", ALL)
-    for key, p in PARAMETERS.items()
+    for key, p in SWEEP_PARAMETERS.items()
 }
 
 SORT = Choice(

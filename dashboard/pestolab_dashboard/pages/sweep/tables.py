@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dash import html
 
-from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.measures import MEASURES
+from pestolab.experiments.setting import PARAMETERS, label_of
 from pestolab.experiments.sweeps.store import Status
 from pestolab.experiments.sweeps.summaries import METRICS, levels
-from pestolab.figures.sweep_labels import score_text, value_name
+from pestolab.figures.sweep_labels import score_text
+from pestolab.inputs.parameters import Value
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.framework.state import OFF, ON, State
 from pestolab_dashboard.pages.links import run_links, sweep_link
 from pestolab_dashboard.pages.run_bar import stage, status_text
-from pestolab_dashboard.pages.sweep.options import DELETING, DESCENDING, PAGE, SAVED, SORT
+from pestolab_dashboard.pages.sweep.command import command
+from pestolab_dashboard.pages.sweep.options import DELETING, DESCENDING, METRIC, PAGE, SAVED, SORT
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_A_PAGE = 25
+Axes = Mapping[str, Sequence[Value]]
 
 
 def _sorted(runs: pd.DataFrame, state: State) -> pd.DataFrame:
@@ -44,22 +48,24 @@ def _heading(key: str, state: State) -> Native:
     return ui.set_button(label, changes, "Sort by this column")
 
 
-def _cells(run: dict[str, Any], keys: Sequence[str]) -> list[Child]:
-    names: list[Child] = [value_name(key, run[key]) for key in keys]
+def _cells(run: dict[str, Any], axes: Axes, metrics: Sequence[str]) -> list[Child]:
+    names: list[Child] = [label_of(key, run[key], axes[key]) for key in axes]
     if run["error"]:
         reason = ui.element("span", f"Failed: {run['error']}", css="error", title=run["error"])
-        return [*names, reason, *[""] * (len(METRICS) - 1)]
-    return [*names, *(score_text(metric, run[metric]) for metric in METRICS)]
+        return [*names, reason, *[""] * (len(metrics) - 1)]
+    return [*names, *(score_text(metric, run[metric]) for metric in metrics)]
 
 
-def run_table(runs: pd.DataFrame, varied: Sequence[str], state: State) -> tuple[Native, Native]:
+def run_table(runs: pd.DataFrame, varied: Axes, state: State) -> tuple[Native, Native]:
     """One page of the runs, and the buttons that turn it."""
-    keys, pages = [*varied, "seed"], -(-len(runs) // ROWS_A_PAGE)
+    chosen = (state[METRIC.key], state[SORT.key])
+    metrics = [key for key in METRICS if key not in MEASURES or key in chosen]
+    axes, pages = {**varied, "seed": ()}, -(-len(runs) // ROWS_A_PAGE)
     page = min(state.whole(PAGE.key), pages)
     first = (page - 1) * ROWS_A_PAGE
     shown = _sorted(runs, state).iloc[first : first + ROWS_A_PAGE]
-    header = [_heading(key, state) for key in (*keys, *METRICS)]
-    rows = [_cells(run, keys) for run in shown.to_dict("records")]
+    header = [_heading(key, state) for key in (*axes, *metrics)]
+    rows = [_cells(run, axes, metrics) for run in shown.to_dict("records")]
     pager = ui.element(
         "div",
         html.Span(f"{first + 1:,}–{first + len(shown):,} of {len(runs):,}"),
@@ -75,11 +81,14 @@ def _tools(status: Status, state: State) -> Native:
         confirm = ui.action_button("Delete for good", "delete", status.id, css="danger")
         # Keep takes the place of Delete, so that a double click deletes nothing.
         return ui.row(confirm, html.Span(ui.set_button("Keep", {DELETING.key: None})))
-    label, action = ("Cancel", "cancel") if status.state == "running" else ("Resume", "resume")
-    unfinished = stage(status) in ("running", "stopped")
+    # Likewise Cancel does not take the place of Resume.
+    cancel = ui.action_button("Cancel", "cancel", status.id)
+    buttons = {
+        "running": [cancel, ui.element("button", "Running", disabled=True)],
+        "stopped": [ui.action_button("Resume", "resume", status.id)],
+    }
     return ui.row(
-        ui.action_button(label, action, status.id) if unfinished else None,
-        ui.set_button("Delete", {DELETING.key: status.id}),
+        *buttons.get(stage(status), []), ui.set_button("Delete", {DELETING.key: status.id})
     )
 
 
@@ -92,7 +101,7 @@ def saved_table(sweeps: Sequence[Status], state: State) -> Native:
                 "a",
                 status.plan.title,
                 href=sweep_link(status.plan, {SAVED.key: status.id}),
-                title=status.plan.command,
+                title=command(status.plan),
             ),
             time.strftime("%Y-%m-%d %H:%M", time.localtime(status.created)),
             "This version" if status.is_current else f"pestolab {status.release}",

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from dash import html
 
 from pestolab.errors import InputError
-from pestolab.experiments.setting import PARAMETERS, TUNABLE, defaults
+from pestolab.experiments.setting import PARAMETERS, TUNABLE, defaults, label_of
 from pestolab.experiments.sweeps.cost import duration_text
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.store import Status, Store
 from pestolab.experiments.sweeps.summaries import METRICS, failures, select
 from pestolab.figures.sweep_charts import CHARTS, Subject
-from pestolab.figures.sweep_labels import describe, value_name
+from pestolab.figures.sweep_labels import describe
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, Parameter, Value, as_text
 from pestolab_dashboard.components import controls as ui
@@ -26,6 +26,7 @@ from pestolab_dashboard.pages import run_bar
 from pestolab_dashboard.pages.links import run_links
 from pestolab_dashboard.pages.sweep import words
 from pestolab_dashboard.pages.sweep.chosen import Cut, cut_of, plan_of
+from pestolab_dashboard.pages.sweep.command import command
 from pestolab_dashboard.pages.sweep.layout import FOLDED
 from pestolab_dashboard.pages.sweep.options import (
     ACROSS,
@@ -56,14 +57,14 @@ def _picker(parameter: Parameter, labels: Mapping[str, str]) -> Native:
 def _choices(name: str, plan: Plan, cut: Cut) -> tuple[list[Native], dict[str, Value]]:
     """The lists that pick the metric, the axes and the held values, and what each shows."""
     keys = {key: PARAMETERS[key].label for key in plan.axes}
-    pickers = [_picker(METRIC, METRIC.options)] if name in CHARTS and name != "steps" else []
+    pickers = [_picker(METRIC, METRIC.options)] if name != "steps" else []
     if cut.across:
         pickers.append(_picker(ACROSS, keys))
     if (rest := {k: label for k, label in keys.items() if k != cut.across}) and name in CHARTS:
         pickers.append(_picker(BY, rest if name == "heatmap" else rest | {NONE: BY.options[NONE]}))
     values: dict[str, Value] = {ACROSS.key: cut.across or NONE, BY.key: cut.by or NONE}
     for key in cut.others:
-        names = {as_text(value): value_name(key, value) for value in plan.axes[key]}
+        names = {as_text(value): label_of(key, value, plan.axes[key]) for value in plan.axes[key]}
         pickers.append(_picker(HOLDS[key], {ALL: "All", **names}))
         values[HOLDS[key].key] = cut.held.get(key, ALL)
     return pickers, values
@@ -71,24 +72,32 @@ def _choices(name: str, plan: Plan, cut: Cut) -> tuple[list[Native], dict[str, V
 
 def _results(state: State, plan: Plan, status: Status, every_run: pd.DataFrame) -> View:
     name, cut = state.text(VIEW.key), cut_of(state, plan)
-    runs = select(every_run, cut.held)
+    runs = select(plan.aligned(every_run), cut.held)
     pickers, values = _choices(name, plan, cut)
     metric = METRICS[state.text(METRIC.key)]
     if name == "table":
         metric = METRICS.get(state.text(SORT.key), metric)
     subject = Subject(runs, metric, cut.across, cut.by, plan.axes, run_links)
-    scored = runs["mse"].notna().any()
+    scored = runs["best_step" if name == "steps" else metric.key].notna().any()
     texts = {"headline": words.headline(name, subject)} if scored else {}
-    texts["note"] = words.note(name, subject, cut)
+    texts["note"] = words.note(name, subject, cut, plan)
     if name == "table" and len(runs):
-        table, pager = run_table(runs, list(plan.axes), state)
+        table, pager = run_table(runs, plan.axes, state)
         return View({}, texts, {"table": table, "choices": [*pickers, pager]}, ["table"], values)
     if scored and (name != "heatmap" or cut.by):
         chart = CHARTS[name](subject)
+        texts["note"] += words.slopes(chart)
         if cut.held:
-            chart = replace(chart, title=f"{chart.title} ({describe(cut.held, cut.held)})")
+            chart = replace(
+                chart, title=f"{chart.title} ({describe(cut.held, cut.held, plan.axes)})"
+            )
         return View({"chart": chart}, texts, {"choices": pickers}, [], values)
     blank = "Waiting for the first results…" if status.state == "running" else "No results to show."
+    if runs["mse"].notna().any():
+        blank = "These runs have no such measure. Baselines have no steps and no greedy basis."
+        blank = (
+            blank if status.is_current else "The release that made these runs did not measure this."
+        )
     if scored:
         blank = "A heatmap needs two parameters with several values each. Tick more, and run again."
     return View({}, texts | {"blank": blank, "note": ""}, {"choices": pickers}, ["blank"], values)
@@ -124,9 +133,11 @@ def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
     return _joined(bar, _results(state, plan, status, runs))
 
 
-def _form(state: State) -> View:
+def _form(state: State, dimension: int = 2) -> View:
     """What the sidebar shows where nothing is given."""
-    usual = defaults(*state.text("method").split(","))
+    usual = defaults(*state.text("method").split(","), dimension=dimension) | {
+        "dimension": dimension
+    }
     tuned = [key for key in TUNABLE if usual[key] == AUTO]
     values = {key: "" if key in tuned else usual[key] for key in usual if not state.given.get(key)}
     changed = [
@@ -161,7 +172,7 @@ def view(store: Store, state: State) -> View:
         warning = html.P(f"Nothing can run: {error}.")
         refusal = View(texts={"headline": _INVITATION}, parts={"warnings": [warning]})
         return _joined(_joined(_form(state), refusal), _start(store, state))
-    texts = {"headline": f"{plan.title}.", "command": plan.command}
+    texts = {"headline": f"{plan.title}.", "command": command(plan)}
     if status := store.find(plan, state.text(SAVED.key)):
         body = _stored(store, state, plan, status)
     else:
@@ -169,4 +180,5 @@ def view(store: Store, state: State) -> View:
         texts["status"] = f"{run_bar.count_text(plan.count)}, about {estimate}"
         texts["headline"] = f"{plan.title}: ready to run." if plan.varied else _INVITATION
         body = _joined(View(flags=["new"]), _start(store, state))
-    return _joined(_joined(_form(state), View(texts=texts, flags=["valid"])), body)
+    form = _form(state, max(one.dimension for one in plan.settings))
+    return _joined(_joined(form, View(texts=texts, flags=["valid"])), body)

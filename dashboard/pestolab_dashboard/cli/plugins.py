@@ -1,0 +1,25 @@
+"""The option `--plugin`, for any command that shows or runs experiments."""
+
+from pathlib import Path
+
+import click
+
+from pestolab_dashboard.cli.options import INPUT_FILE
+
+
+def _load(ctx: click.Context, option: click.Parameter, paths: tuple[Path, ...]) -> None:
+    for path in paths:
+        from pestolab.experiments.plugins import load
+
+        load(path)
+
+
+plugin_option = click.option(
+    "--plugin",
+    type=INPUT_FILE,
+    multiple=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_load,
+    help="Run this Python file, to add its functions, kernels, layouts and rules. May be repeated.",
+)
