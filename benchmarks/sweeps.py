@@ -10,7 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from page_timing import dashboard
+from pestolab import sweep
 from pestolab.experiments.reproduce import COLUMNS, published
+from pestolab.experiments.sweeps.summaries import summarize
+from pestolab.problems import FUNCTIONS
 from report import at_most, heading, show
 
 FEWEST_AGREEING = {"mse": 44, "ssim": 43, "j": 37}
@@ -60,6 +63,15 @@ def command_line_sweep(folder: Path) -> None:
     show(f"pestolab sweep, {scored:,} scored runs", f"{seconds:.1f} s", "<= 15 s", met)
 
 
+def leave_one_out() -> None:
+    """Each function at its default size, noise and shape, over the paper's 30 draws."""
+    runs = sweep(function=list(FUNCTIONS), kernel="gaussian,imq", stopping="loo", repeats=30)
+    for row in summarize(runs, ["function", "kernel"], "mse_ratio").itertuples():
+        at_most(
+            f"Leave-one-out over the best step, {row.function}, {row.kernel}", row.median, 1.3, "×"
+        )
+
+
 def sweep_page() -> None:
     firsts, cancels = [], []
     with dashboard("/sweep") as tab:
@@ -83,4 +95,5 @@ def main(data: Path | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         paper_tables(Path(folder))
         command_line_sweep(Path(folder))
+    leave_one_out()
     sweep_page()

@@ -11,7 +11,7 @@ from pestolab.experiments.draws import draws
 from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import PATIENCE, run, solve
 from pestolab.experiments.sampled import errors_by_step
-from pestolab.experiments.setting import PARAMETERS, setting
+from pestolab.experiments.setting import setting
 from pestolab.experiments.sweeps.cost import basis_key
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.problems.domain import LINE, unit_grid
@@ -138,7 +138,6 @@ def test_bad_settings_name_the_cause(given, message):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_function_on_the_line_is_one_definition(monkeypatch, layout):
     monkeypatch.setitem(FUNCTIONS, "sine", TrueFunction("sine", "Sine", np.sin, (1,)))
-    monkeypatch.setitem(PARAMETERS["function"].options, "sine", "Sine")
     chosen = setting(function="sine", layout=layout)
     result, x = run(chosen), np.linspace(0, 1, 1000)
     assert result.problem.X.shape == (40, 1)

@@ -60,7 +60,7 @@ def test_options_change_a_preset_and_a_dry_run_writes_nothing(tmp_path):
         ("--workers 0", "number of workers"),
         ("--output missing/runs.csv", "folder does not exist"),
         ("--output a --latex a", "same file"),
-        ("--noise-model poisson --noise 0 --workers 1 --output runs.csv", "Poisson counts need"),
+        ("--function 1/(x-0.5) --workers 1 --output runs.csv", "is not finite"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(tmp_path, arguments, cause):

@@ -3,7 +3,10 @@
 import json
 import random
 import shlex
+import shutil
+import subprocess
 from contextlib import ExitStack
+from itertools import product
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
@@ -11,10 +14,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from pestolab import InputError
 from pestolab.experiments import reproduce
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import PARAMETERS, setting
-from pestolab.experiments.sweeps import journal, make_plan, store
+from pestolab.experiments.setting import PARAMETERS, label_of, setting
+from pestolab.experiments.sweeps import journal, make_plan, run_plan, store
+from pestolab.experiments.sweeps.export import write_latex
 from pestolab.experiments.sweeps.summaries import METRICS
 from pestolab.figures.printed import sheet
 from pestolab.figures.theme import COLORS, Theme
@@ -231,3 +236,81 @@ def test_a_paper_figure_opens_as_the_same_curves_in_explore(number):
     here = paper.charts(number, "0.05")[1]
     for ours, theirs in zip(here.series, there.series, strict=True):
         np.testing.assert_array_equal(ours.y, theirs.y)
+
+
+def test_latex_pools_seeds_and_says_when_it_is_partial(page, workspace, tmp_path):
+    query = {"n": "25,36", "seed": "0,1", "repeats": "1", "metric": "condition"}
+    runs, path = finish(page, workspace, query), tmp_path / "t.tex"
+    page.downloads["latex"].write(state(page, query), path)
+    rows = [line.split(" & ") for line in path.read_text().splitlines() if line[0].isdigit()]
+    medians = [float(row[1].split()[0]) for row in rows]
+    assert medians == pytest.approx(runs.groupby("n")["mse"].median().tolist(), rel=0.005)
+    assert "Condition number" in path.read_text() and "Partial" not in path.read_text()
+    write_latex(runs[:3], plan_of(state(page, query)), path)
+    assert "Partial sweep: 3 of 4 runs" in path.read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
+def test_the_latex_compiles(tmp_path):
+    functions = ["π·x² − y³ ÷ 2 × (x<y)^2", lambda x, y: x, "1/(x-0.5)"]
+    plan = make_plan(function=functions, method="paper,ridge", noise_model="gaussian,poisson", n=25)
+    write_latex(run_plan(plan, workers=1)[:-1], plan, tmp_path / "t.tex", "condition")
+    document = r"\documentclass{article}\begin{document}\input{t}\end{document}"
+    call = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", document]
+    done = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+
+
+def test_run_refuses_while_a_value_is_refused(page, workspace):
+    asked, _ = read_state(page.parameters, {"shape": "5,oops"}, {"shape": "5"})
+    with pytest.raises(InputError, match="oops"):
+        page.actions["run"](asked, Gesture())
+    assert workspace.sweeps.sweeps() == []
+
+
+def test_labels_are_short_and_layouts_share_their_columns(page, workspace):
+    query = {"shape": "1:20:12", "n": "30,50", "layout": "halton,grid", "repeats": "1"}
+    finish(page, workspace, query)
+    chart = page.view(state(page, query | {"view": "heatmap"})).figures["chart"]
+    assert list(chart.x.names[:3]) == ["1", "2.727", "4.455"]
+    view = page.view(state(page, query | {"view": "heatmap", "x": "n", "by": "layout"}))
+    assert list(view.figures["chart"].x.names) == ["30", "50"]
+    assert np.isfinite(view.figures["chart"].cells.values).all()
+    assert "49 for 50" in view.texts["note"]
+    assert label_of("shape", 10.0025, (10.0, 10.0025)) == "10.002"
+
+
+def test_log_log_lines_give_slopes_and_theory_where_it_applies(page, workspace):
+    query = {"n": "33,65,129,257", "dimension": "1", "layout": "grid", "repeats": "1"}
+    query |= {"kernel": "matern32,gaussian", "noise": "0", "regularization": "0"}
+    finish(page, workspace, query)
+    chart = page.view(state(page, query | {"metric": "condition"})).figures["chart"]
+    gaussian, matern = chart.series
+    slope = np.polyfit(np.log(matern.x), np.log(matern.y), 1)[0]
+    assert matern.label == f"Matérn 3/2: slope {slope:.2f}, theory 4.00"
+    assert slope == pytest.approx(4, abs=0.15)
+    assert "theory" not in gaussian.label
+
+
+def test_every_view_and_metric_takes_baselines_and_formulas(page, workspace):
+    query = {"method": "paper,ridge", "function": "max(x,y),runge", "n": "25", "repeats": "2"}
+    finish(page, workspace, query)
+    for name, metric, only in product(
+        VIEW.options, ("mse", "lebesgue", "best_step"), ("all", "ridge")
+    ):
+        cut = {"view": name, "metric": metric, "only_method": only, "x": "function"}
+        view = page.view(state(page, query | cut | {"by": "none"}))
+        json.dumps(
+            [to_json(f, Theme(COLORS["light"])) for f in view.figures.values()], allow_nan=False
+        )
+        assert "nan" not in as_json([view.texts, view.parts]).lower()
+    table = page.view(state(page, query | {"view": "table"})).parts["table"]
+    for link in attributes(table, "data-link"):
+        assert read_state(PARAMETERS.values(), query_of(link))[1] == {}
+    assert '--function "max(x,y),runge"' in view.texts["command"]
+    assert view.texts["command"].startswith("uv run pestolab sweep ")
+
+
+def test_a_default_of_the_square_is_no_default_on_the_line(page):
+    assert plan_of(state(page, {"function": "runge", "n": "441"})).settings[0].n == 441
+    assert page.view(state(page, {"dimension": "1"})).values["n"] == 40

@@ -15,7 +15,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pestolab.errors import InputError
-from pestolab.experiments.setting import PARAMETERS
+from pestolab.experiments.parameters import SAME
+from pestolab.fit_options import AUTO
 from pestolab.inputs import checks
 from pestolab.kernels import KERNELS, Kernel
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
@@ -47,7 +48,8 @@ def load(path: Path) -> None:
     """Run a plugin's file. Only the command line calls this: no page or link can."""
     path = path.resolve()
     try:
-        linecache.getlines(str(path))  # so that a later edit does not pass for the code that ran
+        # The text is read now, so that a later edit does not pass for the code that ran.
+        linecache.updatecache(str(path))
         runpy.run_path(str(path), run_name="plugin")
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
@@ -67,7 +69,7 @@ def _add(key: str, record: Any) -> None:
     name, earlier = record.name, REGISTRIES[key].get(record.name)
     if not name.isidentifier():
         raise InputError(f"a {key} needs a name: write it with def")
-    if name in PARAMETERS[key].options and not (earlier and users_code(earlier)):  # type: ignore[attr-defined]
+    if name in (AUTO, SAME) or (earlier and not users_code(earlier)):
         raise InputError(f"the {key} {name} is built in; choose another name")
     REGISTRIES[key][name] = record
     cache.clear()  # It may hold the results of an earlier definition.

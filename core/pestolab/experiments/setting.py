@@ -176,6 +176,8 @@ def _own_kernel(values: dict[str, Any], prefix: str) -> dict[str, Value]:
 
 def _checked(chosen: Setting) -> Setting:
     """Refuse what no run could do, before any work."""
+    if chosen.function not in FUNCTIONS:
+        _check_finite(function_of(chosen.function), chosen.domain)
     for name in {chosen.kernel, chosen.prior_kernel} - {AUTO, SAME}:
         check_positive_definite(family_of(name), chosen.dimension)
     edits = read_edits(chosen.edits)
@@ -188,6 +190,11 @@ def _checked(chosen: Setting) -> Setting:
     if chosen.is_baseline:
         check_size(chosen.method, count)
     return chosen
+
+
+@lru_cache(maxsize=256)
+def _check_finite(function: TrueFunction, domain: Domain) -> None:
+    function(domain.grid())
 
 
 def essentials(chosen: Setting) -> dict[str, Value]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from pestolab.errors import InputError
@@ -56,6 +56,8 @@ class State:
     quick: bool = False
     #: Tells browser tabs apart, for pages that work in the background on their behalf.
     tab: str = ""
+    #: The message for each value of the address that was refused, and so is not among `given`.
+    errors: Mapping[str, str] = field(default_factory=dict)
 
     def __getitem__(self, key: str) -> Value:
         return self.given.get(key, self.parameters[key].default)
@@ -99,7 +101,7 @@ def read_state(
                     given[key] = known[key].parse(source[key].strip())
             except InputError as error:
                 errors.setdefault(key, str(error))
-    return State(known, given, quick), errors
+    return State(known, given, quick, errors=errors), errors
 
 
 def address(path: str, values: Mapping[str, Value]) -> str:

@@ -1,16 +1,18 @@
 import json
 import socket
 from concurrent.futures import BrokenExecutor, Future
-from dataclasses import replace
+from dataclasses import astuple, replace
 from threading import Event
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist
 from skimage.metrics import structural_similarity
 
 import pestolab
 from pestolab import Cancelled, InputError
+from pestolab.experiments.measures import MEASURES
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import PARAMETERS
 from pestolab.experiments.sweeps import cluster, make_plan, measure, run_plan
@@ -115,9 +117,9 @@ def test_a_failed_run_gives_its_reason_and_spares_the_others(monkeypatch):
         return real(setting, draw)
 
     monkeypatch.setattr(measure, "solve_draw", solve_draw)
-    runs = finish(make_plan(n=36, function="1/x,franke", repeats=3))
+    runs = finish(make_plan(n=36, function="1/(x-0.5),franke", repeats=3))
     assert runs["error"].tolist()[3:] == ["", "MemoryError: no room", ""]
-    assert runs["error"][:3].str.contains("1/x is not finite").all()
+    assert runs["error"][:3].str.contains("is not finite at x = 0.5").all()
     assert (runs["mse"].isna() == (runs["error"] != "")).all()
 
 
@@ -190,3 +192,67 @@ def test_a_version_1_journal_opens(tmp_path):
     runs = Journal.read(path).runs()
     assert runs.loc[1, ["n", "seed", "mse"]].tolist() == [36, 6, 0.5]
     assert setting_of(runs, 1).seed == 6
+
+
+def test_an_altered_line_is_noticed_and_done_again(tmp_path):
+    path, worker = tmp_path / "a.sweep", Inline()
+    whole = finish(PLAN, path)
+    header, first, *rest = path.read_text().splitlines()
+    entry = json.loads(first)
+    entry["runs"][0]["mse"] /= 2
+    for altered in (entry, {key: entry[key] for key in entry if key != "check"}):
+        path.write_text("\n".join([header, json.dumps(altered), *rest]))
+        assert (Journal.read(path).altered, len(Journal.read(path))) == (1, 9)
+        assert_same(finish(PLAN, path, worker), whole)
+    assert len(worker.batches) == 2
+
+
+def hill(x, y):
+    return np.exp(-4 * (x - y) ** 2)
+
+
+class Cauchy(pestolab.Kernel):
+    def profile(self, squared, dimension):
+        return 1 / (1 + squared)
+
+
+def test_workers_run_the_users_own_objects():
+    X = np.random.default_rng(0).random((30, 2))
+    given = {"function": [hill, "max(x,y),min(x,y)"], "kernel": [Cauchy(3), "imq"], "layout": X}
+    runs = pestolab.sweep(**given, workers=1)
+    assert runs["error"].tolist() == [""] * 6
+    assert [name.partition("@")[0] for name in runs["function"][::2]] == [
+        "hill",
+        "max(x,y)",
+        "min(x,y)",
+    ]
+    assert (runs["shape"].tolist(), set(runs["n"])) == ([3, 10] * 3, {30})
+    for row in runs.index:
+        assert runs["mse"][row] == pytest.approx(run(setting_of(runs, row)).score().mse)
+    with local_cluster(1) as dask:
+        assert_same(pestolab.sweep(**given, scheduler=dask.scheduler_address), runs)
+
+
+def test_what_cannot_be_sent_to_a_worker_is_named():
+    event = Event()
+
+    def guarded(x, y):
+        return x + event.is_set()
+
+    with pytest.raises(InputError, match=r"guarded@\w+ cannot be sent"):
+        finish(make_plan(function=guarded))
+
+
+def test_baselines_and_measures_are_those_of_each_run_alone():
+    plan = make_plan(method="paper,ridge,spline,gp", n=36, noise_model="poisson", repeats=2)
+    runs = finish(plan)
+    for row in runs.itertuples():
+        alone = run(setting_of(runs, row.Index))
+        assert (row.n_centers, row.mse, row.ssim, row.max_error) == pytest.approx(
+            astuple(alone.score())
+        )
+        if row.method == "paper":
+            for name, one in MEASURES.items():
+                assert getattr(row, name) == pytest.approx(one.at(alone, row.n_centers))
+        else:
+            assert row.separation == pytest.approx(pdist(alone.problem.X).min() / 2)

@@ -7,7 +7,9 @@ import pytest
 from pestolab import InputError
 from pestolab.experiments.sweeps import make_plan
 from pestolab.experiments.sweeps.journal import Journal
+from pestolab.experiments.sweeps.measure import RunRecord
 from pestolab.experiments.sweeps.release import release
+from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.store import Store
 
 SHORT = make_plan(n=25, noise="0.1,0.2", repeats=2)
@@ -86,8 +88,9 @@ def test_failed_runs_are_done_again_on_resume(store, tmp_path):
     store.wait(id, 120)
     whole, path = store.results(id), tmp_path / "sweeps" / f"{id}.sweep"
     header, first, second = path.read_text().splitlines()
-    died = json.loads(first) | {"runs": [{"draw": draw, "error": "killed"} for draw in (0, 1)]}
-    path.write_text("\n".join([header, json.dumps(died), second]))
+    path.write_text("\n".join([header, second]))
+    cell, died = json.loads(first)["cell"], [RunRecord(draw, error="killed") for draw in (0, 1)]
+    Journal.read(path).append(Batch(cell, SHORT.settings[cell], (0, 1), False), died)
     assert (store.status(id).done, store.status(id).failed) == (4, 2)
 
     status = store.wait(store.resume(id), 120)
@@ -97,7 +100,7 @@ def test_failed_runs_are_done_again_on_resume(store, tmp_path):
 
 def test_the_release_changes_with_the_code(tmp_path, monkeypatch):
     source = tmp_path / "__init__.py"
-    monkeypatch.setattr("pestolab.__file__", str(source))
+    monkeypatch.setattr(f"{release.__module__}.__file__", str(tmp_path / "a/b/release.py"))
     seen = []
     for code in (b"ridge = 1\n", b"ridge = 1\r\n", b"ridge = 2\n"):
         source.write_bytes(code)

@@ -6,6 +6,7 @@ from pathlib import Path
 from cachetools.func import ttl_cache
 
 from pestolab.errors import InputError, look_up
+from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.presets import PRESETS
 from pestolab.experiments.sweeps.store import Status, Store
 from pestolab.experiments.sweeps.summaries import METRICS
@@ -19,6 +20,8 @@ from pestolab_dashboard.pages.sweep.options import (
     ACROSS,
     BY,
     DELETING,
+    DRAWS,
+    LISTS,
     METRIC,
     OPTIONS,
     SAVED,
@@ -29,6 +32,13 @@ from pestolab_dashboard.pages.sweep.view import view
 
 # Idle workers end after a while, so a later visit warms them again.
 _WARM_SECONDS = 600
+
+
+def _as_typed(state: State) -> Plan:
+    """The plan, unless a value in it only stands in for one that was refused."""
+    for key in state.errors.keys() & {*LISTS, DRAWS.key}:
+        raise InputError(state.errors[key])
+    return plan_of(state)
 
 
 class _Sweeps:
@@ -48,7 +58,7 @@ class _Sweeps:
         raise InputError("this sweep has not been run yet")
 
     def run(self, state: State, gesture: Gesture) -> Outcome:
-        plan = plan_of(state)
+        plan = _as_typed(state)
         stored = self.store.find(plan)
         self.store.start(stored.plan if stored and stored.is_current else plan)
         name = state.given.get(VIEW.key, START)
@@ -123,7 +133,7 @@ def page(workspace: Workspace) -> Page:
             "cancel": sweeps.cancel,
             "resume": sweeps.resume,
             "delete": sweeps.delete,
-            "command": lambda state, gesture: Outcome(copy=command(plan_of(state))),
+            "command": lambda state, gesture: Outcome(copy=command(_as_typed(state))),
         },
         downloads={
             "csv": Download("Every run as CSV", "pestolab-runs.csv", write, "stored"),

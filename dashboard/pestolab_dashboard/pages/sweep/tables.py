@@ -18,9 +18,10 @@ from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.framework.state import OFF, ON, State
-from pestolab_dashboard.pages.links import run_links, sweep_link
+from pestolab_dashboard.pages.links import sweep_link
 from pestolab_dashboard.pages.run_bar import stage, status_text
 from pestolab_dashboard.pages.sweep.command import command
+from pestolab_dashboard.pages.sweep.openings import openings
 from pestolab_dashboard.pages.sweep.options import DELETING, DESCENDING, METRIC, PAGE, SAVED, SORT
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def run_table(runs: pd.DataFrame, varied: Axes, state: State) -> tuple[Native, N
         ui.set_button("Next", {PAGE.key: page + 1}) if page < pages else None,
         css="row pager",
     )
-    return slots.table(header, rows, run_links(shown)), pager
+    return slots.table(header, rows, openings(shown)), pager
 
 
 def _tools(status: Status, state: State) -> Native:

@@ -23,11 +23,11 @@ from pestolab_dashboard.components.controls import Native
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import run_bar
-from pestolab_dashboard.pages.links import run_links
 from pestolab_dashboard.pages.sweep import words
 from pestolab_dashboard.pages.sweep.chosen import Cut, cut_of, plan_of
 from pestolab_dashboard.pages.sweep.command import command
 from pestolab_dashboard.pages.sweep.layout import FOLDED
+from pestolab_dashboard.pages.sweep.openings import openings
 from pestolab_dashboard.pages.sweep.options import (
     ACROSS,
     ALL,
@@ -77,7 +77,7 @@ def _results(state: State, plan: Plan, status: Status, every_run: pd.DataFrame) 
     metric = METRICS[state.text(METRIC.key)]
     if name == "table":
         metric = METRICS.get(state.text(SORT.key), metric)
-    subject = Subject(runs, metric, cut.across, cut.by, plan.axes, run_links)
+    subject = Subject(runs, metric, cut.across, cut.by, plan.axes, openings)
     scored = runs["best_step" if name == "steps" else metric.key].notna().any()
     texts = {"headline": words.headline(name, subject)} if scored else {}
     texts["note"] = words.note(name, subject, cut, plan)
