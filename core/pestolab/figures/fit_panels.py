@@ -51,17 +51,22 @@ def _rows(model: MapModel) -> tuple[Indices, str]:
 
 def _map(title: str, model: MapModel, field: Floats | None, colors: Colors) -> Map:
     layout = _layout(model)
-    (across, up), held = layout.axes, layout.fixed
+    (across, up), held = layout.axes, layout.held(model.columns.dates)
     if held and field is not None:
-        where = ", ".join(f"{name} = {number(value)}" for name, value in held.items())
+        where = ", ".join(
+            f"{k} = {v if isinstance(v, str) else number(v)}" for k, v in held.items()
+        )
         title += f" at {where}" if len(held) <= 2 else ", other inputs held in the middle"
-    aspect = true_aspect(model.coverage, layout.varied, (up[0] + up[-1]) / 2)
+    aspect = true_aspect(model.coverage, layout.varied, np.array([across.mean(), up.mean()]))
     extent = across[0], across[-1], up[0], up[-1]
-    return Map(title, field, colors, extent, layout.names[0], layout.names[1], aspect)
+    x, y = layout.names
+    dates = x in model.columns.dates, y in model.columns.dates
+    return Map(title, field, colors, extent, x, y, None if any(dates) else aspect, dates=dates)
 
 
 def _chart(title: str, model: MapModel, *series: Series) -> Chart:
-    return Chart(title, Axis(model.columns.inputs[0]), Axis(model.columns.value), series)
+    x = Axis(model.columns.inputs[0], dates=bool(model.columns.dates))
+    return Chart(title, x, Axis(model.columns.value), series)
 
 
 def _scatter(title: str, model: MapModel, values: Floats, colors: Colors) -> Figure:

@@ -25,6 +25,7 @@ from pestolab_dashboard.pages.links import setting_of
 
 #: The variables of each parameter's formula, and what is written before it.
 _FORMULAS = {"function": (("x", "y"), "f="), "kernel": (("d",), r"\kappa\propto ")}
+_FORMULAS["prior_kernel"] = _FORMULAS["kernel"]
 
 
 def _listed(key: str) -> dict[str, str]:
