@@ -68,3 +68,22 @@ def test_links_to_and_from_explore_carry_the_setting(tab):
     stop = tab.type("noise", "0.3").text("headline").split(".")[0]
     assert tab.click("Open in Explore").text("headline").startswith(stop)
     assert tab.query == {"function": "peaks", "n": "169", "shape": "6", "noise": "0.3"}
+
+
+def follow(tab, title):
+    tab.page.locator("nav").get_by_role("link", name=title).click()
+    tab.page.wait_for_selector(f".page.{title.lower()}")
+    return tab.settle()
+
+
+def test_the_top_bar_carries_a_formula_there_and_back(tab):
+    follow(tab.open("/?dimension=1&function=sin(7*x)&shape=6"), "Kernels").click("Why this step?")
+    assert "of 40 nodes" in tab.text("headline") and tab.text("nodes") == "1-D"
+    tab.page.select_option("#control-kernel", label="Formula…")
+    tab.page.fill("#formula-kernel", "1/(1+d^4)")
+    tab.page.get_by_text("not positive definite in 1-D").wait_for()
+    stop = tab.type("kernel", "2/(1+d^2)").text("headline").split(".")[0]
+    assert tab.page.is_visible("#part-typeset-kernel math")
+    assert stop in follow(tab, "Explore").text("headline")
+    given = {"dimension": "1", "function": "sin(7*x)", "shape": "6", "kernel": "2/(1+d^2)"}
+    assert tab.query == given

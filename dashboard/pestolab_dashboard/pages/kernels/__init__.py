@@ -1,6 +1,6 @@
 """The Kernels page: why the kernel of Explore's setting behaves as it does."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Workspace
 from pestolab_dashboard.framework.state import State
+from pestolab_dashboard.pages.explore.own import menus, typeset
 from pestolab_dashboard.pages.kernels import points
 from pestolab_dashboard.pages.kernels.chosen import LEAST_NOISE, chosen_kernel, chosen_setting
 from pestolab_dashboard.pages.kernels.layout import layout
@@ -45,7 +46,8 @@ def view(state: State) -> View:
         ["1-D"] * (setting.dimension == 1) + ["edited"] * bool(setting.edits)
     )
     values = _shown_values(state, setting)
-    return replace(shown, texts=texts, flags=[name, *shown.flags], values=values)
+    parts = {**shown.parts, **typeset(setting)}
+    return View(shown.figures, texts, parts, [name, *shown.flags], values, options=menus(setting))
 
 
 def _script(state: State) -> str:

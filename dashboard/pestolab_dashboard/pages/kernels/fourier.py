@@ -6,7 +6,9 @@ from pestolab import analysis
 from pestolab.analysis.fourier import FourierSeries
 from pestolab.figures import kernel_fourier as charts
 from pestolab.figures.words import number
+from pestolab.inputs.formulas import Formula
 from pestolab.runtime.cache import cached
+from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, script_head
@@ -57,7 +59,8 @@ def view(state: State) -> View:
     note = "λⱼ are the kernel's eigenvalues on a circle."
     if (endless := np.isinf(norm.squared_norms)).any():
         note += f" The norm's sum ends where λⱼ is lost in rounding, at j = {endless.argmax()}."
-    return View(figures, {"headline": _headline(series, terms), "note": note}, flags=["noiseless"])
+    parts = {f"typeset-{SIGNAL.key}": slots.math("f=" + Formula(_formula(state), ("x",)).latex)}
+    return View(figures, {"headline": _headline(series, terms), "note": note}, parts, ["noiseless"])
 
 
 def script(state: State) -> str:
