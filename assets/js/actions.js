@@ -1,9 +1,12 @@
 // Buttons that make the server do something: actions, downloads and uploads.
 
 import * as address from "./address.js";
-import { drag, post, read, request, upload, whileBusy } from "./server.js";
+import { refusal } from "./controls.js";
+import { all, isShown } from "./dom.js";
+import { answered, drag, post, read, request, upload, whileBusy } from "./server.js";
 
 let toastTimer = null;
+let lastAction = Promise.resolve();
 
 function toast(message, kind = "") {
   const box = document.getElementById("toast");
@@ -12,35 +15,68 @@ function toast(message, kind = "") {
   if (kind !== "working") toastTimer = setTimeout(() => (box.hidden = true), kind ? 15000 : 3000);
 }
 
-async function copy(text) {
+/** WebKit lets only a click write to the clipboard, so the text is promised while that lasts. */
+function copy(text) {
+  const blob = Promise.resolve(text).then((plain) => new Blob([plain], { type: "text/plain" }));
+  return navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]).then(() => true, () => false);
+}
+
+function showCopied(text, copied) {
   const dialog = document.getElementById("copied");
-  const copied = await navigator.clipboard.writeText(text).then(() => true, () => false);
   dialog.querySelector("h2").textContent = copied ? "Copied to the clipboard" : "Select this and copy it";
   dialog.querySelector("pre").textContent = text;
   dialog.showModal();
 }
 
-async function carryOut(pending) {
-  const outcome = await read(pending);
+async function carryOut(answer, copying) {
+  const outcome = await answer;
   if (outcome.problem) return toast(outcome.problem, "failed");
   toast(outcome.message);
-  if (outcome.copy) return copy(outcome.copy);
+  if (outcome.copy) return showCopied(outcome.copy, await (copying ?? copy(outcome.copy)));
   if (outcome.follow_up) return act(outcome.follow_up[0], { argument: outcome.follow_up[1] });
   if (outcome.go_to) return address.go(outcome.go_to);
   address.set(outcome.changes);
   request("view");
 }
 
+function ask(action, gesture) {
+  return read(post(`action/${action}`, { gesture }));
+}
+
+/** Each action waits for the one before, so that it starts from the state which that one left. */
 function act(action, gesture) {
-  whileBusy(carryOut(post(`action/${action}`, { gesture })));
+  const { path } = address;
+  lastAction = lastAction.then(() => address.path === path && carryOut(ask(action, gesture)));
+  whileBusy(lastAction);
+}
+
+async function press(button) {
+  const { action, argument, copies } = button.dataset;
+  if (copies) {
+    const answer = ask(action, { argument });
+    return carryOut(answer, copy(answer.then((outcome) => outcome.copy || Promise.reject())));
+  }
+  if (button.matches(".primary")) {
+    await answered();
+    if (refusal()) return toast(refusal(), "failed");
+  }
+  act(action, { argument });
+}
+
+/** Lists the figures in view in the Export menu, keeping the choice if it is still there. */
+function offerFigures(menu) {
+  const [cards, chosen] = [all("[data-figure]").filter(isShown), menu.value];
+  menu.replaceChildren(new Option("All in view", ""), ...cards.map((card) => new Option(card.ariaLabel, card.dataset.figure)));
+  if (cards.some((card) => card.dataset.figure === chosen)) menu.value = chosen;
 }
 
 async function download(kind) {
   toast("Preparing the file…", "working");
-  const pending = post(`download/${kind}`);
+  const choices = all("[data-export]").filter(({ value }) => value);
+  const pending = post(`download/${kind}`, { query: Object.fromEntries(choices.map((menu) => [menu.dataset.export, menu.value])) });
   const response = await pending.catch(() => null);
   const name = response?.headers.get("Content-Disposition")?.split("filename=")[1];
-  if (!name) return carryOut(pending);
+  if (!name) return carryOut(read(pending));
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
@@ -52,7 +88,7 @@ function send(file, chooser) {
   const limit = Number(chooser.dataset.limit);
   if (file.size > limit) return toast(`${file.name} is larger than the limit of ${limit / 1e6} MB.`, "failed");
   toast(`Reading ${file.name}…`, "working");
-  whileBusy(carryOut(upload(file, chooser.dataset.upload)));
+  whileBusy(carryOut(read(upload(file, chooser.dataset.upload))));
 }
 
 export function listenToActions() {
@@ -61,7 +97,8 @@ export function listenToActions() {
     const menu = document.querySelector(".menu[open]");
     if (menu && (button || !menu.contains(target))) menu.open = false;
     if (button?.dataset.download) download(button.dataset.download);
-    else if (button) act(button.dataset.action, { argument: button.dataset.argument });
+    else if (button) whileBusy(press(button));
+    if (target.matches(".menu > summary")) all('[data-export="focus"]').forEach(offerFigures);
   });
   document.addEventListener("keydown", ({ key }) => {
     const menu = key === "Escape" && document.querySelector(".menu[open]");
@@ -76,7 +113,7 @@ export function listenToActions() {
     send(target.files[0], target);
     target.value = "";
   });
-  document.addEventListener("point", ({ detail }) => act(detail.action, detail.gesture));
+  document.addEventListener("act", ({ detail }) => act(detail.action, detail.gesture));
   document.addEventListener("dragged", ({ detail }) => drag(detail));
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {

@@ -4,6 +4,7 @@ const WRITE_EVERY_MS = 200; // Browsers refuse history updates at the rate of a 
 const listeners = [];
 let written = 0;
 let timer = null;
+let isNewChange = false;
 
 export let path = location.pathname;
 export let query = Object.fromEntries(new URLSearchParams(location.search));
@@ -34,13 +35,33 @@ function write() {
   history.replaceState(null, "", href());
 }
 
+/** The next values that are set get an entry in the history, which later ones then share. */
+export function beginChange() {
+  isNewChange = true;
+}
+
 /** Sets values; null removes one. Listeners are not told of a change that is `shown` already. */
 export function set(changes, shown = false) {
   const keys = Object.keys(changes).filter((key) => (query[key] ?? null) !== changes[key]);
   if (!keys.length) return;
+  if (isNewChange) addEntry();
   query = merged(query, changes);
   write();
   if (!shown) listeners.forEach((listener) => listener(keys));
+}
+
+/** Corrects values without an entry in the history, to which Back would return for ever. */
+export function amend(changes) {
+  const pending = isNewChange;
+  isNewChange = false;
+  set(changes);
+  isNewChange = pending;
+}
+
+function addEntry() {
+  if (document.body.hasAttribute("data-unsaved")) history.replaceState(null, "", href());
+  history.pushState(null, "", href());
+  [isNewChange, written] = [false, -Infinity];
 }
 
 function adopt(url, extra) {
@@ -52,9 +73,9 @@ function adopt(url, extra) {
 
 /** Opens another address of this app, with `extra` values added. The theme is carried along. */
 export function go(target, extra = {}) {
-  history.replaceState(null, "", href());
+  addEntry();
   adopt(new URL(target, location.origin), { ...(query.theme && { theme: query.theme }), ...extra });
-  history.pushState(null, "", href());
+  write();
   listeners.forEach((listener) => listener(null));
 }
 

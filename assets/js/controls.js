@@ -1,7 +1,7 @@
 // Controls: input becomes a change of the address, and the server's values are shown in them.
 
 import * as address from "./address.js";
-import { all } from "./dom.js";
+import { all, isShown } from "./dom.js";
 
 const TYPING_PAUSE_MS = 500;
 let values = {};
@@ -9,6 +9,7 @@ let errors = {};
 let typing = null;
 
 const isText = (element) => element.type === "text";
+const listed = (value) => value.split(",").map((name) => name.trim());
 
 function nearestStop(element, value) {
   const gaps = element.dataset.stops.split(" ").map((stop) => Math.abs(stop - value));
@@ -40,13 +41,22 @@ function openFormula(menu) {
 export function showOptions(options) {
   for (const [key, entries] of Object.entries(options)) {
     for (const menu of all(`select[data-key="${key}"]`)) {
-      const listed = all("option:not([data-formula])", menu);
-      if (JSON.stringify(listed.map(({ value, textContent }) => [value, textContent])) === JSON.stringify(entries)) continue;
-      listed.forEach((option) => option.remove());
+      const present = all("option:not([data-formula])", menu);
+      if (JSON.stringify(present.map(({ value, textContent }) => [value, textContent])) === JSON.stringify(entries)) continue;
+      present.forEach((option) => option.remove());
       menu.prepend(...entries.map(([name, label]) => new Option(label, name)));
       sync(menu);
     }
   }
+}
+
+/** Opens the folded group around a control, once for each value other than its default. */
+function unfold(element) {
+  const { key } = element.dataset;
+  if (element.unfoldedFor === address.query[key]) return;
+  element.unfoldedFor = address.query[key];
+  const fold = key in address.query && element.closest("details.group");
+  if (fold && JSON.parse(fold.closest("[data-defaults]").dataset.defaults)[key] !== address.query[key]) fold.open = true;
 }
 
 /** Shows the current value in one control. */
@@ -58,12 +68,13 @@ export function sync(element) {
     if (chosen.length) element.setAttribute("aria-pressed", holds);
   }
   if (!(key in values)) return;
+  unfold(element);
   const value = values[key];
   if (stops) {
     element.setAttribute("aria-valuetext", value);
     element.classList.toggle("unset", isNaN(value));
     if (!isNaN(value)) element.value = nearestStop(element, value);
-  } else if (tick) element.checked = value.split(",").includes(tick);
+  } else if (tick) element.checked = listed(value).includes(tick);
   else if (element.type === "checkbox") element.checked = value === "on";
   else if (!isText(element)) syncMenu(element, value);
   else if (!element.dataset.typed && !element.closest(".formula[hidden]")) {
@@ -98,7 +109,7 @@ export function showErrors(messages) {
       element.textContent = message;
       if (message) element.closest("details")?.setAttribute("open", "");
     }
-    if (message && element.checkVisibility()) homeless.delete(element.dataset.error);
+    if (message && isShown(element)) homeless.delete(element.dataset.error);
   }
   for (const element of all("[data-key], [data-set]")) {
     if (element.dataset.key) element.setAttribute("aria-invalid", element.dataset.key in errors);
@@ -117,7 +128,7 @@ function valueOf(element) {
   if (tick) {
     const chips = [...all(`[data-tick][data-key="${key}"]`)];
     const names = chips.map((chip) => chip.dataset.tick);
-    const typed = (values[key] ?? "").split(",").filter((name) => name && !names.includes(name));
+    const typed = listed(values[key] ?? "").filter((name) => name && !names.includes(name));
     return [...names.filter((_, index) => chips[index].checked), ...typed].join(",");
   }
   if (element.type === "checkbox") return element.checked ? "on" : "off";
@@ -133,25 +144,44 @@ function commit(element) {
   address.set({ ...Object.fromEntries(replaced.map((key) => [key, null])), [element.dataset.key]: value });
 }
 
+function endPause() {
+  clearTimeout(typing?.timer);
+  typing = null;
+}
+
+/** Applies what has been typed and not yet sent, so that a click acts on it. */
+export function commitTyping() {
+  if (!typing) return;
+  const { box } = typing;
+  endPause();
+  commit(box);
+  all(`[data-tick][data-key="${box.dataset.key}"]`).forEach(sync);
+}
+
+/** The message about a refused value in a control, if there is one. */
+export function refusal() {
+  return errors[document.querySelector('[data-key][aria-invalid="true"]')?.dataset.key];
+}
+
 export function listenToControls() {
-  const { classList } = document.documentElement;
-  document.addEventListener("pointerdown", () => classList.toggle("pointing", true));
-  document.addEventListener("keydown", ({ key }) => key === "Tab" && classList.toggle("pointing", false));
+  addEventListener("popstate", () => {
+    endPause();
+    all("[data-typed]").forEach((box) => delete box.dataset.typed);
+  });
   document.addEventListener("input", ({ target }) => {
     if (!target.dataset.key) return;
-    clearTimeout(typing);
-    if (isText(target)) {
-      target.dataset.typed = "yes";
-      if (target.closest(".formula")) commit(target);
-      else typing = setTimeout(() => commit(target), TYPING_PAUSE_MS);
-    } else commit(target);
+    if (typing?.box === target) endPause();
+    commitTyping();
+    if (isText(target)) target.dataset.typed = "yes";
+    if (isText(target) && !target.closest(".formula")) typing = { box: target, timer: setTimeout(commitTyping, TYPING_PAUSE_MS) };
+    else commit(target);
   });
   document.addEventListener("change", ({ target }) => {
     if (!target.dataset.key) return;
-    clearTimeout(typing);
-    const unchanged = isText(target) && address.query[target.dataset.key] === valueOf(target);
+    const isSent = isText(target) && address.query[target.dataset.key] === valueOf(target);
+    commitTyping();
     delete target.dataset.typed;
-    if (unchanged) sync(target);
+    if (isSent) sync(target);
     else if (!formulaOf(target) || target.value) commit(target);
   });
   document.addEventListener("focusout", ({ target }) => delete target.dataset.typed);

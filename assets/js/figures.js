@@ -1,6 +1,6 @@
 // Draws figures into their slots, and reports clicks, drags and zooms on them as events.
 
-import { add, all, tell } from "./dom.js";
+import { add, all, rem, tell } from "./dom.js";
 import { placeLabels } from "./labels.js";
 import { listenToMap, paintMap } from "./maps.js";
 import { paintMathematics } from "./mathematics.js";
@@ -8,6 +8,8 @@ import { geometryOf, listenToPlot, release, render } from "./plotly.js";
 import { listenToPointer, locate } from "./pointer.js";
 
 const slots = new WeakMap();
+const MOST_LABELLED = 7; // More lines than this keep their legend in a talk.
+const NARROWEST_LABELLED_REM = 18;
 let step = null;
 
 const resizing = new ResizeObserver((entries) => {
@@ -63,19 +65,26 @@ function sizeOf(slot) {
   return { width: Math.floor(across + sides), height: Math.floor(Math.max(across * ratio, 40) + ends) };
 }
 
+function isLabelledDirectly({ drawing, figure }) {
+  if (!figure.legend || !document.documentElement.classList.contains("presenting")) return false;
+  return figure.legend.filter(({ on }) => on).length <= MOST_LABELLED && drawing.clientWidth >= NARROWEST_LABELLED_REM * rem();
+}
+
 async function draw(slot) {
   if (!slot.drawing.clientWidth) return;
   if (slot.figure.lines) return paintMathematics(slot);
   const { data, layout } = slot.figure.plot;
+  const direct = isLabelledDirectly(slot);
+  slot.card.classList.toggle("direct", direct);
   const size = sizeOf(slot);
-  const json = JSON.stringify({ data, layout: { ...layout, ...size }, labels: [slot.figure.marks, slot.figure.levels] });
+  const json = JSON.stringify({ data, layout: { ...layout, ...size }, labels: [direct, slot.figure.marks, slot.figure.levels] });
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {
     slot.drawn = json;
     Object.assign(slot.stage.style, { width: `${size.width}px`, height: `${size.height}px` });
     await render(slot.plot, JSON.parse(json));
     if (!slot.listening) listen(slot);
     slot.listening = true;
-    placeLabels(slot, false);
+    placeLabels(slot, direct);
   }
   if (!slot.listening) return;
   paintMap(slot);
@@ -92,15 +101,19 @@ function placeCursor({ cursor, figure, plot }) {
 
 function caption(slot, figure) {
   const title = slot.card.querySelector(".title");
-  if (title.textContent !== figure.title) title.textContent = slot.card.ariaLabel = figure.title;
+  if (title.textContent !== figure.title) title.textContent = title.title = slot.card.ariaLabel = figure.title;
   slot.card.classList.toggle("clickable", Boolean(figure.byStep || figure.onClick));
   slot.card.classList.toggle("draggable", Boolean(figure.handles?.onDrag));
-  const kind = figure.lines ? "mathematics" : figure.palette ? "map" : "chart";
+  const kind = figure.lines ? (figure.lines.length > 2 ? "lines" : "formula") : figure.palette ? "map" : "chart";
   if (slot.card.dataset.kind !== kind) slot.card.dataset.kind = kind;
   if (JSON.stringify(figure.legend) === JSON.stringify(slot.figure?.legend)) return;
+  const pressed = slot.legend.contains(document.activeElement) && document.activeElement.dataset.series;
   slot.legend.replaceChildren();
-  for (const [label, color, style] of figure.legend ?? []) {
-    add(slot.legend, "span", style.replace("+", "-"), label).style.setProperty("--key", `var(--${color})`);
+  for (const { label, key, color, style, on } of figure.legend ?? []) {
+    const entry = add(slot.legend, "button", style.replace("+", "-"), label);
+    Object.assign(entry, { title: on ? "Hide" : "Show", ariaPressed: on }).dataset.series = key;
+    entry.style.setProperty("--key", `var(--${color})`);
+    if (key === pressed) entry.focus();
   }
 }
 

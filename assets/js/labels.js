@@ -111,7 +111,7 @@ export function placeLabels({ figure, labels, plot }, direct) {
   for (const { x, y, mode, meta } of tracesOf(plot)) {
     const points = Array.from(x, (value, k) => [across.toPixel(value), up.toPixel(y[k])]);
     const places = ink.add(points, mode.includes("lines"), 3).sort((a, b) => a[0] - b[0]);
-    const entry = direct && places.length && legend.find(({ label }) => label === meta);
+    const entry = direct && places.length && legend.find(({ key }) => key === meta);
     if (entry) series.push({ ...entry, text: entry.label, corners: (size) => aroundLine(places, size) });
   }
   const { fontFamily, fontSize, fontWeight } = getComputedStyle(labels);

@@ -3,7 +3,9 @@
 import { listenToActions } from "./actions.js";
 import * as address from "./address.js";
 import { listenToControls, showErrors, showJump, showValues, sync } from "./controls.js";
+import { listenToGestures } from "./gestures.js";
 import { forgetView, showIfFlagged } from "./paint.js";
+import { listenToPanels } from "./panels.js";
 import { listenToPlayer, pause } from "./player.js";
 import { isWaiting, request, usePage } from "./server.js";
 import { listenToStore } from "./store.js";
@@ -109,7 +111,9 @@ document.addEventListener(
   { capture: true },
 );
 
+listenToGestures();
 listenToControls();
+listenToPanels();
 listenToActions();
 listenToTalk();
 listenToStore();

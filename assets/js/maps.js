@@ -1,6 +1,7 @@
 // Paints a map's field and points on the canvas beneath its Plotly axes, and reads values off it.
 
 import { decode } from "./arrays.js";
+import { rem } from "./dom.js";
 import { geometryOf } from "./plotly.js";
 
 const NUMBERED = 12; // In a crowd, only this many of the earliest centres carry their number.
@@ -93,16 +94,24 @@ function paintCenters(context, figure, at, side) {
   const centers = inView(figure.centers, at);
   const largest = figure.centerScale * Math.min(side / 65, side / Math.sqrt(centers.length + 1) / 5);
   const numbered = centers.length <= CROWD ? CROWD : centers.length <= 400 ? NUMBERED : 0;
-  const badge = figure.centerScale * Math.min(Math.max(side / 42, 6), 12);
-  Object.assign(context, { textAlign: "center", textBaseline: "middle" });
-  context.font = `600 ${badge * 1.3}px system-ui, sans-serif`;
-  for (let rank = centers.length - 1; rank >= 0; rank--) {
-    const [x, y, index] = centers[rank];
-    const radius = rank < numbered ? badge * (index < 99 ? 1 : 1.3) : largest * (1 - (0.45 * rank) / centers.length);
+  const inTalk = document.documentElement.classList.contains("presenting");
+  const badge = inTalk ? 0.74 * rem() : figure.centerScale * Math.min(Math.max(side / 42, 6), 12);
+  const radiusOf = (index) => badge * (index < 99 ? 1 : 1.3);
+  const badges = [];
+  for (const center of centers.slice(0, numbered)) {
+    const isClear = ([x, y, index]) => Math.hypot(x - center[0], y - center[1]) >= radiusOf(index) + radiusOf(center[2]);
+    if (badges.every(isClear)) badges.push(center);
+  }
+  function marker([x, y], radius) {
     disc(context, x, y, radius + Math.min(0.9, largest / 3), "#10151e");
     disc(context, x, y, radius, "#ffffff");
+  }
+  for (let rank = centers.length - 1; rank >= 0; rank--) marker(centers[rank], largest * (1 - (0.45 * rank) / centers.length));
+  Object.assign(context, { textAlign: "center", textBaseline: "middle", font: `600 ${badge * 1.3}px system-ui, sans-serif` });
+  for (const [x, y, index] of badges) {
+    marker([x, y], radiusOf(index));
     context.fillStyle = "#10151e";
-    if (rank < numbered) context.fillText(index + 1, x, y + 0.5);
+    context.fillText(index + 1, x, y + 0.5);
   }
 }
 

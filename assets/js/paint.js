@@ -1,8 +1,9 @@
 // Puts a view from the server into the page's slots.
 
+import { all, tell } from "./dom.js";
 import { drawFigures, showStep } from "./figures.js";
+import { offerPanels, showFocus } from "./panels.js";
 
-const all = (selector) => document.querySelectorAll(selector);
 let flags = new Set();
 let shownParts = new WeakMap();
 
@@ -37,6 +38,7 @@ export async function paint(view, whole, latest) {
     document.querySelector("[data-page]").dataset.painted = "";
     flags = new Set(view.flags);
     all("[data-when]").forEach(showIfFlagged);
+    showFocus(view);
   }
   for (const element of all("[data-text]")) {
     const text = view.texts[element.dataset.text] ?? (whole ? "" : element.textContent);
@@ -45,5 +47,6 @@ export async function paint(view, whole, latest) {
   showParts(view.parts);
   await drawFigures(view.figures, whole, view.refreshMs === 0);
   if (view.steps) showStep(view.steps, latest);
-  document.dispatchEvent(new CustomEvent("painted", { detail: { values: view.values, steps: view.steps } }));
+  if (whole) offerPanels();
+  tell("painted", { values: view.values, steps: view.steps });
 }

@@ -1,10 +1,12 @@
 // The step slider, play and pause, and their keys.
 
+import { all, isShown } from "./dom.js";
+
 let playing = false;
 let seekTo = () => {};
 let isBehind = () => false;
 
-const slider = () => [...document.querySelectorAll("[data-step]")].find((one) => one.checkVisibility());
+const slider = () => all("[data-step]").find(isShown);
 
 function seek(step) {
   const track = slider();
@@ -52,9 +54,11 @@ export function isForControl(event) {
   const { target, key } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return true;
   if (target.matches("textarea")) return true;
-  if (key === " ") return target.matches("button, summary, select, input:not([type=range])");
-  if (target.matches("input[type=range]")) return key.startsWith("Arrow");
-  return target.matches("select, input[type=text]") && !key.startsWith("Page");
+  if (target.matches("input[type=text]")) return !key.startsWith("Page");
+  if (key === " ") return target === document.activeElement && target.matches("button, summary, select, input:not([type=range])");
+  if (key.startsWith("Arrow")) return !event.shiftKey && target.matches("select, [type=range]:not([data-step])");
+  // A list that was used with the mouse keeps only its arrows.
+  return target.matches("html:not(.pointing) select") && !key.startsWith("Page");
 }
 
 /** `onSeek(step)` is told each step asked for; play holds back while `behind()`. */

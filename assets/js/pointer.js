@@ -57,8 +57,8 @@ export function listenToPointer(slot) {
       return clearTimeout(last.timer);
     }
     // A double click undoes a zoom, so on a zoomed map the first click waits to see.
-    last = { press, timer: slot.figure.zoomed && setTimeout(() => tell("point", detail), DOUBLE_CLICK_MS) };
-    if (!last.timer) tell("point", detail);
+    last = { press, timer: slot.figure.zoomed && setTimeout(() => tell("act", detail), DOUBLE_CLICK_MS) };
+    if (!last.timer) tell("act", detail);
   }
   slot.stage.addEventListener("pointerdown", (press) => {
     const { byStep, handles, onClick } = slot.figure;

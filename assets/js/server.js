@@ -3,26 +3,37 @@
 
 import * as address from "./address.js";
 import { showErrors, showOptions, showValues } from "./controls.js";
+import { rem } from "./dom.js";
 import { paint, showProblem } from "./paint.js";
 
 const PATIENCE_MS = 350; // A slower request is dropped when a newer one is waiting.
 const REST_MS = 25; // The slow parts of a view wait for the hand to rest this long.
 const PROGRESS_MS = 700;
+const RETRY_MS = 1000;
 
 const tab = crypto.randomUUID();
 let page = null;
 let good = {};
+// The values that the page has refused in company, for which good ones stand in.
+let refused = {};
 let wanted = null;
 let dragged = null;
 let flight = null;
 let followUp = null;
 let errands = 0;
+let pumping = null;
+let isLost = false;
 let painting = Promise.resolve();
 
 function look() {
-  const root = document.documentElement;
-  const scale = parseFloat(getComputedStyle(root).fontSize) / 13;
-  return { theme: root.dataset.theme, scale: Math.round(scale * 20) / 20 };
+  const { dataset, classList } = document.documentElement;
+  return { theme: dataset.theme, scale: Math.round((rem() / 13) * 20) / 20, presenting: classList.contains("presenting") };
+}
+
+/** The state that is on screen, which is what frames, actions and exports are about. */
+function shownQuery() {
+  const standIns = Object.keys(refused).filter((key) => refused[key] === address.query[key]);
+  return { ...address.query, ...Object.fromEntries(standIns.map((key) => [key, good[key] ?? null])) };
 }
 
 /** Says what the server is doing for as long as a slow request lasts. */
@@ -41,7 +52,8 @@ function watchProgress(ticket, pending) {
 
 export function post(route, extra = {}, signal = undefined) {
   const ticket = crypto.randomUUID();
-  const body = JSON.stringify({ query: address.query, good, tab, ticket, ...look(), ...extra });
+  const query = { ...(route === "view" ? address.query : shownQuery()), ...extra.query };
+  const body = JSON.stringify({ good, tab, ticket, ...look(), ...extra, query });
   const headers = { "Content-Type": "application/json" };
   return watchProgress(ticket, fetch(`/api/${page}/${route}`, { method: "POST", headers, body, signal }));
 }
@@ -59,7 +71,7 @@ export async function read(pending) {
     return { problem: `The server failed (${response.status}). Its terminal has the details.` };
   } catch (error) {
     if (error.name === "AbortError") return null;
-    return { problem: "The server does not answer. Start pestolab again, then reload." };
+    return { problem: "The server does not answer. Start pestolab again.", isLost: true, refreshMs: RETRY_MS };
   }
 }
 
@@ -75,7 +87,8 @@ function stopFollowUp() {
 }
 
 async function show(answer, kind, asked) {
-  if (kind === "view" || answer.problem) showProblem(answer.problem);
+  if (kind === "view" || answer.problem || isLost) showProblem(answer.problem);
+  isLost = Boolean(answer.isLost);
   if (answer.options) showOptions(answer.options);
   if (answer.values) {
     showValues(answer.values, asked);
@@ -83,6 +96,7 @@ async function show(answer, kind, asked) {
   }
   if (answer.problem) return;
   good = answer.good ?? good;
+  if (answer.refused) refused = Object.fromEntries(answer.refused.map((key) => [key, asked[key]]));
   await paint(answer, kind === "view", asked.step === address.query.step);
 }
 
@@ -148,7 +162,7 @@ export function request(kind) {
   if (kind === "view") stopFollowUp();
   if (wanted !== "view") wanted = kind;
   if (flight) dropIfSlow();
-  else pump();
+  else pumping = pump();
   showStatus();
 }
 
@@ -168,7 +182,7 @@ addEventListener("pagehide", leave);
 export function usePage(name) {
   flight?.controller.abort();
   if (name !== page) leave();
-  [page, good, dragged] = [name, {}, null];
+  [page, good, refused, dragged] = [name, {}, {}, null];
   request("view");
 }
 
@@ -184,6 +198,11 @@ export async function whileBusy(work) {
   }
 }
 
+/** Resolves once the page shows its present state. */
+export function answered() {
+  return pumping;
+}
+
 export function isWaiting() {
-  return wanted !== null;
+  return wanted !== null || isLost;
 }

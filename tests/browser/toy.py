@@ -25,7 +25,7 @@ NODES = np.array([[0.2, 0.2], [0.5, 0.7], [0.8, 0.3]])
 
 def layout():
     buttons = [
-        ui.when("!started", ui.action_button("Start", "count")),
+        ui.when("!started", ui.action_button("Start", "count", css="primary")),
         ui.when("started", ui.action_button("Stop", "reset")),
         ui.action_button("More", "count", repeats=True),
     ]

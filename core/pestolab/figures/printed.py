@@ -1,8 +1,12 @@
 """Figures drawn by Matplotlib, for files."""
 
+import textwrap
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, cycle
+from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -17,6 +21,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
+from pestolab.figures.fonts import supply_glyphs
 from pestolab.figures.specs import (
     Axis,
     Cells,
@@ -30,21 +35,28 @@ from pestolab.figures.specs import (
     Mathematics,
     Series,
 )
+from pestolab.figures.staging import for_talk, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, COLORS
 from pestolab.runtime.arrays import Floats
 
 _ROLES = COLORS["light"]
 _LINES = {"dash": "--", "dot": ":", "points": "", "floor": ""}
 _MARKERS = {"points": "o", "line+points": "o", "floor": "v"}
-# The text width of a page, and the heights of a row of maps, charts and legend, in inches.
-_WIDTH, _MAP_ROW, _CHART_ROW, _LEGEND_ROW = 7.2, 2.3, 2.4, 0.14
+#: Widths in inches. At `_DPI` a slide has 1920 × 1080 pixels, and its least type 27 of them.
+WIDTHS = {"column": 3.4, "page": 7.2, "slide": 6.4}
+_DPI = 300
+# The heights of a row of charts and of a legend's line, in inches.
+_CHART_ROW, _LEGEND_ROW = 2.4, 0.14
 _TYPE = 7.5
 # Lines of one colour are told apart by these.
 _DASHES = ((4, 2), (1, 1.5), (6, 2, 1, 2), (10, 2), (4, 2, 1, 2, 1, 2), (1, 4), (1, 0))
+_CENTERED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 # As on screen: all of a few centres carry their number, and only the earliest of a crowd.
 _FEW, _EARLIEST, _CROWD = 36, 12, 400
 # Journals refuse Matplotlib's default Type 3 fonts.
 matplotlib.rcParams["pdf.fonttype"] = 42
+# Matplotlib's settings are shared by all threads.
+_saving = threading.Lock()
 
 
 def _plain(text: str) -> str:
@@ -52,16 +64,29 @@ def _plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def sheet(figures: Sequence[Figure], make: Callable[..., Sheet] = Sheet) -> Sheet:
-    """The maps in rows of up to three, then the charts in rows of up to two or three."""
-    maps = [figure for figure in figures if isinstance(figure, Map)]
-    charts = [figure for figure in figures if not isinstance(figure, Map)]
+def _rows(figures: Sequence[Figure], size: str) -> list[Sequence[Figure]]:
+    """The maps in rows of up to three, then the others in rows of up to two or three."""
+    if size == "column":
+        return [[figure] for figure in figures]
+    if len(figures) <= 2:
+        return [figures]
     rows: list[Sequence[Figure]] = []
-    for group in (maps, charts):
+    for are_maps in (True, False):
+        group = [figure for figure in figures if isinstance(figure, Map) == are_maps]
         across = 3 if len(group) % 3 == 0 else 2
         rows += [group[start : start + across] for start in range(0, len(group), across)]
-    heights = [_height(row) for row in rows]
-    paper = make(figsize=(_WIDTH, sum(heights)), layout="constrained")
+    return rows
+
+
+def sheet(
+    figures: Sequence[Figure], size: str = "page", make: Callable[..., Sheet] = Sheet
+) -> Sheet:
+    """The figures on one sheet, whose `size` is a key of `WIDTHS`. A slide looks as in a talk."""
+    width = WIDTHS[size]
+    rows = _rows([for_talk(f) if size == "slide" else f for f in figures], size)
+    heights = [max(_height(figure, width / len(row)) for figure in row) for row in rows]
+    height = width * 9 / 16 if size == "slide" else sum(heights)
+    paper = make(figsize=(width, height), layout="constrained")
     strips = paper.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
     for strip, row in zip(strips, rows, strict=True):
         for axes, figure in zip(strip.subplots(1, len(row), squeeze=False)[0], row, strict=True):
@@ -69,17 +94,25 @@ def sheet(figures: Sequence[Figure], make: Callable[..., Sheet] = Sheet) -> Shee
     return paper
 
 
+def save(paper: Sheet, path: Path) -> None:
+    """Write a PNG, or an SVG or PDF whose text stays text."""
+    with _saving, matplotlib.rc_context({"svg.fonttype": "none"}):
+        paper.savefig(path, dpi=_DPI)
+
+
 def draw(figure: Figure, axes: Axes) -> None:
     """Draw one figure into Matplotlib axes."""
-    axes.set_title(_plain(figure.title), fontsize=_TYPE + 1)
+    letters = int(1.15 * _room(axes)[0] / (0.54 * (_TYPE + 1)))
+    axes.set_title(_plain(textwrap.fill(figure.title, max(letters, 20))), fontsize=_TYPE + 1)
     axes.tick_params(which="both", labelsize=_TYPE - 0.5, width=0.5)
     axes.spines[:].set_linewidth(0.5)
     if isinstance(figure, Map):
         _map(axes, figure)
     elif isinstance(figure, Chart):
-        _chart(axes, figure)
+        _chart(axes, without_hidden(figure))
     else:
         _mathematics(axes, figure)
+    supply_glyphs(axes)
 
 
 def _room(axes: Axes) -> Floats:
@@ -112,12 +145,19 @@ def _mathematics(axes: Axes, figure: Mathematics) -> None:
     axes.add_artist(block(_TYPE * min(fits, 1.8))).set_in_layout(False)
 
 
-def _height(row: Sequence[Figure]) -> float:
-    if isinstance(row[0], Map):
-        return _MAP_ROW * 3 / max(len(row), 1.6)
-    width = 0.8 * 72 * _WIDTH / len(row)
-    legends = [_legend_shape(figure, width)[0] for figure in row if isinstance(figure, Chart)]
-    return _CHART_ROW + _LEGEND_ROW * max(legends, default=0)
+def _height(figure: Figure, width: float) -> float:
+    """What a figure needs at this width, in inches."""
+    if isinstance(figure, Map):
+        left, right, bottom, top = figure.shown
+        ratio = figure.aspect * (top - bottom) / (right - left) if figure.aspect else 0.7
+        return float(np.clip((width - 0.9) * ratio, 0.8, 4.6)) + 0.7
+    if isinstance(figure, Mathematics):
+        notes = (
+            max(len(term.note.splitlines()) for term in k.terms) for k in figure.lines if k.terms
+        )
+        return 0.5 + 0.3 * len(figure.lines) + 0.2 * sum(notes)
+    legend = _legend_shape(figure, 0.8 * 72 * width)[0]
+    return max(_CHART_ROW, 0.45 * width) + _LEGEND_ROW * legend
 
 
 def _color_bar(axes: Axes, colors: Colors) -> ScalarMappable:
@@ -170,11 +210,15 @@ def _centers(axes: Axes, figure: Map, centers: Floats, side: float) -> None:
     numbered = _FEW if len(seen) <= _FEW else _EARLIEST if len(seen) <= _CROWD else 0
     badge = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "linewidth": 0.4}
     size = figure.center_scale * np.clip(side / 30, 4.5, _TYPE - 1)
-    for index in seen[:numbered][::-1]:
-        x, y = centers[index]
-        axes.text(
-            x, y, str(index + 1), size=size, ha="center", va="center_baseline", bbox=badge
-        ).set_in_layout(False)
+    left, right, bottom, top = figure.shown
+    # In points, for a square map; a number that would cover an earlier one is left out.
+    taken = np.empty((0, 2))
+    for index in seen[:numbered]:
+        place = side * centers[index] / (right - left, top - bottom)
+        if np.all(np.hypot(*(taken - place).T) > 1.3 * size):
+            taken = np.vstack([taken, place])
+            x, y = centers[index]
+            axes.text(x, y, str(index + 1), size=size, bbox=badge, in_layout=False, **_CENTERED)
 
 
 def _map(axes: Axes, figure: Map) -> None:
@@ -184,7 +228,8 @@ def _map(axes: Axes, figure: Map) -> None:
         (left, right, bottom, top), (rows, columns) = figure.extent, figure.field.shape
         across, up = (right - left) / max(columns - 1, 1) / 2, (top - bottom) / max(rows - 1, 1) / 2
         edges = (left - across, right + across, bottom - up, top + up)
-        axes.imshow(scale.to_rgba(figure.field), origin="lower", extent=edges)
+        pixels = scale.to_rgba(figure.field)
+        axes.imshow(pixels, origin="lower", extent=edges, interpolation="bilinear")
     left, right, bottom, top = figure.shown
     _axes(
         axes,
@@ -217,6 +262,8 @@ def _map(axes: Axes, figure: Map) -> None:
         x, y = figure.crossed.T
         axes.scatter(x, y, 30, "#e5231b", marker="X", edgecolors="white", lw=0.5)
     axes.set_frame_on(False)
+    if not figure.ticks:
+        axes.set_axis_off()
     axes.set_aspect(figure.aspect or "auto")
 
 

@@ -147,6 +147,8 @@ class Map:
     dates: tuple[bool, bool] = (False, False)
     #: A page action that a click on the map sends its position to.
     on_click: str = ""
+    #: Whether the axes have ticks and labels.
+    ticks: bool = True
 
     @property
     def shown(self) -> Extent:

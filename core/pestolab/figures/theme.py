@@ -9,6 +9,13 @@ class Theme:
     colors: dict[str, str]
     #: Multiplies type sizes and line widths.
     scale: float = 1.0
+    #: In a talk, no type is smaller than the page's.
+    presenting: bool = False
+
+    @property
+    def type_size(self) -> float:
+        """The size of tick labels, in pixels."""
+        return (12.5 if self.presenting else 11.5) * self.scale
 
 
 #: The roles to use, in this order, for lines that have no fixed meaning.

@@ -183,14 +183,17 @@ def action_button(
     css: str = "",
     title: str = "",
     repeats: bool = False,
+    copies: bool = False,
 ) -> Native:
     """Runs one of the page's actions. A label of one symbol is read aloud as `title`.
 
-    A double click counts once, unless the action `repeats`.
+    A double click counts once, unless the action `repeats`. An action whose outcome is text for the
+    clipboard `copies`. A `primary` button does nothing while a control holds a refused value.
     """
     names = {"title": title or None, "aria_label": title if len(label) == 1 else None}
-    sent = {"data_action": action, "data_argument": argument, "data_repeats": repeats or None}
-    return element("button", label, css=css, **sent, **names)
+    sent = {"data_action": action, "data_argument": argument}
+    kinds = {"data_repeats": repeats or None, "data_copies": copies or None}
+    return element("button", label, css=css, **sent, **kinds, **names)
 
 
 def file_button(

@@ -28,6 +28,7 @@ from pestolab.figures.specs import (
     date_text,
     span_of,
 )
+from pestolab.figures.staging import for_talk, series_key, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, Theme
 from pestolab.runtime.arrays import Floats
 from pestolab_dashboard.components.typesetting import typeset
@@ -39,9 +40,10 @@ _CLEAR = "rgba(0,0,0,0)"
 
 
 def to_json(figure: Figure, theme: Theme) -> Json:
-    if isinstance(figure, Mathematics):
-        return _mathematics(figure)
-    return _map(figure, theme) if isinstance(figure, Map) else _chart(figure, theme)
+    shown = for_talk(figure) if theme.presenting else figure
+    if isinstance(shown, Mathematics):
+        return _mathematics(shown)
+    return _map(shown, theme) if isinstance(shown, Map) else _chart(shown, theme)
 
 
 def _mathematics(figure: Mathematics) -> Json:
@@ -119,7 +121,11 @@ def _color_axis(colors: Colors, theme: Theme) -> Json:
         "x": 1,
         "nticks": 6,
         "exponentformat": "power",
-        "title": {"text": _text(colors.label), "side": "right"},
+        "title": {
+            "text": _text(colors.label),
+            "side": "right",
+            "font": {"size": 1.04 * theme.type_size},
+        },
     }
     if colors.log:
         bar |= _log_ticks(low, high)
@@ -157,7 +163,11 @@ def _date_ticks(span: tuple[float, float]) -> Json:
 
 def _axis(axis: Axis, theme: Theme) -> Json:
     drawn: Json = {
-        "title": {"text": _text(axis.label), "standoff": 4, "font": {"size": 12 * theme.scale}},
+        "title": {
+            "text": _text(axis.label),
+            "standoff": 4,
+            "font": {"size": 1.04 * theme.type_size},
+        },
         "type": "log" if axis.log else "linear",
         "gridcolor": theme.colors["grid"],
         "linecolor": theme.colors["line"],
@@ -192,14 +202,14 @@ def _axis(axis: Axis, theme: Theme) -> Json:
 def _layout(theme: Theme, margins: tuple[int, int, int, int]) -> Json:
     colors = theme.colors
     return {
-        "font": {"family": _FONT, "size": 11.5 * theme.scale, "color": colors["muted"]},
+        "font": {"family": _FONT, "size": theme.type_size, "color": colors["muted"]},
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
         "margin": {side: size * theme.scale for side, size in zip("lrtb", margins, strict=True)},
         "hoverlabel": {
             "bgcolor": colors["surface"],
             "bordercolor": colors["line"],
-            "font": {"color": colors["ink"], "family": _FONT},
+            "font": {"color": colors["ink"], "family": _FONT, "size": 1.1 * theme.type_size},
             "namelength": -1,
         },
         "showlegend": False,
@@ -215,6 +225,7 @@ def _traces(series: Series, theme: Theme) -> list[Json]:
         "x": x,
         "y": typed(series.y),
         "name": _text(series.label),
+        "meta": series_key(series.label),
         "mode": modes.get(style, "lines"),
         "line": {
             "color": color,
@@ -223,7 +234,7 @@ def _traces(series: Series, theme: Theme) -> list[Json]:
         },
         "marker": {
             "color": color,
-            "size": (4.5 if crowded else 7.5) * scale,
+            "size": (4.5 if crowded else 9.5 if series.on_drag else 7.5) * scale,
             "symbol": "triangle-down" if style == "floor" else "circle",
         },
         "opacity": 0.45 if style == "faint" else 0.7 if crowded and style == "points" else 1,
@@ -256,13 +267,15 @@ def _heatmap(cells: Cells, theme: Theme) -> Json:
     shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
     tips = [_tip(tip) for tip in cells.tips]
     texts = np.where(known, np.char.mod("%.3g", values), "")
+    size = theme.scale * min(12.5, 160 / max(values.shape))
+    is_written = values.size <= 200 and (size >= theme.type_size or not theme.presenting)
     return {
         "type": "heatmap",
         "z": np.where(known, shown, None).tolist(),  # type: ignore[call-overload]
-        "text": _inked(texts, shown, cells.colors) if values.size <= 200 else None,
-        "texttemplate": "%{text}" if values.size <= 200 else "",
+        "text": _inked(texts, shown, cells.colors) if is_written else None,
+        "texttemplate": "%{text}" if is_written else "",
         # Left to itself, Plotly would shrink the type to fit the markup too.
-        "textfont": {"size": theme.scale * min(12, 160 / max(values.shape))},
+        "textfont": {"size": size},
         "hovertext": np.reshape(tips, values.shape).tolist() if tips else texts.tolist(),
         "hovertemplate": ("" if tips else "%{x}, %{y}: ") + "%{hovertext}<extra></extra>",
         "hoverongaps": False,
@@ -306,13 +319,29 @@ def _handles(chart: Chart) -> Json | None:
     return None
 
 
+def _legend(chart: Chart) -> list[Json]:
+    drawn = without_hidden(chart).series
+    return [
+        {
+            "label": s.label,
+            "key": series_key(s.label),
+            "color": s.color,
+            "style": s.style,
+            "on": s in drawn,
+        }
+        for s in chart.series
+        if s.label
+    ]
+
+
 def _chart(chart: Chart, theme: Theme) -> Json:
-    chart = _dated(chart)
+    legend = _legend(chart)
+    chart = _dated(without_hidden(chart))
     data = [trace for series in chart.series for trace in _traces(series, theme)]
     linked = chart.cells is not None or any(series.links for series in chart.series)
     marks = sorted((m for m in chart.marks if np.isfinite(m.x)), key=lambda mark: mark.x)
     levels = [level for level in chart.levels if np.isfinite(level.y)]
-    layout: Json = _layout(theme, (58, 14, 6, 38)) | {
+    layout: Json = _layout(theme, (58, 14, 6, 40 if theme.presenting else 38)) | {
         "xaxis": _axis(chart.x, theme),
         "yaxis": _axis(chart.y, theme),
         "hovermode": "x unified" if chart.by_step and not linked else "closest",
@@ -327,7 +356,7 @@ def _chart(chart: Chart, theme: Theme) -> Json:
     return {
         "title": chart.title,
         "plot": {"data": data, "layout": layout},
-        "legend": [[s.label, s.color, s.style] for s in chart.series if s.label],
+        "legend": legend,
         "marks": [[mark.label, mark.color, float(mark.x)] for mark in marks],
         "levels": [[level.label, level.color, float(level.y)] for level in levels],
         "handles": _handles(chart),
@@ -345,6 +374,9 @@ def _map(figure: Map, theme: Theme) -> Json:
     left, right, bottom, top = (float(edge) for edge in figure.shown)
     margins = 42 + _extra_room(figure.extent[2:]), 46 + _extra_room(figure.colors.span), 8, 36
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
+    if not figure.ticks:
+        margins = 10, margins[1] + (20 if figure.colors.label else 4), 10, 10
+        free["visible"] = False
     layout: Json = _layout(theme, margins) | {
         "xaxis": _axis(Axis(figure.x_label, span=(left, right), dates=figure.dates[0]), theme)
         | free,

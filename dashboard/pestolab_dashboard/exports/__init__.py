@@ -4,15 +4,20 @@ from functools import partial
 from pathlib import Path
 
 from pestolab_dashboard.framework.page import Download, Page
-from pestolab_dashboard.framework.state import State
-
-_PRINT_DPI = 300
+from pestolab_dashboard.framework.state import EXPORT_SIZE, State
 
 
 def _still(page: Page, state: State, path: Path) -> None:
-    from pestolab.figures.printed import sheet
+    from pestolab.figures.printed import save, sheet
 
-    sheet(list(page.figures(state).values())).savefig(path, dpi=_PRINT_DPI)
+    save(sheet(list(page.figures(state).values()), state.text(EXPORT_SIZE.key)), path)
+
+
+def _numbers(page: Page, state: State, path: Path) -> None:
+    from pestolab.io.write_csv import write_csv
+    from pestolab_dashboard.exports.numbers import table
+
+    write_csv(table(list(page.figures(state).values())), path)
 
 
 def figure_exports(page: Page) -> dict[str, Download]:
@@ -26,6 +31,9 @@ def figure_exports(page: Page) -> dict[str, Download]:
         )
         for kind in ("png", "svg", "pdf")
     }
+    exports["numbers"] = Download(
+        "Its numbers as CSV", f"{stem}-numbers.csv", partial(_numbers, page), "figures"
+    )
     if page.step_view:
         for kind, label, write in (
             ("gif", "The greedy run as a GIF", write_gif),

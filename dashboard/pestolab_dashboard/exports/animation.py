@@ -1,39 +1,68 @@
 """The greedy run as a GIF."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
-from pestolab.figures.specs import Chart, Figure, Mark
-from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
-from pestolab_dashboard.framework.page import Page
-from pestolab_dashboard.framework.state import State
+import numpy as np
+from PIL import Image, ImageColor
+
+from pestolab.figures.specs import Chart, Figure, Map
+from pestolab.figures.theme import COLOR_MAPS, COLORS
+from pestolab_dashboard.exports.steps import figures_at, named_steps, spread, steps_of
+from pestolab_dashboard.framework.page import Page, with_cursor
+from pestolab_dashboard.framework.state import EXPORT_SIZE, State
 
 _FRAMES = 36
-_DPI = 120
+_PIXELS_ACROSS = 960
 _FRAME_MS, _PAUSE_MS = 180, 1400
+_GREYS = 16
 
 
-def _with_cursor(figure: Figure, step: int) -> Figure:
-    if isinstance(figure, Chart) and figure.by_step:
-        return replace(figure, marks=[*figure.marks, Mark(f"Step {step}", step, "ink")])
-    return figure
+def _palette(figures: Iterable[Figure]) -> Image.Image:
+    """One palette for all frames: greys, the lines' colours, and the rest for the colour scales."""
+    from matplotlib import colormaps
+
+    roles, scales = set(), set()
+    for figure in figures:
+        if isinstance(figure, Map):
+            scales.add(COLOR_MAPS[figure.colors.meaning])
+        elif isinstance(figure, Chart):
+            roles |= {
+                line.color
+                for group in (figure.series, figure.marks, figure.levels)
+                for line in group
+            }
+        else:
+            roles |= {term.color for line in figure.lines for term in line.terms}
+    inks = np.array([ImageColor.getrgb(COLORS["light"][role]) for role in sorted(roles | {"ink"})])
+    parts = [
+        np.linspace([255] * 3, [0] * 3, _GREYS),
+        *(255 - share * (255 - inks) for share in (1, 0.6, 0.2)),
+    ]
+    room = 256 - sum(map(len, parts))
+    parts += [
+        255 * colormaps[name](np.linspace(0, 1, room // len(scales)))[:, :3]
+        for name in sorted(scales)
+    ]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.rint(np.vstack(parts)).astype(np.uint8).tobytes())
+    return palette
 
 
 def write_gif(page: Page, state: State, path: Path) -> None:
-    """It pauses on the current step and on the last."""
+    """It pauses on the current step, on the stop and on the last."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
 
     from pestolab.figures.printed import sheet
 
-    view = page.view(state)
-    steps, still = steps_of(view), view.zoomed(state)
-    shown = spread(steps, _FRAMES)
+    steps, still = steps_of(page.view(state)), page.figures(state)
+    rests = {steps.current, named_steps(page, state)["stop"], steps.count}
+    shown, palette = sorted({*spread(steps, _FRAMES), *rests}), _palette(still.values())
     frames, places = [], None
     for step in shown:
-        figures = still | figures_at(page, state, step)
-        paper = sheet([_with_cursor(figure, step) for figure in figures.values()])
-        paper.set_dpi(_DPI)
+        figures = with_cursor(still | figures_at(page, state, step), step)
+        paper = sheet(list(figures.values()), state.text(EXPORT_SIZE.key))
+        paper.set_dpi(_PIXELS_ACROSS / paper.get_figwidth())
         canvas = FigureCanvasAgg(paper)
         if places:
             # One layout for all frames: it is the slow part, and the axes must not jitter.
@@ -42,10 +71,9 @@ def write_gif(page: Page, state: State, path: Path) -> None:
                 axes.set_position(place)
         pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
         places = places or [axes.get_position(original=True) for axes in paper.axes]
+        # With a given palette Pillow dithers, which is what keeps smooth fields free of bands.
         frames.append(
-            Image.frombytes("RGBA", size, pixels)
-            .convert("RGB")
-            .quantize(method=Image.Quantize.FASTOCTREE)
+            Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(palette=palette)
         )
-    pauses = [_PAUSE_MS if step in (steps.current, steps.count) else _FRAME_MS for step in shown]
+    pauses = [_PAUSE_MS if step in rests else _FRAME_MS for step in shown]
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=pauses, loop=0)

@@ -5,7 +5,7 @@ import gzip
 import html
 import json
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from string import Template
 
@@ -16,15 +16,16 @@ from pestolab.figures.specs import Figure, Map
 from pestolab.figures.theme import COLORS, Theme
 from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
 from pestolab_dashboard.components.plotly_figures import Json, coded, to_json
-from pestolab_dashboard.exports.steps import figures_at, spread, steps_of
+from pestolab_dashboard.exports.steps import figures_at, named_steps, spread, steps_of
 from pestolab_dashboard.framework.page import Page
 from pestolab_dashboard.framework.shell import CSS_VARIABLES
-from pestolab_dashboard.framework.state import State
+from pestolab_dashboard.framework.state import ZOOM, State
 
 LARGEST_BYTES = 10_000_000
 _MOST_FRAMES = 450
 # Frames other than the current one are thinned to about this many samples a side.
 _FRAME_SIDE = 100
+_JUMPS = {"stop": "Stop", "best": "Best step", "last": "Last step"}
 _THEME = Theme(COLORS["light"])
 
 
@@ -54,11 +55,17 @@ def _light(figure: Figure) -> Json:
 
 def write_html(page: Page, state: State, path: Path) -> None:
     """Every step if they fit in `LARGEST_BYTES`, and otherwise fewer."""
+    # The page zooms by itself, so that the zoom can be undone.
+    zoom, state = (
+        state.window,
+        replace(state, given={k: v for k, v in state.given.items() if k != ZOOM.key}),
+    )
     view = page.view(state)
-    steps = steps_of(view)
-    still = {name: to_json(figure, _THEME) for name, figure in view.zoomed(state).items()}
+    steps, named = steps_of(view), named_steps(page, state)
+    still = {name: to_json(figure, _THEME) for name, figure in view.in_view(state).items()}
+    needed = {steps.current, *named.values()}
     frames: dict[int, Json] = {steps.current: {}}
-    for step in set(spread(steps, _MOST_FRAMES)) - {steps.current}:
+    for step in {*spread(steps, _MOST_FRAMES), *needed} - {steps.current}:
         frames[step] = {
             name: {key: part for key, part in _light(figure).items() if part != still[name][key]}
             for name, figure in figures_at(page, state, step).items()
@@ -72,14 +79,15 @@ def write_html(page: Page, state: State, path: Path) -> None:
         "plotly": _packed(PLOTLY_JS.read_bytes()),
         "script": _module(ASSETS / "offline" / "offline.js"),
     }
+    jumps = {view.texts.get(name, _JUMPS[name]): step for name, step in named.items()}
     template = Template((ASSETS / "offline" / "offline.html").read_text("utf-8"))
     while True:
-        content = {"still": still, "frames": frames, "current": steps.current, "count": steps.count}
+        content = {"still": still, "frames": frames, "jumps": jumps, "zoom": zoom, **asdict(steps)}
         document = template.substitute(fixed, data=_packed(json.dumps(content).encode())).encode()
         if len(document) <= LARGEST_BYTES:
             path.write_bytes(document)
             return
-        kept = {*sorted(frames)[::2], steps.current, steps.count}
+        kept = {*sorted(frames)[::2], *needed}
         if len(kept) == len(frames):
             raise InputError(f"this view does not fit in {LARGEST_BYTES // 10**6} MB")
         frames = {step: frames[step] for step in kept}

@@ -6,6 +6,7 @@ import numpy as np
 
 from pestolab.errors import InputError
 from pestolab.figures.specs import Figure
+from pestolab.inputs.parameters import Value
 from pestolab.runtime.progress import stop_if_cancelled
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.page import Page, Steps, View
@@ -26,8 +27,17 @@ def spread(steps: Steps, most: int) -> list[int]:
     return sorted({*evenly.tolist(), steps.current})
 
 
+def _view_at(page: Page, state: State, step: Value) -> View:
+    stop_if_cancelled()
+    return (page.step_view or page.view)(replace(state, given={**state.given, STEP.key: step}))
+
+
+def named_steps(page: Page, state: State) -> dict[str, int]:
+    """Where the stop, the best step and the last one are. A page without a truth has no best."""
+    found = {name: steps_of(_view_at(page, state, name)).current for name in STEP.words}
+    return {name: step for name, step in found.items() if name != "best" or step != found["stop"]}
+
+
 def figures_at(page: Page, state: State, step: int) -> dict[str, Figure]:
     """Only those that change with the step."""
-    stop_if_cancelled()
-    moved = replace(state, given={**state.given, STEP.key: step})
-    return (page.step_view or page.view)(moved).zoomed(state)
+    return _view_at(page, state, step).in_view(state)

@@ -16,7 +16,7 @@ from dash.development.base_component import Component
 
 from pestolab.errors import InputError, look_up
 from pestolab.experiments.sweeps.store import Store
-from pestolab.figures.specs import Figure, Map
+from pestolab.figures.specs import Chart, Figure, Map
 from pestolab.inputs.parameters import Parameter, Value
 from pestolab.problems.own import HOME
 from pestolab_dashboard.components.slots import STEP
@@ -40,6 +40,16 @@ def current_step(state: State, count: int, named: Mapping[str, int]) -> Steps:
     return Steps(min(int(asked), count), count)
 
 
+def with_cursor(figures: Mapping[str, Figure], step: int) -> dict[str, Figure]:
+    """The figures with the step drawn in, as files need it."""
+    return {
+        name: replace(figure, cursor=step)
+        if isinstance(figure, Chart) and figure.by_step
+        else figure
+        for name, figure in figures.items()
+    }
+
+
 @dataclass(frozen=True)
 class View:
     """The contents of a page's slots, by name. Figure slots that are left out are hidden."""
@@ -60,12 +70,16 @@ class View:
     #: The entries of menus that depend on the state: labels by name, for each key.
     options: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
-    def zoomed(self, state: State) -> dict[str, Figure]:
-        """The figures, with the state's zoom on every map."""
-        return {
-            name: replace(figure, window=state.window) if isinstance(figure, Map) else figure
-            for name, figure in self.figures.items()
-        }
+    def in_view(self, state: State) -> dict[str, Figure]:
+        """The figures in the state's focus, with its zoom and its hidden series."""
+        shown = {name: figure for name, figure in self.figures.items() if state.shows(name)}
+        for name, figure in shown.items():
+            if isinstance(figure, Map):
+                shown[name] = replace(figure, window=state.window)
+            elif isinstance(figure, Chart):
+                hidden = {s.label for s in figure.series if s.label and state.hides(name, s.label)}
+                shown[name] = replace(figure, hidden=hidden)
+        return shown
 
 
 @dataclass(frozen=True)
@@ -136,10 +150,11 @@ class Page:
 
     def figures(self, state: State) -> dict[str, Figure]:
         """What is on screen, for exports."""
-        figures = self.view(state).zoomed(state)
+        view = self.view(state)
+        figures = view.in_view(state)
         if not figures:
             raise InputError("this view has no figures")
-        return figures
+        return with_cursor(figures, view.steps.current) if view.steps else figures
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ from pestolab.inputs.parameters import Value, as_text
 from pestolab_dashboard.components.plotly_figures import Json, to_json
 from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, open_address
-from pestolab_dashboard.framework.state import State, read_state
+from pestolab_dashboard.framework.refusals import nearest_view, with_stand_in
+from pestolab_dashboard.framework.state import FOCUS, State, read_state
 from pestolab_dashboard.talks.scenes import Pinned
 from pestolab_dashboard.talks.tour import TOUR
 
@@ -51,9 +52,11 @@ def _state(page: Page, changes: Mapping[str, str | None] = {}) -> tuple[State, d
 
 def _painted(view: View, state: State) -> Json:
     sent = request.get_json()
-    theme = Theme(COLORS[sent.get("theme", "light")], sent.get("scale", 1.0))
+    theme = Theme(
+        COLORS[sent.get("theme", "light")], sent.get("scale", 1.0), sent.get("presenting", False)
+    )
     return {
-        "figures": {name: to_json(figure, theme) for name, figure in view.zoomed(state).items()},
+        "figures": {name: to_json(figure, theme) for name, figure in view.in_view(state).items()},
         "texts": view.texts,
         "parts": view.parts,
         "options": {key: list(labels.items()) for key, labels in view.options.items()},
@@ -62,20 +65,25 @@ def _painted(view: View, state: State) -> Json:
     }
 
 
-def _whole_view(page: Page, state: State, errors: dict[str, str]) -> Json:
-    defaults = {key: parameter.default for key, parameter in state.parameters.items()}
+def _whole_view(page: Page, asked: State, errors: dict[str, str]) -> Json:
+    defaults = {key: parameter.default for key, parameter in asked.parameters.items()}
+    good = read_state(page.parameters, request.get_json().get("good") or {})[0]
     try:
         with _while_wanted():
-            shown = page.view(state)
+            shown, state, refused = nearest_view(page.view, asked, good)
     except InputError as error:
-        values = _texts({**defaults, **state.given})
+        values = _texts({**defaults, **asked.given})
         return {"problem": str(error), "errors": errors, "values": values}
-    flags = {"zoomed": state.window, "figures": shown.figures, "steps": shown.steps}
+    named = {key: with_stand_in(message, state, key) for key, message in errors.items()}
+    has_panels = shown.figures or FOCUS.key in state.given
+    flags = {"zoomed": state.window, "figures": has_panels, "steps": shown.steps}
+    held = {key: asked[key] for key in refused}
     return _painted(shown, state) | {
         "flags": [*shown.flags, *(flag for flag, holds in flags.items() if holds)],
-        "values": _texts({**defaults, **state.given, **shown.values}),
+        "values": _texts({**defaults, **state.given, **shown.values, **held}),
         "good": _texts(state.given),
-        "errors": {**shown.errors, **errors},
+        "refused": list(refused),
+        "errors": {**shown.errors, **refused, **named},
     }
 
 

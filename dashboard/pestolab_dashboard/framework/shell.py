@@ -8,8 +8,16 @@ from dash.development.base_component import Component
 
 from pestolab.figures.theme import COLORS
 from pestolab.inputs.parameters import as_text
-from pestolab_dashboard.components.controls import Native, action_button, element, set_button, when
+from pestolab_dashboard.components.controls import (
+    Native,
+    action_button,
+    element,
+    options,
+    set_button,
+    when,
+)
 from pestolab_dashboard.framework.page import Page
+from pestolab_dashboard.framework.state import EXPORT_SIZE, FOCUS
 
 #: The figures' colours as CSS custom properties, switched by the root's `data-theme`.
 CSS_VARIABLES = "\n".join(
@@ -61,9 +69,21 @@ def _export_menu(page: Page) -> Native | None:
         for kind, download in page.downloads.items()
     ]
     if page.script:
-        entries.append(("", action_button("Copy as Python", "script")))
+        entries.append(("", action_button("Copy as Python", "script", copies=True)))
     items = [when(flag, button) if flag else button for flag, button in entries]
-    menu = element("div", *items, element("p", "Nothing to export yet."))
+    sizes = options(EXPORT_SIZE.options)
+    choices = when(
+        "figures",
+        element("label", "Panel", element("select", data_export=FOCUS.key)),
+        element(
+            "label",
+            EXPORT_SIZE.label,
+            element(
+                "select", *sizes, defaultValue=EXPORT_SIZE.default, data_export=EXPORT_SIZE.key
+            ),
+        ),
+    )
+    menu = element("div", choices, *items, element("p", "Nothing to export yet."))
     return element("details", html.Summary("Export"), menu, css="menu") if items else None
 
 

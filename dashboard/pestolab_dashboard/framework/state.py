@@ -1,13 +1,13 @@
 """A page's state, which is its address's query, checked against the page's parameters."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from pestolab.errors import InputError
 from pestolab.figures.specs import Extent
+from pestolab.figures.staging import series_key
 from pestolab.inputs.parameters import Choice, Parameter, Value, as_text
 
 ON, OFF = "on", "off"
@@ -38,13 +38,15 @@ class _Window(Parameter):
 ZOOM = _Window("zoom", "Zoom", "The part of the maps in view.", "")
 FOCUS = Parameter("focus", "Focus", "One panel to fill the page, or two joined by a dash.", "all")
 HIDE = Parameter("hide", "Hidden series", "The series that are switched off in legends.", "")
+EXPORT_SIZE = Choice(
+    "export_size",
+    "Size",
+    "The size of an exported figure.",
+    "page",
+    {"column": "Column, 3.4 in", "page": "Page, 7.2 in", "slide": "Slide, 16:9"},
+)
 #: What every page has besides its own parameters.
-COMMON = (ZOOM, FOCUS, HIDE)
-
-
-def series_key(panel: str, label: str) -> str:
-    """How `HIDE` lists a series."""
-    return re.sub(r"[\s,]+", "_", f"{panel}:{label}")
+COMMON = (ZOOM, FOCUS, HIDE, EXPORT_SIZE)
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,10 @@ class State:
         """Whether a panel is in view. A page may skip those that another one has displaced."""
         focus = self.text(FOCUS.key)
         return focus in ("", FOCUS.default) or f"-{panel}-" in f"-{focus}-"
+
+    def hides(self, panel: str, label: str) -> bool:
+        """Whether the series with this label is switched off in a panel's legend."""
+        return f"{panel}:{series_key(label)}" in self.text(HIDE.key).split(",")
 
     @property
     def window(self) -> Extent | None:
