@@ -225,7 +225,6 @@ def _traces(series: Series, theme: Theme) -> list[Json]:
         "x": x,
         "y": typed(series.y),
         "name": _text(series.label),
-        "meta": series_key(series.label),
         "mode": modes.get(style, "lines"),
         "line": {
             "color": color,
@@ -324,6 +323,7 @@ def _legend(chart: Chart) -> list[Json]:
     return [
         {
             "label": s.label,
+            "trace": _text(s.label),
             "key": series_key(s.label),
             "color": s.color,
             "style": s.style,
