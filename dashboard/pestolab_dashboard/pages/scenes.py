@@ -84,8 +84,8 @@ def _entry(index: int, scene: Scene) -> Native:
     tools = [
         ui.element("a", f"Scene {number}", href=scene.address, title="Open it"),
         *(ui.set_button(s.key.upper(), {s.key: number}, f"Compare as {s.label}") for s in SIDES),
-        ui.action_button("↑", "up", handle, title=f"Move scene {number} up"),
-        ui.action_button("↓", "down", handle, title=f"Move scene {number} down"),
+        ui.action_button("↑", "up", handle, title=f"Move scene {number} up", repeats=True),
+        ui.action_button("↓", "down", handle, title=f"Move scene {number} down", repeats=True),
         ui.action_button("✕", "remove", handle, title=f"Remove scene {number}"),
     ]
     return ui.element("div", ui.element("div", *tools, css="head"), caption, css="control")

@@ -90,7 +90,10 @@ def _data() -> Native:
         _slider("noise"),
         ui.labelled(
             seed,
-            beside=[ui.text_input(seed, css="number"), ui.action_button("New noise", "new-noise")],
+            beside=[
+                ui.text_input(seed, css="number"),
+                ui.action_button("New noise", "new-noise", repeats=True),
+            ],
         ),
     )
 

@@ -71,7 +71,7 @@ def _start() -> Native:
 
 
 def layout() -> Native:
-    copy = ui.action_button("Copy", "command", title="Copy the command")
+    copy = ui.action_button("Copy", "command", title="Copy the command", copies=True)
     command = ui.element("div", slots.text_slot("command", "code"), copy, css="command")
     return slots.screen(
         _sidebar(),
