@@ -230,8 +230,8 @@ def test_what_is_said_holds_for_what_is_drawn(kernel, lengthscale):
         ("ramp", "power −1.0."),
         ("triangle", "power −2.0."),
         ("arcs", "power −3.0."),
-        ("sin(2*pi*x)+cos(10*pi*x)", "number 2."),
-        ("1", "number 0."),
+        ("sin(2*pi*x)+cos(10*pi*x)", ": 2 of the first 256."),
+        ("1", ": 0 of the first 256."),
         ("0", "every coefficient."),
     ],
 )

@@ -46,7 +46,8 @@ def view(state: State) -> View:
         ["1-D"] * (setting.dimension == 1) + ["edited"] * bool(setting.edits)
     )
     values = _shown_values(state, setting)
-    parts = {**shown.parts, **typeset(setting)}
+    formulas = {slot: typeset(setting)[slot] for slot in ("typeset-kernel", "typeset-function")}
+    parts = {**shown.parts, **formulas}
     return View(shown.figures, texts, parts, [name, *shown.flags], values, options=menus(setting))
 
 

@@ -42,7 +42,7 @@ def _headline(series: FourierSeries, terms: int) -> str:
     start = f"The constant and {terms} frequenc{'y' if terms == 1 else 'ies'} hold {held} of ∫f²."
     if series.decay is None:
         count = np.count_nonzero(series.energies[1:])
-        return f"{start} Of the first {_MOST}, those above rounding error number {count}."
+        return f"{start} Frequencies above rounding error: {count} of the first {_MOST}."
     power = number(series.decay, 2)
     return f"{start} From j = {_MOST // 4} to {_MOST}, coefficients go like j to the power {power}."
 
