@@ -73,12 +73,15 @@ def _coarse_basis(functions: Expansion, domain: Domain, steps: int) -> Floats:
     return functions.newton(domain.grid(domain.coarse), steps)
 
 
+def tabulated_steps(functions: Expansion, step: int) -> int:
+    """The length of the table that holds `step`: a short one, or that of the whole path."""
+    steps = len(functions.centers)
+    return steps if step > _FIRST_STEPS else min(steps, _FIRST_STEPS)
+
+
 def coarse_basis(functions: Expansion, domain: Domain, step: int) -> Floats:
     """The first `step` functions of the greedy basis on the coarse grid, one a row."""
-    steps = len(functions.centers)
-    return _coarse_basis(
-        functions, domain, steps if step > _FIRST_STEPS else min(steps, _FIRST_STEPS)
-    )[:step]
+    return _coarse_basis(functions, domain, tabulated_steps(functions, step))[:step]
 
 
 def cardinal_functions(functions: Expansion, newton: Floats) -> Floats:

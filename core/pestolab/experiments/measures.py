@@ -8,10 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import svdvals
+from scipy.linalg.blas import strmm
 from scipy.spatial import KDTree
 
-from pestolab.experiments.fields import cardinal_functions, coarse_basis
+from pestolab.experiments.fields import cardinal_functions, coarse_basis, tabulated_steps
 from pestolab.experiments.runs import Run
 from pestolab.experiments.sampled import sampled
 from pestolab.problems.domain import Domain
@@ -76,6 +78,7 @@ def _fill_distances(centers: Floats, domain: Domain) -> Floats:
     return np.sqrt(largest)
 
 
+@cached
 def separation(centers: Floats) -> float:
     """Half the least distance between two centres; NaN if there is only one."""
     return (
@@ -102,17 +105,39 @@ def _largest_error(run: Run, step: int) -> float:
 
 
 @cached
-def _power_and_lebesgue(functions: Expansion, domain: Domain, step: int) -> tuple[float, float]:
-    """The largest P, and the Lebesgue constant, on the coarse grid."""
-    V, power, lebesgue = coarse_basis(functions, domain, step), 0.0, 0.0
-    for part in chunks(V.shape[1], 1, 500):
-        newton = V[:, part]
-        cardinal = cardinal_functions(functions, newton)
-        explained = np.einsum("ij,ij->j", newton, newton)
-        explained += functions.ridge * np.einsum("ij,ij->j", cardinal, cardinal)
-        power = max(power, 1 - explained.min())
-        lebesgue = max(lebesgue, np.abs(cardinal, out=cardinal).sum(axis=0).max())
-    return math.sqrt(power), float(lebesgue)
+def _max_power(functions: Expansion, domain: Domain, step: int) -> float:
+    """On the coarse grid. P² = Q² − λΛ², so only points with a large Q² need their Λ²."""
+    V = coarse_basis(functions, domain, step)
+    unexplained = 1 - np.einsum("ij,ij->j", V, V)
+
+    def largest(points: Indices) -> float:
+        lebesgue = np.square(cardinal_functions(functions, V[:, points])).sum(axis=0)
+        return float((unexplained[points] - functions.ridge * lebesgue).max(initial=0))
+
+    first = largest(unexplained.argmax(keepdims=True))
+    return math.sqrt(max(first, largest(np.flatnonzero(unexplained > first))))
+
+
+def _single(values: Floats) -> NDArray[np.float32]:
+    """Tiny entries go: their products would be subnormal, which stalls a matrix product."""
+    return np.where(np.abs(values) > 1e-15, values, 0).astype(np.float32)
+
+
+@cached
+def _single_basis(functions: Expansion, domain: Domain, steps: int) -> NDArray[np.float32]:
+    return np.ascontiguousarray(_single(coarse_basis(functions, domain, steps)).T)
+
+
+@cached
+def _lebesgue(functions: Expansion, domain: Domain, step: int) -> float:
+    """On the coarse grid. Single precision finds the place, and double precision the value."""
+    V = _single_basis(functions, domain, tabulated_steps(functions, step))
+    inverse, sums = np.asfortranarray(_single(functions.inverse[:step, :step])), []
+    for part in chunks(len(V), 1, 500):
+        cardinal = strmm(1, inverse, V[part, :step].T, lower=True, trans_a=True)
+        sums.append(np.ones(step, np.float32) @ np.abs(cardinal, out=cardinal))
+    worst = coarse_basis(functions, domain, step)[:, np.concatenate(sums).argmax()]
+    return float(np.abs(cardinal_functions(functions, worst)).sum())
 
 
 @cached
@@ -143,13 +168,13 @@ MEASURES = {
         Measure(
             "max_power",
             "Largest P",
-            lambda run, j: _power_and_lebesgue(run.fit.functions, run.problem.domain, j)[0],
+            lambda run, j: _max_power(run.fit.functions, run.problem.domain, j),
             lambda nu, d: -nu / d,
         ),
         Measure(
             "lebesgue",
             "Lebesgue constant",
-            lambda run, j: _power_and_lebesgue(run.fit.functions, run.problem.domain, j)[1],
+            lambda run, j: _lebesgue(run.fit.functions, run.problem.domain, j),
             lambda nu, d: 0.5 if math.isfinite(nu) else math.nan,
         ),
         Measure(
