@@ -94,6 +94,12 @@ FIT_OPTIONS: dict[str, Parameter] = {
             "scaling", "Axes", "Whether the surface varies alike along each input.", SCALINGS
         ),
         open_choice("trend", "Trend", "What the surface tends to far from the data.", TRENDS),
+        open_choice(
+            "wild",
+            "Wild values",
+            "Values that nothing around them supports, such as a slipped decimal, are left out.",
+            {"drop": "Leave out", "keep": "Keep"},
+        ),
         open_number("max_centers", "Most centres", "The selection ends here at the latest.", 1),
         Choice(
             "selection",

@@ -1,6 +1,6 @@
 """`fit`, the one entry point for every method."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from threading import Event
 from typing import Any
@@ -16,20 +16,17 @@ from pestolab.inputs.sample import Sample, checked_sample
 from pestolab.kernels import Kernel
 from pestolab.methods import METHODS, Auto, Method
 from pestolab.model import Fit
-from pestolab.prediction.detail import find_detail
 from pestolab.prediction.surface import Surface
-from pestolab.prediction.uncertainty import LocalUncertainty, Uncertainty, YardstickUncertainty
+from pestolab.prediction.uncertainty import SparseUncertainty, Uncertainty, YardstickUncertainty
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.cache import cached
 from pestolab.runtime.progress import Progress, report, watch
-from pestolab.solvers.expansion import DenseExpansion
 from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.sparse import SparseExpansion
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab.tuning.copies import originals
 from pestolab.tuning.stages import Tuned
-
-# With more centres than this, a dense fit takes its uncertainty from the nearest ones.
-_LOCAL_CENTERS = 3000
+from pestolab.tuning.wild import find_wild
 
 
 def fit(
@@ -44,6 +41,9 @@ def fit(
     *,
     scaling: str | None = None,
     trend: str | None = None,
+    places: int = 0,
+    adapt: bool = True,
+    wild: str | None = None,
     selection: str = "p",
     stopping: str | None = None,
     tolerance: float | None = None,
@@ -63,6 +63,9 @@ def fit(
     regularization: λ.
     noise: an sd, one sd for each point, or "poisson".
     scaling, trend: a key of `SCALINGS`, and "constant" or "linear".
+    places: how many of the first columns are map coordinates in one unit, such as metres.
+    adapt: False keeps "auto" to a plain Gaussian process, with one footprint and one noise level.
+    wild: "drop" leaves out values that nothing around them supports, as `adapt` does; or "keep".
     selection, stopping: keys of `SELECTIONS` and `STOPPING_RULES`.
     tolerance: stop once the root mean squared residual is this small.
     patience: end the path after this many steps without a better SURE.
@@ -73,7 +76,9 @@ def fit(
     progress, cancel: `progress(stage, fraction)` is called; setting `cancel` raises `Cancelled`.
     """
     chosen, data = look_up("method", method, METHODS), checked_sample(X, y, noise)
-    given = checked_model_options(data.X.shape[1], kernel, shape, regularization, scaling, trend)
+    given = checked_model_options(
+        data.X.shape[1], kernel, shape, regularization, scaling, trend, places, adapt, wild
+    )
     look_up("trace", trace, {"exact": True, "bound": False})
     usual = "cv" if look_up("selection", selection, SELECTIONS).uses_values else chosen.stopping
     if stopping is None:
@@ -99,7 +104,7 @@ def fit_columns(X: ArrayLike, Y: ArrayLike, **options: Any) -> list[Fit]:
     The first column sets the kernel and shape. Each has its own noise level, λ and stopping step.
     """
     first, *others = checks.points("Y", Y).T
-    options = {**options, "reuse": True}
+    options = {"wild": "drop", **options, "reuse": True, "adapt": False}
     leader = fit(X, first, **options)
     shapes = np.ravel(leader.shape)
     # A constant axis reports shape 0, and is ignored whatever it is given.
@@ -116,66 +121,73 @@ def tune(
     noise: ArrayLike | None = None,
     scaling: str | None = None,
     trend: str | None = None,
+    places: int = 0,
+    adapt: bool = False,
 ) -> Tuned:
     """The prior and the noise level that `fit` would choose, without fitting."""
     data = checked_sample(X, y, noise)
-    given = checked_model_options(data.X.shape[1], kernel, shape, regularization, scaling, trend)
+    given = checked_model_options(
+        data.X.shape[1], kernel, shape, regularization, scaling, trend, places, adapt
+    )
     # Counts take their weights from a first fit, which here has one centre.
-    return _prepare(Auto(), data, given, PathOptions(max_centers=1))[2]
+    return _prepare(Auto(), data, given, PathOptions(max_centers=1))[3]
 
 
 def completed(surface: Surface) -> Fit:
     """The surface with the way of computing uncertainty that suits it."""
-    uncertainty = Uncertainty()
-    dimension = np.count_nonzero(surface.prior.coordinates.stretch)
-    if surface.prior.amplitude is None:
-        uncertainty = YardstickUncertainty(partial(_yardstick, surface.data))
-    elif surface.detail:
-        uncertainty = LocalUncertainty(len(surface.order))
-    elif isinstance(surface.functions, DenseExpansion) and dimension <= 3:
-        uncertainty = LocalUncertainty(_LOCAL_CENTERS + 1)
-    return Fit(**vars(surface), uncertainty=uncertainty)
+    sample, prior, functions = surface.sample, surface.prior, surface.functions
+    uncertainty = Uncertainty(sample, prior)
+    if isinstance(functions, SparseExpansion):
+        uncertainty = SparseUncertainty(sample, prior, functions)
+    if prior.amplitude is None:
+        uncertainty = YardstickUncertainty(sample, prior, partial(_yardstick, sample), uncertainty)
+    parts = {one.name: getattr(surface, one.name) for one in fields(surface)}
+    return Fit(**parts, uncertainty=uncertainty)
 
 
 @cached
 def _yardstick(data: Sample) -> tuple[Fit, Uncertainty]:
-    """The default fit of a sample. It is kept, for all the steps of a path to share."""
+    """The plain tuned fit of a sample. It is kept, for all the steps of a path to share."""
     tuned = _fit(Auto(), data, ModelOptions(), PathOptions(), reuse=False)
     return tuned, tuned.uncertainty
 
 
 def _prepare(
     method: Method, data: Sample, given: ModelOptions, options: PathOptions
-) -> tuple[Sample, Indices, Tuned]:
-    """The data with their weights and noise level, the row that stands for each, and the prior."""
+) -> tuple[Sample, Indices, Indices, Tuned]:
+    """The data with weights and noise level; the row that stands for each; wild rows; the prior."""
 
     def fitted_with(noise: Noise) -> Floats:
         plain = replace(options, selection="p", stopping=method.stopping)
         return _fit(method, replace(data, noise=noise), given, plain, reuse=False).values(data.X)
 
     stands_for = rows = np.arange(len(data))
+    model = replace(given, drops_wild=False)
     if method.tunes:
         data = replace(data, noise=data.noise.weighted(fitted_with))
-        stands_for = originals(data, given)
-    tuned = method.choose_prior(data.take(rows[stands_for == rows]), given)
+        stands_for = originals(data, model)
+    rows, wild = rows[stands_for == rows], rows[:0]
+    choose = partial(method.choose_prior, given=model)
+    if method.tunes and given.drops_wild:
+        wild, tuned = find_wild(data.take(rows), given.places, choose)
+        wild = np.flatnonzero(np.isin(stands_for, rows[wild]))
+    else:
+        tuned = choose(data.take(rows))
     if not data.noise.is_known:
         data = replace(data, noise=replace(data.noise, variance=tuned.variance))
-    return data, stands_for, tuned
+    return data, stands_for, wild, tuned
 
 
 def _fit(
     method: Method, data: Sample, given: ModelOptions, options: PathOptions, reuse: bool
 ) -> Fit:
-    data, stands_for, tuned = _prepare(method, data, given, options)
-    rows = np.flatnonzero(stands_for == np.arange(len(data)))
+    data, stands_for, wild, tuned = _prepare(method, data, given, options)
+    rows = np.setdiff1d(np.flatnonzero(stands_for == np.arange(len(data))), wild, True)
     sample = data if len(rows) == len(data) else data.take(rows)
     if options.start is not None:
-        options = replace(options, start=int(np.searchsorted(rows, stands_for[options.start])))
+        options = replace(options, start=int(np.searchsorted(rows[:-1], stands_for[options.start])))
     solution = method.solve(sample, tuned.prior, options, reuse)
     functions, path, steps = solution.functions, solution.path, len(solution.order)
-    detail = None
-    if solution.ended == "memory" and options.stopping == "plateau" and options.max_centers is None:
-        detail = find_detail(sample, functions.combine(path.coefficients, sample.X, steps))
     surface = Surface(
         **vars(replace(solution, order=rows[solution.order])),
         method=method.name,
@@ -186,26 +198,28 @@ def _fit(
         n_centers=steps,
         weights=functions.weights(path.coefficients, steps),
         decisions=tuned.decisions,
-        detail=detail,
+        wild_rows=wild,
     )
     whole = completed(surface)
-    chosen = whole.at(steps if detail else whole.stop(options.stopping) if tuned.structured else 1)
-    return replace(chosen, warnings=_warnings(chosen, tuned.structured, len(data) - len(rows)))
+    chosen = whole.at(whole.stop(options.stopping) if tuned.structured else 1)
+    return replace(chosen, warnings=_warnings(chosen, tuned.structured))
 
 
-def _warnings(fit: Fit, structured: bool, copies: int) -> tuple[str, ...]:
+def _warnings(fit: Fit, structured: bool) -> tuple[str, ...]:
     options, prior, warnings = fit.options, fit.prior, []
     if not structured:
         outcome = "a plane" if prior.trend == "linear" else "flat"
         beyond = " beyond a linear trend" if prior.trend == "linear" else ""
         warnings.append(f"Found no structure in the values{beyond}, so the fit is {outcome}.")
-    if copies:
+    if count := len(fit.wild_rows):
+        values = "1 wild value" if count == 1 else f"{count:,} wild values"
+        warnings.append(f"Left out {values}, far from what the points around predict.")
+    if copies := np.count_nonzero(fit.originals != np.arange(len(fit.data))):
         warnings.append(f"Counted once: {copies:,} rows that copy another's place and value.")
     if fit.ended == "memory":
-        rest = " The finer detail is kriged from each place's nearest points." if fit.detail else ""
         warnings.append(
             f"The memory budget of {options.memory / 2**20:,.0f} MiB cannot hold all points as "
-            f"centres, so the path ends at {len(fit.order):,}.{rest}"
+            f"centres, so the path ends at {len(fit.order):,}."
         )
     if SELECTIONS[options.selection].uses_values and options.stopping in ("sure", "plateau", "gcv"):
         warnings.append("This selection looks at the values, so SURE and GCV are too optimistic.")

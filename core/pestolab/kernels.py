@@ -44,6 +44,11 @@ class Kernel(ABC):
     def lengthscale(self) -> float:
         return self.unit_shape / self.shape
 
+    @property
+    def stationary(self) -> "Kernel":
+        """The kernel without any variation of its width."""
+        return self
+
     @abstractmethod
     def profile(self, squared: Floats, dimension: int) -> Floats:
         """The kernel at squared distances already multiplied by r². May overwrite `squared`."""
@@ -82,6 +87,15 @@ class Kernel(ABC):
             matrix[rows] = self.correlation(squared, left.shape[1])
         return matrix
 
+    def batched(self, left: Floats, right: Floats) -> Floats:
+        """A matrix for each pair of point sets along the first axis."""
+        squared = batched_squares(left * self.shape, right * self.shape)
+        return self.correlation(squared, left.shape[-1])
+
+    def widths(self, points: Floats) -> Floats:
+        """The kernel's width at each point, over that which its shape gives."""
+        return np.ones(points.shape[:-1])
+
     def rows_among(self, X: Floats) -> Callable[[int], Floats]:
         """From i to row i of κ(X, X), with little overhead for each call."""
         squared_shape, dimension = self.shape**2, X.shape[1]
@@ -92,6 +106,15 @@ class Kernel(ABC):
             return self.correlation(squared, dimension)
 
         return row
+
+
+def batched_squares(left: Floats, right: Floats) -> Floats:
+    """The squared distances within each pair of point sets along the first axis."""
+    squared = np.zeros((*left.shape[:2], right.shape[1]))
+    for axis in range(left.shape[2]):
+        gaps = left[:, :, None, axis] - np.ascontiguousarray(right[:, None, :, axis])
+        squared += np.square(gaps, out=gaps)
+    return squared
 
 
 def _rows(points: ArrayLike) -> Floats:

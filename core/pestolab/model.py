@@ -18,6 +18,7 @@ from pestolab.io.atomic import AnyPath
 from pestolab.kernels import Kernel
 from pestolab.methods import METHODS
 from pestolab.prediction import suggestions, validation
+from pestolab.prediction.folds import assign_folds, splits_like_the_map
 from pestolab.prediction.leave_one_out import leave_one_out_curve
 from pestolab.prediction.surface import Surface
 from pestolab.prediction.uncertainty import Uncertainty
@@ -69,7 +70,7 @@ class Fit(Surface, Predictor):
     @property
     def kernel(self) -> Kernel:
         """Unless the scaling is "equal", its shape is that of the fastest-varying axis."""
-        return self.prior.kernel
+        return self.prior.kernel.stationary
 
     @property
     def shape(self) -> float | tuple[float, ...]:
@@ -136,13 +137,23 @@ class Fit(Surface, Predictor):
     def predict_std(self, Z: ArrayLike, measurement: bool = False) -> Floats:
         return self._answer(lambda points: self.uncertainty.sd(self, points, measurement), Z)
 
-    def cross_validate(self, folds: int = 5, blocks: bool = False) -> validation.CrossValidation:
-        """Predict each row from the other folds: random ones, or with `blocks` compact regions."""
+    def cross_validate(
+        self, folds: int = 5, blocks: bool | None = None, at: ArrayLike | None = None
+    ) -> validation.CrossValidation:
+        """Predict each row from the other folds: random ones, or with `blocks` compact regions.
+
+        By default, clustered data are held out at the distances at which the fit predicts: at the
+        points `at`, or else between the data.
+        """
         n = checks.whole_number("the number of points to cross-validate", len(self.sample), 2)
-        folds = min(checks.whole_number("folds", folds, 2), n)
-        fold = validation.assign_folds(self.sample.X, folds, blocks)
-        local = self.uncertainty.is_local(self) and (bool(self.detail) or self.n_centers > n / 2)
-        return validation.cross_validate(self, METHODS[self.method].solve, fold, local)
+        folds, splits = min(checks.whole_number("folds", folds, 2), n), []
+        if blocks is None:
+            splits = splits_like_the_map(
+                self, folds, None if at is None else self._points("at", at)
+            )
+        in_blocks = bool(blocks or splits)
+        splits = splits or [(assign_folds(self.sample.X, folds, in_blocks), np.arange(n))]
+        return validation.cross_validate(self, METHODS[self.method].solve, splits, in_blocks)
 
     def suggest(self, candidates: ArrayLike, k: int = 1) -> Indices:
         """The rows of `candidates` to measure next, each the least known after those before it."""
@@ -158,7 +169,8 @@ class Fit(Surface, Predictor):
         return {
             "method": self.method,
             "points": len(self.data),
-            "copies": len(self.data) - len(self.sample),
+            "copies": int(np.sum(self.originals != np.arange(len(self.data)))),
+            "wild": self.wild_rows.tolist(),
             "dimension": self.data.X.shape[1],
             "inputs": list(self.data.names) if self.data.names else None,
             "kernel": self.kernel.name,

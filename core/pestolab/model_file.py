@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from pestolab.errors import InputError
+from pestolab.inputs import checks
 from pestolab.inputs.coordinates import Coordinates
 from pestolab.inputs.noise import NOISES
 from pestolab.inputs.options import PathOptions
@@ -20,35 +21,46 @@ from pestolab.inputs.user_kernels import FormulaKernel, kernel
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.kernels import KERNELS
 from pestolab.methods import METHODS
-from pestolab.prediction.detail import Detail
 from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices
-from pestolab.solvers.expansion import DenseExpansion, Expansion, MatrixExpansion
+from pestolab.solvers.expansion import Expansion, MatrixExpansion
 from pestolab.solvers.path import ENDINGS, Path, Prior
+from pestolab.solvers.released import DenseExpansion, DetailedExpansion
+from pestolab.solvers.sparse import SparseExpansion, solve_sparsely
+from pestolab.solvers.widths import VaryingKernel
 
 FORMAT = "pestolab model"
 VERSION = 2
 #: What a map model adds to its fit.
 MapRecord = dict[str, Any] | None
+_WIDTHS = ("to_field", "anchors", "heights")
+_DETAIL = (
+    "coarse_centers",
+    "coarse_weights",
+    "detail_stretch",
+    "detail_ridges",
+    "detail_residuals",
+)
 _CURVES = ("residual", "dof", "penalty", "sure")
 
 
 def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPath]) -> None:
     data, prior, functions = fit.data, fit.prior, fit.functions
-    listed = KERNELS.get(prior.kernel.name) is type(prior.kernel)
-    if not (listed or isinstance(prior.kernel, FormulaKernel)):
-        raise InputError(
-            f"cannot save {prior.kernel!r}: give it as a formula, or list it in KERNELS"
-        )
+    base = prior.kernel.stationary
+    listed = KERNELS.get(base.name) is type(base)
+    if not (listed or isinstance(base, FormulaKernel)):
+        raise InputError(f"cannot save {base!r}: give it as a formula, or list it in KERNELS")
     header: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
-        "kernel": prior.kernel.name,
-        "shape": prior.kernel.shape,
+        "kernel": base.name,
+        "shape": base.shape,
         "regularization": prior.regularization,
         "scaling": prior.scaling,
         "trend": prior.trend,
         "amplitude": prior.amplitude,
+        "doubt": prior.doubt,
+        "varies": prior.varies,
         "ridge": functions.ridge,
         "noise_model": data.noise.name,
         "names": data.names,
@@ -61,11 +73,12 @@ def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPa
         "metadata": fit.metadata,
         "map": record,
     }
-    if detail := fit.detail:
+    if isinstance(functions, SparseExpansion):
+        header |= {"nearest": functions.nearest, "dense": isinstance(functions, DenseExpansion)}
+    if isinstance(functions, DetailedExpansion):
         header["detail"] = {
-            "kernel": detail.prior.kernel.name,
-            "shape": detail.prior.kernel.shape,
-            "regularization": detail.prior.regularization,
+            "kernel": functions.detail_kernel.name,
+            "shape": functions.detail_kernel.shape,
         }
     try:
         text = json.dumps(header, allow_nan=False)
@@ -78,6 +91,7 @@ def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPa
         "variance": data.noise.variance,
         "relative_variance": data.noise.relative,
         "originals": fit.originals,
+        "wild_rows": fit.wild_rows,
         "order": fit.order,
         "weights": fit.weights,
         **vars(prior.coordinates),
@@ -87,11 +101,10 @@ def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPa
         arrays["basis_inverse"] = _packed(functions.basis_inverse)
         if functions.refit_inverse is not None:
             arrays["refit_inverse"] = _packed(functions.refit_inverse)
-    if detail:
-        arrays["detail_stretch"], arrays["residuals"] = (
-            detail.prior.coordinates.stretch,
-            detail.residuals.y,
-        )
+    if isinstance(prior.kernel, VaryingKernel):
+        arrays |= {name: getattr(prior.kernel, name) for name in _WIDTHS}
+    if isinstance(functions, DetailedExpansion):
+        arrays |= {name: getattr(functions, name) for name in _DETAIL}
     with atomic_path(path, inputs=inputs) as temporary, temporary.open("wb") as file:
         np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
 
@@ -106,8 +119,9 @@ def read(path: AnyPath) -> tuple[Surface, MapRecord]:
             header = json.loads(_read(archive, "header.npy").tobytes())
             _require(header["format"] == FORMAT and header["version"] >= 1, "header")
             if header["version"] <= VERSION:
-                header = _from_version_1(header) if header["version"] == 1 else header
                 arrays = {n.removesuffix(".npy"): _read(archive, n) for n in archive.namelist()}
+                if header["version"] == 1:
+                    return _from_version_1(header, arrays)
                 return _surface(header, arrays), header["map"]
     except (
         *(zipfile.BadZipFile, zlib.error, OSError, EOFError, MemoryError),
@@ -121,12 +135,35 @@ def read(path: AnyPath) -> tuple[Surface, MapRecord]:
     )
 
 
-def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+def _from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> tuple[Surface, MapRecord]:
     """It kept the method among the options, and a map's record in the user's metadata."""
     options, metadata = dict(header["rules"]), dict(header["metadata"])
     is_map = isinstance(metadata.get("map"), dict) and "version" in metadata["map"]
-    moved = {"method": options.pop("method"), "map": metadata.pop("map") if is_map else None}
-    return header | moved | {"options": options, "metadata": metadata, "decisions": []}
+    record = metadata.pop("map") if is_map else None
+    header |= {"method": options.pop("method"), "options": options, "metadata": metadata}
+    header |= {"decisions": [], "doubt": 0.0, "varies": False}
+    if METHODS[header["method"]].tunes and "basis_inverse" not in arrays:
+        header |= {"nearest": 48, "dense": True}
+    fit = _surface(header, arrays | {"wild_rows": np.arange(0)})
+    if "detail" in header and fit.n_centers == len(fit.order):
+        fit = _with_detail(fit, header["detail"], arrays)
+    return fit, record
+
+
+def _with_detail(fit: Surface, detail: dict[str, Any], arrays: dict[str, Any]) -> Surface:
+    """The sparse fit of the same prior, with the old one's answer as its last step."""
+    new = solve_sparsely(fit.sample, fit.prior)
+    functions = DetailedExpansion(
+        **vars(new.functions),
+        detail_kernel=kernel(detail["kernel"], shape=detail["shape"]),
+        coarse_centers=fit.functions.centers,
+        coarse_weights=fit.weights,
+        detail_stretch=arrays["detail_stretch"].reshape(fit.data.X.shape[1]),
+        detail_ridges=detail["regularization"] * fit.sample.ridge_factors[new.order],
+        detail_residuals=arrays["residuals"].reshape(len(new.order))[new.order],
+    )
+    new = replace(new, functions=functions, order=fit.used_rows[new.order])
+    return replace(fit, **vars(new), n_centers=len(new.order), weights=new.path.coefficients)
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Any:
@@ -147,9 +184,12 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         _require(array.shape == shape and np.isfinite(array).all(), name)
         return array
 
+    def several(names: tuple[str, ...], *shapes: tuple[int, ...]) -> list[Floats]:
+        return [floats(name, *shape) for name, shape in zip(names, shapes, strict=True)]
+
     def rows(name: str, count: int) -> Indices:
         array: Indices = arrays[name].astype(np.intp, casting="same_kind")
-        _require(array.shape == (count,) and array.min() >= 0 and array.max() < n, name)
+        _require(array.shape == (count,) and np.all((array >= 0) & (array < n)), name)
         return array
 
     (n, d), steps, leading = arrays["X"].shape, len(arrays["order"]), len(arrays["terms"])
@@ -161,13 +201,23 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         floats("relative_variance", n) if "relative_variance" in arrays else None,
     )
     data = Sample(floats("X", n, d), floats("y", n), noise, tuple(header["names"] or ()) or None)
+    covariance = kernel(header["kernel"], shape=header["shape"])
+    if "anchors" in arrays:
+        count, axes = arrays["anchors"].shape
+        field = several(_WIDTHS, (d, axes), (count, axes), (count,))
+        covariance = VaryingKernel(covariance.shape, covariance, *field)
+    turn = floats("turn", d, d) if "turn" in arrays else None
     prior = Prior(
-        kernel(header["kernel"], shape=header["shape"]),
-        Coordinates(floats("origin", d), floats("stretch", d), floats("terms", leading, d + 1)),
+        covariance,
+        Coordinates(
+            floats("origin", d), floats("stretch", d), floats("terms", leading, d + 1), turn
+        ),
         float(header["regularization"]),
         header["scaling"],
         header["trend"],
         None if header["amplitude"] is None else float(header["amplitude"]),
+        float(header["doubt"]),
+        bool(header["varies"]),
     )
 
     def triangle(name: str, size: int) -> Floats:
@@ -176,25 +226,24 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
     order, ridge = rows("order", steps), float(header["ridge"])
     common = prior.kernel, prior.coordinates, data.X[order], ridge
     functions: Expansion
-    if method.tunes and "basis_inverse" not in arrays:
-        functions = DenseExpansion(*common, ridge * data.ridge_factors[order])
+    if "nearest" in header:
+        nearest = checks.whole_number("nearest", header["nearest"], 1, 1000)
+        sparse = *common, ridge * data.ridge_factors[order], nearest
+        functions = DenseExpansion(*sparse) if header["dense"] else SparseExpansion(*sparse)
+        if "detail" in header:
+            few, fine = len(arrays["coarse_centers"]), header["detail"]
+            parts = several(_DETAIL, (few, d), (leading + few,), (d,), (steps,), (steps,))
+            functions = DetailedExpansion(
+                *sparse, kernel(fine["kernel"], shape=fine["shape"]), *parts
+            )
     else:
         refit = None if method.interpolates else triangle("refit_inverse", leading + steps)
         functions = MatrixExpansion(*common, triangle("basis_inverse", steps), refit_inverse=refit)
-    originals, detail = rows("originals", n), None
-    if entry := header.get("detail"):
-        sample = data.take(np.unique(originals))
-        fine = replace(
-            prior,
-            kernel=kernel(entry["kernel"], shape=entry["shape"]),
-            coordinates=replace(prior.coordinates, stretch=floats("detail_stretch", d)),
-            regularization=float(entry["regularization"]),
-        )
-        detail = Detail(fine, replace(sample, y=floats("residuals", len(sample))))
     return Surface(
         method=method.name,
         data=data,
-        originals=originals,
+        originals=rows("originals", n),
+        wild_rows=rows("wild_rows", len(arrays["wild_rows"])),
         prior=prior,
         options=PathOptions(**header["options"]),
         functions=functions,
@@ -206,7 +255,6 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         decisions=tuple(header["decisions"]),
         warnings=tuple(header["warnings"]),
         metadata=header["metadata"],
-        detail=detail,
     )
 
 

@@ -27,6 +27,9 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         *,
         scaling: str | None = None,
         trend: str | None = None,
+        places: int = 0,
+        adapt: bool = True,
+        wild: str | None = None,
         selection: str = "p",
         stopping: str | None = None,
         tolerance: float | None = None,
@@ -42,6 +45,9 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.max_centers = max_centers
         self.scaling = scaling
         self.trend = trend
+        self.places = places
+        self.adapt = adapt
+        self.wild = wild
         self.selection = selection
         self.stopping = stopping
         self.tolerance = tolerance

@@ -34,11 +34,11 @@ def test_as_accurate_as_a_tuned_gaussian_process():
 def test_the_deviance_is_the_normal_density_with_a_vague_trend():
     X, y, _ = noisy(40)
     columns, factors = np.column_stack([y, np.ones(40)]), np.linspace(0.5, 1.5, 40)
-    likelihood = BlockLikelihood(X, columns, factors, np.ones(2), quick=False)
+    likelihood = BlockLikelihood(X, columns, factors, np.eye(2), quick=False)
     gaps = []
     for shape, lam, amplitude in ((2, 0.1, 1.0), (7, 0.01, 0.4)):
         covariance = amplitude * (MATERN(shape)(X) + lam * np.diag(factors)) + 1e5
-        ours = score(likelihood.whiten(MATERN, np.full(2, shape), lam), 1, amplitude)
+        ours = score(likelihood.whiten(MATERN, shape * np.eye(2), lam), 1, amplitude)
         gaps.append(ours.value + 2 * multivariate_normal(cov=covariance).logpdf(y))
     assert gaps[0] == pytest.approx(gaps[1], abs=1e-3)
 
@@ -50,8 +50,8 @@ def test_the_compressed_likelihood_is_exact_on_a_full_basis():
     basis = build_basis(X, MATERN(9), 0.0, 30)
     rows = np.vstack([basis.at_nodes, columns.T])
     short = CompressedLikelihood(X[basis.order], basis.inverse, rows @ rows.T, 120)
-    full = BlockLikelihood(X, columns, np.ones(120), np.ones(2), quick=False)
-    a, b = (score(one.whiten(MATERN, np.array([2, 3]), 0.02), 1, None) for one in (short, full))
+    full = BlockLikelihood(X, columns, np.ones(120), np.eye(2), quick=False)
+    a, b = (score(one.whiten(MATERN, np.diag([2, 3]), 0.02), 1, None) for one in (short, full))
     assert (a.value, a.amplitude) == pytest.approx((b.value, b.amplitude))
 
 
@@ -88,7 +88,10 @@ def test_exact_data_are_interpolated(truth, n):
 @pytest.mark.parametrize("seed", range(6))
 def test_interpolating_with_a_trend_is_kriging(seed):
     X, y, Z = noisy(80, seed=seed, truth=rough)
-    fit, K = pestolab.fit(X, y, kernel=MATERN(7), noise=0, trend="linear"), MATERN(7)(X)
+    fit, K = (
+        pestolab.fit(X, y, kernel=MATERN(7), noise=0, trend="linear", adapt=False),
+        MATERN(7)(X),
+    )
     F, G = np.insert(X, 0, 1, axis=1), np.insert(Z, 0, 1, axis=1)
     system, features = np.block([[K, F], [F.T, np.zeros((3, 3))]]), np.hstack([MATERN(7)(Z, X), G])
     assert_allclose(
@@ -185,14 +188,12 @@ def test_the_error_keeps_falling_past_the_candidate_pool(monkeypatch):
     assert rms(fit.predict(X) - y) ** 2 == pytest.approx(fit.path.residual[fit.n_centers - 1])
 
 
-def test_a_small_memory_budget_is_reported_and_made_up_for(tmp_path):
+def test_a_small_memory_budget_costs_no_accuracy():
     X, y, Z = noisy(1500, 0.02, truth=rough)
     small, full = pestolab.fit(X, y, memory=2**22), pestolab.fit(X, y)
-    assert (small.ended, full.ended) == ("memory", "all nodes")
-    assert "4 MiB" in small.warnings[0]
-    assert rms(small.predict(Z) - rough(Z)) < 1.1 * rms(full.predict(Z) - rough(Z))
-    small.save(tmp_path / "model")
-    assert np.array_equal(pestolab.load(tmp_path / "model").predict(Z), small.predict(Z))
+    assert (small.ended, full.ended) == ("all nodes", "all nodes")
+    assert rms(small.predict(Z) - rough(Z)) < 1.01 * rms(full.predict(Z) - rough(Z))
+    assert "4 MiB" in pestolab.fit(X, y, "paper", noise=0.02, memory=2**22).warnings[0]
 
 
 def test_several_columns_share_one_basis():
@@ -203,7 +204,7 @@ def test_several_columns_share_one_basis():
     assert rms(second.predict(Z) - (5 - 2 * first.predict(Z))) < 0.01
 
 
-@pytest.mark.parametrize("stage", ["tuning", "selecting centres", "solving for all points"])
+@pytest.mark.parametrize("stage", ["tuning", "selecting centres", "ordering the points"])
 def test_a_fit_reports_progress_and_can_be_cancelled(stage):
     X, y, _ = noisy(1100, 0.02, truth=rough)
     cancel, fractions = Event(), []
@@ -215,5 +216,5 @@ def test_a_fit_reports_progress_and_can_be_cancelled(stage):
             cancel.set()
 
     with pytest.raises(pestolab.Cancelled):
-        pestolab.fit(X, y, kernel="matern12", progress=progress, cancel=cancel)
+        pestolab.fit(X, y, kernel="matern12", memory=2**22, progress=progress, cancel=cancel)
     assert 0 <= min(fractions) <= max(fractions) <= 1

@@ -1,8 +1,6 @@
 """What a fit answers: uncertainty, cross-validation and where to measure next."""
 
 import json
-import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pestolab
-from pestolab.prediction.uncertainty import LocalUncertainty
 from pestolab.problems import FUNCTIONS
 from surfaces import noisy, rms, rough, wave
 
@@ -71,19 +68,6 @@ def test_cross_validation_is_fitting_without_each_fold(method):
 def test_spatial_blocks_are_the_harder_test():
     fit = pestolab.fit(*noisy(300, 0.02, truth=rough)[:2])
     assert fit.cross_validate(blocks=True).rmse > 1.2 * fit.cross_validate().rmse
-
-
-def test_nearest_neighbours_stand_in_for_a_large_dense_fit():
-    X, y, Z = noisy(1100, 0.02, truth=rough)
-    fit = pestolab.fit(X, y, kernel="matern12")
-    sd, error = fit.predict_std(Z), fit.cross_validate(2).rmse
-    fit = replace(fit, uncertainty=LocalUncertainty(100))
-    assert_allclose(fit.predict_std(Z), sd, rtol=0.01)
-    assert not np.array_equal(fit.predict_std(Z), sd)
-    assert fit.cross_validate(2).rmse == pytest.approx(error, rel=0.02)
-    assert fit.suggest(np.vstack([Z, [2, 2], [2, 2.001]]), 2).tolist().count(200) <= 1
-    assert fit.suggest(np.vstack([Z, [2, 2]]), 1).tolist() == [200]
-    assert len(pickle.dumps(fit)) < 1100**2
 
 
 def test_suggestions_continue_the_greedy_order():

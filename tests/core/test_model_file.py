@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pestolab
-from surfaces import noisy, rough
+from surfaces import noisy
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "model-v1.pesto"
 
@@ -38,16 +38,6 @@ def test_metadata_of_any_name_comes_back(tmp_path, entry):
     survey.save(tmp_path / "map")
     assert pestolab.load(tmp_path / "map").metadata["map"] == entry
     assert pestolab.load(tmp_path / "map").summary() == survey.summary()
-
-
-def test_a_fit_on_all_points_is_saved_without_its_matrix(tmp_path):
-    X, y, Z = noisy(1100, 0.02, truth=rough)
-    fit = pestolab.fit(X, y, kernel="matern12")
-    fit.save(tmp_path / "model")
-    loaded = pestolab.load(tmp_path / "model")
-    assert (tmp_path / "model").stat().st_size < 120 * fit.n_centers
-    assert np.array_equal(loaded.predict(Z), fit.predict(Z))
-    assert_allclose(loaded.at(400).predict(Z), fit.at(400).predict(Z))
 
 
 def test_a_file_of_format_1_still_opens():

@@ -5,9 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pestolab
-from pestolab.solvers.cholesky import factorize
-from pestolab.solvers.expansion import DenseExpansion
-from surfaces import noisy, rms, rough, wave
+from surfaces import noisy, rms, wave
 
 KERNEL = pestolab.kernel("matern32", shape=4)
 
@@ -133,29 +131,3 @@ def test_stopping_rules_follow_their_definitions():
     best = fit.stop("cv")
     errors = [fit.at(j).cross_validate().rmse for j in (best, best - 1, best + 1, 3, 100)]
     assert np.argmin(errors) == 0
-
-
-def test_the_panel_factor_is_the_cholesky_factor():
-    X, y, _ = noisy(900)
-    L = np.linalg.cholesky(KERNEL(X) + np.diag(y))
-    factor = factorize(KERNEL, X, y)
-    assert_allclose(factor.times(np.eye(900)), L, atol=1e-12)
-    assert_allclose(L[:500, :500] @ factor.solve(y[:500]), y[:500])
-    assert_allclose(L[:500, :500].T @ factor.solve_transposed(y[:500]), y[:500])
-
-
-def test_rough_data_get_the_gaussian_process_of_all_points():
-    X, y, Z = noisy(1100, truth=rough)
-    kernel = pestolab.kernel("matern12", shape=5)
-    fit = pestolab.fit(X, y, kernel=kernel, regularization=0.01, noise=0.1, trend="constant")
-    assert isinstance(fit.functions, DenseExpansion)
-    assert sorted(fit.order) == list(range(1100))
-    inverse = np.linalg.inv(kernel(X) + 0.01 * np.eye(1100))
-    mean = inverse.sum(axis=0) @ y / inverse.sum()
-    assert_allclose(fit.predict(Z), mean + kernel(Z, X) @ (inverse @ (y - mean)), atol=1e-9)
-    assert fit.path.dof[-1] == pytest.approx(1100 - 0.01 * np.trace(inverse), rel=0.01)
-    for step in (300, 1100):
-        values = fit.functions.evaluate(X, step)
-        fitted = fit.at(step).predict(X)
-        assert_allclose(fit.path.coefficients[: len(values)] @ values, fitted, atol=1e-9)
-        assert fit.path.residual[step - 1] == pytest.approx(rms(fitted - y) ** 2, rel=0.1)

@@ -102,7 +102,7 @@ def test_a_bad_option_gives_one_line_too():
 def test_a_saved_model_opens_in_python_and_answers_as_a_fit(survey):
     run("fit survey.csv --save-model model.pesto")
     X = survey[["x", "y"]].to_numpy()
-    model, fit = pestolab.load("model.pesto"), pestolab.fit(X, survey.zinc)
+    model, fit = pestolab.load("model.pesto"), pestolab.fit(X, survey.zinc, places=2)
     np.testing.assert_allclose(model.predict(X), fit.predict(X), rtol=1e-6)
     for new in (False, True):
         np.testing.assert_allclose(model.predict_std(X, new), fit.predict_std(X, new), rtol=1e-4)

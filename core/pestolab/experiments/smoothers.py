@@ -101,7 +101,7 @@ def _spline(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothe
 
 def _gp(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothed:
     """The path ends only where further centres would not change the fit."""
-    fits = [one.at(len(one.order)) for one in (fit(X, y, noise=noise) for y in Y)]
+    fits = [one.at(len(one.order)) for one in (fit(X, y, noise=noise, adapt=False) for y in Y)]
     ridges = [one.regularization for one in fits]
     return Smoothed(lambda Z: np.array([one.predict(Z) for one in fits]), ridges)
 

@@ -1,6 +1,6 @@
 """From the user's coordinates to the kernel's, and to the trend's functions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,14 +17,23 @@ class Coordinates:
     stretch: Floats
     #: The trend's functions are `terms @ [1, x − origin]`: no rows for no trend.
     terms: Floats
+    #: Mixes the stretched axes, for structure at a slant. Its rows have length 1.
+    turn: Floats | None = None
 
     def place(self, Z: Floats) -> Floats:
         """The points as the kernel sees them."""
-        return (Z - self.origin) * self.stretch
+        placed = (Z - self.origin) * self.stretch
+        return placed if self.turn is None else placed @ self.turn
 
     def trend(self, Z: Floats) -> Floats:
         """The trend's functions at the points, one row a function."""
         return self.terms[:, :1] + self.terms[:, 1:] @ (Z - self.origin).T
+
+    def with_trend(self, X: Floats, trend: str | None) -> "Coordinates":
+        """The same placing, with the trend's functions of other points."""
+        other = coordinates_for(X, self.stretch, trend)
+        terms = np.column_stack([other.trend(self.origin[None]), other.terms[:, 1:]])
+        return replace(self, terms=terms)
 
 
 def coordinates_for(X: Floats, stretch: Floats, trend: str | None) -> Coordinates:
@@ -43,6 +52,17 @@ def coordinates_for(X: Floats, stretch: Floats, trend: str | None) -> Coordinate
         slopes = np.linalg.qr((directions[:, kept] / np.sqrt(variances[kept])).T, mode="r")
         terms = np.vstack([terms, np.column_stack([np.zeros(len(slopes)), slopes * scale])])
     return Coordinates(origin, stretch, terms)
+
+
+def unit_scale(X: Floats, places: int = 0) -> Floats:
+    """Factors that give each column a range of 1. The first `places` are map coordinates.
+
+    Those share one factor, which does not depend on where north is, and agrees for a square.
+    """
+    scale = inverse_spans(X)
+    if scale[:places].any():
+        scale[:places] = (scale[:places] > 0) / np.sqrt(6 * X[:, :places].var(axis=0).sum())
+    return scale
 
 
 def inverse_spans(X: Floats) -> Floats:

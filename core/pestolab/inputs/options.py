@@ -27,6 +27,11 @@ class ModelOptions:
     regularization: float | None = None
     scaling: str | None = None
     trend: str | None = None
+    #: How many of the first inputs are map coordinates in one unit.
+    places: int = 0
+    #: Whether the tuning may go beyond a plain Gaussian process.
+    adapt: bool = False
+    drops_wild: bool = False
 
     @property
     def fingerprint(self) -> Hashable:
@@ -55,6 +60,9 @@ def checked_model_options(
     regularization: float | None,
     scaling: str | None,
     trend: str | None,
+    places: int = 0,
+    adapt: bool = False,
+    wild: str | None = None,
 ) -> ModelOptions:
     """The arguments of `fit` that describe the model, or an error that names the one at fault."""
     family: type[Kernel] | None = None
@@ -74,7 +82,9 @@ def checked_model_options(
     shapes = None if shape is None else _shapes(shape, dimension)
     if scaling == "equal" and shapes is not None and np.ptp(shapes):
         raise InputError("scaling='equal' takes one shape, not one for each axis")
-    return ModelOptions(family, shapes, regularization, scaling, trend)
+    places = checks.whole_number("places", places, 0, dimension)
+    drops = adapt if wild is None else look_up("wild", wild, {"drop": True, "keep": False})
+    return ModelOptions(family, shapes, regularization, scaling, trend, places, bool(adapt), drops)
 
 
 def _shapes(shape: Any, dimension: int) -> Floats:

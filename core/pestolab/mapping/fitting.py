@@ -8,6 +8,7 @@ import pandas as pd
 
 from pestolab import fitting
 from pestolab.errors import InputError
+from pestolab.mapping import headings
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
 from pestolab.mapping.stated_errors import noise_to_assume
@@ -45,8 +46,7 @@ def fit_map(
         errors = transform.forward_std(data.values, errors)
 
     globe = data.coverage.globe
-    if globe and options.get("scaling") is None:
-        options["scaling"] = "equal"
+    options.setdefault("places", 3 if globe else 2 * _is_plan(data))
     # With names, the bare fit too matches a DataFrame's columns, and refuses degrees for km.
     names = (*_GLOBE_AXES, *columns.inputs[2:]) if globe else columns.inputs
     points = pd.DataFrame(globe.embed(data.points) if globe else data.points, columns=names)
@@ -61,6 +61,17 @@ def fit_map(
         fit = replace(fit, warnings=(*fit.warnings, warning))
     floor = data.check.floor_advised and not log if floor is None else floor
     return MapModel(fit, columns, data.coverage, transform, floor, data.crs, data.units)
+
+
+def _is_plan(data: Measurements) -> bool:
+    """Whether the first two inputs are distances on a map, in one unit."""
+    names, spreads = data.columns.inputs[:2], data.points[:, :2].std(axis=0)
+    is_named = len(names) == 2 and headings.map_axes(names) is not None
+    return (
+        is_named
+        and set(names).isdisjoint(data.columns.dates)
+        and spreads.max() < 100 * spreads.min()
+    )
 
 
 def rough_map(data: Measurements, **options: Any) -> MapModel:

@@ -83,9 +83,13 @@ class MapModel(Predictor):
         low, high = self.fit.predict_band(self._embedded(Z), width)
         return self.restore(low), self.restore(high)
 
-    def cross_validate(self, folds: int = 5, blocks: bool = False) -> CrossValidation:
-        """Predict each fold from the others. `blocks` holds out whole areas, a harder test."""
-        result = self.fit.cross_validate(folds, blocks)
+    def cross_validate(self, folds: int = 5, blocks: bool | None = None) -> CrossValidation:
+        """Predict each fold from the others: by default, as far from the data as the map lies."""
+        low, high = self.coverage.low, self.coverage.high
+        places = np.random.default_rng(0).uniform(low, high, (4000, len(low)))
+        # With more inputs, a map is a slice, and most of their box is on none.
+        places = places[self.coverage.near(places) & (len(low) < 3)]
+        result = self.fit.cross_validate(folds, blocks, self.embed(places))
         observed = self.transform.backward(result.observed)
         return replace(result, observed=observed, predicted=self.restore(result.predicted))
 

@@ -25,11 +25,15 @@ def noise_to_assume(
     rows = np.sort(np.random.default_rng(0).permutation(len(values))[:_TRIAL_ROWS])
 
     def misses(noise: Floats | None) -> Floats:
-        trial = fitting.fit(points.iloc[rows], values[rows], noise=noise, **model).cross_validate()
-        return trial.predicted - trial.observed
+        trial = fitting.fit(points.iloc[rows], values[rows], noise=noise, **model)
+        held_out = trial.cross_validate(blocks=False)
+        return (held_out.predicted - held_out.observed) * (held_out.fold >= 0)
 
     plain, name = misses(None), repr(columns.error)
-    seen, stated = fitting.tune(points, values, **model).variance, float(np.mean(errors**2))
+    seen, stated = (
+        fitting.tune(points, values, adapt=True, **model).variance,
+        float(np.mean(errors**2)),
+    )
     by_chance = float(np.sqrt(2 * np.sum((errors**2 / stated) ** 2))) / len(errors)
     # Instruments often report their precision only, and a fit that believes them chases noise.
     if seen > stated * max(2, 1 + 4 * by_chance):

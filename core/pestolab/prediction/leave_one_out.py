@@ -8,6 +8,7 @@ import numpy as np
 from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.parallel import in_parallel
+from pestolab.solvers.sparse import SparseExpansion, estimated_curves
 
 # With less freedom than this left at a point, its miss is 0/0.
 _LEAST_FREEDOM = 1e-11
@@ -15,6 +16,9 @@ _LEAST_FREEDOM = 1e-11
 
 def leave_one_out_curve(fit: Surface) -> Floats:
     """The mean squared miss; entry j − 1 belongs to j centres, whose places stay as they are."""
+    if isinstance(fit.functions, SparseExpansion):
+        in_order = fit.data.take(fit.order)
+        return np.asarray(estimated_curves(fit.functions, fit.path.coefficients, in_order)[3])
     return _of_interpolation(fit) if fit.functions.refit_inverse is None else _of_refit(fit)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
-from pestolab.prediction.detail import Detail
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.path import Prior, Solution
 
@@ -22,6 +21,8 @@ class Surface(Solution):
     data: Sample
     #: For each row, the row that stands for it in the fit: itself, unless it is a copy.
     originals: Indices
+    #: The rows that were left out as wild values.
+    wild_rows: Indices
     prior: Prior
     options: PathOptions
     n_centers: int
@@ -31,17 +32,20 @@ class Surface(Solution):
     warnings: tuple[str, ...] = ()
     #: Anything JSON can hold. It is saved and loaded with the fit.
     metadata: dict[str, Any] = field(default_factory=dict)
-    #: What the last step adds by local kriging, where the memory budget left too few centres.
-    detail: Detail | None = None
+
+    @cached_property
+    def used_rows(self) -> Indices:
+        """The rows that are neither copies nor wild."""
+        own = self.originals == np.arange(len(self.data))
+        own[self.wild_rows] = False
+        return np.flatnonzero(own)
 
     @cached_property
     def sample(self) -> Sample:
-        """The data without copies."""
-        own = self.originals == np.arange(len(self.data))
-        return self.data if own.all() else self.data.take(np.flatnonzero(own))
+        """The data of those rows."""
+        return (
+            self.data if len(self.used_rows) == len(self.data) else self.data.take(self.used_rows)
+        )
 
     def values(self, points: Floats) -> Floats:
-        values = self.functions.surface(self.weights, points)
-        if self.detail is not None and self.n_centers == len(self.order):
-            values += self.detail(points)
-        return values
+        return self.functions.surface(self.weights, points)

@@ -2,32 +2,45 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from pestolab.prediction.local import LocalKriging
+from pestolab.inputs.sample import Sample
+from pestolab.prediction.local_scale import LocalScale, local_scale
 from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import lower_product
 from pestolab.solvers.greedy import RANK_TOLERANCE
+from pestolab.solvers.path import Prior
 from pestolab.solvers.refit import LEAST_RIDGE
+from pestolab.solvers.sparse import SparseExpansion
+from pestolab.tuning import thresholds as t
 from pestolab.tuning.stages import chance_deviance
-from pestolab.tuning.thresholds import FLAT_RIDGE
 
 
+@dataclass(frozen=True, eq=False)
 class Uncertainty:
-    """The expected squared error, if the surface is a draw from the fit's prior."""
+    """The expected squared error of a fit on greedy centres, if the surface is from its prior."""
+
+    sample: Sample
+    prior: Prior
+
+    _scale_rows = t.SCALE_ROWS
 
     def sd(self, fit: Surface, Z: Floats, measurement: bool) -> Floats:
         """Of the surface's error at the points Z, or of a new measurement's."""
-        variance, noise, n = self._variance(fit, Z), fit.sample.noise, len(fit.sample)
-        if fit.prior.regularization == FLAT_RIDGE and (noise.is_known or not measurement):
+        variance, noise, n = self._variance(fit, Z), self.sample.noise, len(self.sample)
+        if self.prior.regularization == t.FLAT_RIDGE and (noise.is_known or not measurement):
             # Structure this faint goes unseen. An estimated noise level has it already.
             variance += noise.mean * 2 * chance_deviance(n) / n
         if measurement:
             variance += noise.of_new(lambda: fit.values(Z))
+        # Noise that the fit may have followed is in its surface, and again in a new measurement.
+        variance = np.maximum(variance, (1 + measurement) * self.prior.doubt) * self._scale(Z)
         # Few points also leave an estimated noise level and the kernel's parameters in doubt.
         return np.sqrt(variance if noise.is_known else variance * (1 + 8 / n))
 
@@ -41,9 +54,9 @@ class Uncertainty:
             covariance += fit.prior.regularization * values.T @ values
         return covariance
 
-    def is_local(self, fit: Surface) -> bool:
-        """Whether each point's nearest neighbours stand in for the whole fit."""
-        return False
+    @cached_property
+    def _scale(self) -> LocalScale:
+        return local_scale(self.sample, self.prior, self._scale_rows)
 
     def _variance(self, fit: Surface, Z: Floats) -> Floats:
         """What the basis misses, plus what the noise leaves open of the rest."""
@@ -62,7 +75,6 @@ class Uncertainty:
                 features = np.vstack([functions.coordinates.trend(Z[part]), newton])
                 variance[part] += noises @ np.square(lower_product(refit, features))
 
-        functions.newton(Z[:1], step)  # a factor that is built on demand is built once, here
         parts = list(chunks(len(Z), 1, 512))
         for group in chunks(len(parts), 1, 8):
             report("computing the uncertainty", group.start / len(parts))
@@ -70,36 +82,38 @@ class Uncertainty:
         return variance
 
 
-@dataclass(frozen=True)
-class LocalUncertainty(Uncertainty):
-    """From each point's nearest neighbours, for the steps at which the exact one is too slow."""
+@dataclass(frozen=True, eq=False)
+class SparseUncertainty(Uncertainty):
+    """From the same few sites that a sparse fit predicts from."""
 
-    first_step: int
+    functions: SparseExpansion
 
-    def is_local(self, fit: Surface) -> bool:
-        return fit.n_centers >= self.first_step
+    _scale_rows = 4 * t.SCALE_ROWS
 
     def covariance(self, fit: Surface, Z: Floats) -> Floats:
-        if not self.is_local(fit):
-            return super().covariance(fit, Z)
-        return self._kriging(fit).covariance(fit.prior.coordinates.place(Z))
+        """Roughly: the correlation of two places fades over their gaps to the nearest sites."""
+        near, points = self.functions.neighborhoods(fit.weights), self.prior.coordinates.place(Z)
+        sd, gaps = np.sqrt(near.krige(points)[1]), near.gaps(points) + 1e-6 / near.kernel.shape
+        # Paciorek and Schervish's kernel stays positive definite while its width varies.
+        mean = (gaps[:, None] ** 2 + gaps**2) / 2
+        overlap = (np.outer(gaps, gaps) / mean) ** (points.shape[1] / 2) * np.outer(sd, sd)
+        return np.asarray(overlap * np.exp(-cdist(points, points, "sqeuclidean") / mean / 2))
 
     def _variance(self, fit: Surface, Z: Floats) -> Floats:
-        if not self.is_local(fit):
-            return super()._variance(fit, Z)
-        return (fit.prior.amplitude or 0.0) * self._kriging(fit)(fit.prior.coordinates.place(Z))[1]
-
-    def _kriging(self, fit: Surface) -> LocalKriging:
-        known = fit.sample if fit.detail else fit.data.take(fit.order[: fit.n_centers])
-        return LocalKriging.of(known, fit.prior)
+        kriged = self.functions.neighborhoods(fit.weights).krige(self.prior.coordinates.place(Z))
+        return np.asarray((self.prior.amplitude or 0.0) * kriged[1])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class YardstickUncertainty(Uncertainty):
     """An untuned kernel says little about the error, so a tuned fit is the yardstick."""
 
     #: Gives that fit, and its own uncertainty.
     yardstick: Callable[[], tuple[Surface, Uncertainty]]
+    own: Uncertainty
+
+    def covariance(self, fit: Surface, Z: Floats) -> Floats:
+        return self.own.covariance(fit, Z)
 
     def sd(self, fit: Surface, Z: Floats, measurement: bool) -> Floats:
         tuned, uncertainty = self.yardstick()

@@ -10,20 +10,19 @@ from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices
-from pestolab.solvers.cholesky import factor_bytes
-from pestolab.solvers.dense import solve_densely
 from pestolab.solvers.greedy import Basis, build_basis
 from pestolab.solvers.path import Prior, Solution
 from pestolab.solvers.published import cut_short, shared_basis
 from pestolab.solvers.refit import refit
 from pestolab.solvers.selection import SELECTIONS
+from pestolab.solvers.sparse import solve_sparsely
 from pestolab.solvers.stopping import out_of_patience
 
 #: Centres are picked among at most this many points.
 CANDIDATES = 12_000
 _FIRST_STEPS = 96
 # Up to here a refit on all points is quick, and its curves are exact.
-_ALWAYS_REFIT = 1000
+_ALWAYS_REFIT = 2500
 # Truncating the basis adds about 1% to the squared error at this shortfall, and 3% at 2.5 times it.
 _SHORTFALL = 0.1
 # Points × centres², which sets the time of a refit.
@@ -46,17 +45,13 @@ def solve_adaptively(sample: Sample, prior: Prior, options: PathOptions, reuse: 
     limits = {"all nodes": n, "max_centers": options.max_centers or n, "memory": affordable}
     ended = min(limits, key=lambda name: limits[name])
     limit = limits[ended]
-    plain = options.patience is None and not SELECTIONS[options.selection].uses_values
-    if plain and _ALWAYS_REFIT < n <= limits["max_centers"] and factor_bytes(n) <= options.memory:
-        # From about a fifth of the points on, solving for all of them is quicker.
-        limit = min(limit, max(n // 5, min(n // 3, 700)))
+    plain = options.patience is None and options.selection in ("p", "q") and options.start is None
+    if plain and min(_ALWAYS_REFIT, affordable) < n <= limits["max_centers"]:
+        # From about a fifth of the points on, the sparse solver is as good and far quicker.
+        limit = min(limit, max(n // 5, 700), max(1000, int(math.sqrt(_MOST_WORK / n))), 2500)
         growth = grow(sample, prior, options, limit, reuse, give_up=limit)
         if not growth.enough:
-            return solve_densely(sample, prior)
-    elif plain and options.max_centers is None and factor_bytes(n) > options.memory:
-        # Local kriging will supply what these centres miss, and sooner than more of them would.
-        limit = min(limit, 2500, max(1000, int(math.sqrt(_MOST_WORK / n))))
-        growth, ended = grow(sample, prior, options, limit, reuse, give_up=3 * limit), "memory"
+            return solve_sparsely(sample, prior)
     else:
         growth = grow(sample, prior, options, limit, reuse)
     if growth.enough and len(growth.basis.order) < n:
@@ -95,7 +90,7 @@ def grow(
         enough = basis.exhausted or shortfall[-1] <= allowed or steps == len(sample)
         if enough or steps == limit:
             break
-        needed = _extrapolate(shortfall / allowed, prior.kernel)
+        needed = _extrapolate(shortfall / allowed, prior.kernel.stationary)
         if steps >= limit / 5 and needed > 1.3 * give_up:
             break
         steps = min(limit, int(np.clip(1.1 * needed, 1.25 * steps, 2 * steps)))

@@ -3,16 +3,15 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from pestolab.errors import InputError
 from pestolab.inputs.coordinates import Coordinates
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.cache import digest
 from pestolab.runtime.parallel import in_parallel
-from pestolab.solvers.cholesky import PanelCholesky, factorize
 
 _BAND = 128
 
@@ -33,7 +32,7 @@ class Expansion(ABC):
     The fit with j centres is the sum of c_k b_k over the first `terms(j)` functions. Points are
     in the user's units throughout.
 
-    Every kind also has `inverse`, the L⁻¹ of its greedy basis, where LLᵀ = K + `ridge`·I at the
+    `inverse` is the L⁻¹ of its greedy basis, where LLᵀ = K + `ridge`·I at the
     centres. With V = `newton(Z, j)`, the cardinal functions are `inverse[:j, :j].T @ V`, and the
     power function is P² = 1 − ΣV² − `ridge`·Λ².
     """
@@ -46,13 +45,18 @@ class Expansion(ABC):
     refit_inverse: Floats | None = field(default=None, kw_only=True)
 
     @property
-    @abstractmethod
-    def inverse(self) -> Floats: ...
+    def inverse(self) -> Floats:
+        raise InputError("the steps of a sparse fit share no functions; use at(step).predict")
 
-    @property
-    @abstractmethod
+    @cached_property
     def triangle(self) -> Floats:
         """T itself."""
+        if self.refit_inverse is None:
+            return self.inverse
+        leading = self.terms(0)
+        triangle = self.refit_inverse.copy()
+        triangle[leading:, leading:] = lower_product(triangle[leading:, leading:], self.inverse)
+        return triangle
 
     @property
     @abstractmethod
@@ -63,13 +67,9 @@ class Expansion(ABC):
     def weights(self, coefficients: Floats, step: int) -> Floats:
         """Tᵀc: the fit with `step` centres, as weights on the trend and the kernel translates."""
 
-    @abstractmethod
-    def _nest(self, features: Floats) -> Floats:
-        """T times the features."""
-
-    @abstractmethod
     def newton(self, Z: Floats, step: int) -> Floats:
         """The first `step` functions of the greedy basis, L⁻¹k(z), one row a function."""
+        return lower_product(self.inverse, self.translates(Z, step))
 
     def terms(self, step: int) -> int:
         """How many of the functions the fit with `step` centres uses."""
@@ -80,13 +80,13 @@ class Expansion(ABC):
 
     def evaluate(self, Z: Floats, step: int) -> Floats:
         """The first `terms(step)` functions at the points Z, one row a function."""
-        values = np.empty((self.terms(step), len(Z)))
+        triangle, values = self.triangle, np.empty((self.terms(step), len(Z)))
 
         def fill(part: slice) -> None:
             features = self.translates(Z[part], step)
             if self.terms(0):
                 features = np.vstack([self.coordinates.trend(Z[part]), features])
-            values[:, part] = self._nest(features)
+            values[:, part] = lower_product(triangle, features)
 
         # Narrow chunks stay in the processor's cache, and the allocator reuses their memory.
         in_parallel(fill, chunks(len(Z), 1, max(256, 2**16 // len(values))))
@@ -121,15 +121,6 @@ class MatrixExpansion(Expansion):
         return self.basis_inverse
 
     @cached_property
-    def triangle(self) -> Floats:
-        if self.refit_inverse is None:
-            return self.inverse
-        leading = self.terms(0)
-        triangle = self.refit_inverse.copy()
-        triangle[leading:, leading:] = lower_product(triangle[leading:, leading:], self.inverse)
-        return triangle
-
-    @cached_property
     def fingerprint(self) -> bytes:
         coordinates = vars(self.coordinates).values()
         return digest(self.kernel, *coordinates, self.centers, self.inverse, self.refit_inverse)
@@ -141,53 +132,3 @@ class MatrixExpansion(Expansion):
             weights = weights @ self.refit_inverse[:terms, :terms]
         weights[leading:] = weights[leading:] @ self.inverse[:step, :step]
         return weights
-
-    def _nest(self, features: Floats) -> Floats:
-        return lower_product(self.triangle, features)
-
-    def newton(self, Z: Floats, step: int) -> Floats:
-        return lower_product(self.inverse, self.translates(Z, step))
-
-
-@dataclass(frozen=True, eq=False)
-class DenseExpansion(Expansion):
-    """The trend, then L⁻¹k(x), for so many centres that L is neither inverted nor saved."""
-
-    #: What is added to the kernel matrix at each centre.
-    diagonal: Floats
-
-    @cached_property
-    def factor(self) -> PanelCholesky:
-        return factorize(self.kernel, self.coordinates.place(self.centers), self.diagonal)
-
-    @cached_property
-    def inverse(self) -> Floats:
-        return self.factor.solve(np.eye(len(self.centers)))
-
-    @property
-    def triangle(self) -> Floats:
-        return self._nest(np.eye(self.terms(len(self.centers))))
-
-    @cached_property
-    def fingerprint(self) -> bytes:
-        return digest(self.kernel, *vars(self.coordinates).values(), self.centers, self.diagonal)
-
-    def weights(self, coefficients: Floats, step: int) -> Floats:
-        leading = self.terms(0)
-        solved = self.factor.solve_transposed(coefficients[leading : leading + step])
-        return np.concatenate([coefficients[:leading], solved])
-
-    def evaluate(self, Z: Floats, step: int) -> Floats:
-        _ = self.factor  # built here, once, and not by each thread
-        return super().evaluate(Z, step)
-
-    def _nest(self, features: Floats) -> Floats:
-        leading = self.terms(0)
-        return np.vstack([features[:leading], self.factor.solve(features[leading:])])
-
-    def newton(self, Z: Floats, step: int) -> Floats:
-        return self.factor.solve(self.translates(Z, step))
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy sent to another process leaves the large matrices behind."""
-        return {key: value for key, value in vars(self).items() if key not in ("factor", "inverse")}

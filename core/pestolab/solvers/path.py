@@ -24,6 +24,10 @@ class Prior:
     trend: str | None
     #: None where the kernel and λ were not tuned, and so say little about the surface.
     amplitude: float | None = None
+    #: A noise variance, well above the estimated one, that the data do not rule out.
+    doubt: float = 0.0
+    #: Whether the uncertainty follows the local size of the leave-one-out misses.
+    varies: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,8 +27,8 @@ class CompressedLikelihood:
         self.leftover = (directions * np.sqrt(np.maximum(squares, 0))).T
         self.counts = np.append(np.ones(m), np.full(len(squares), (count - m) / len(squares)))
 
-    def whiten(self, family: type[Kernel], shapes: Floats, lam: float) -> Whitened | None:
-        matrix = self.projector @ family(1.0)(self.centers * shapes) @ self.projector.T
+    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened | None:
+        matrix = self.projector @ family(1.0)(self.centers @ metric) @ self.projector.T
         matrix[np.diag_indices_from(matrix)] += lam
         factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
         if failed:

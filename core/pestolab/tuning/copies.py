@@ -63,13 +63,28 @@ def _has_copies(places: Floats, values: Floats) -> bool:
     """Whether values agree at one place more often than rounding them would explain."""
     if not (KDTree(places).query(places, k=2, distance_upper_bound=1.0)[0][:, 1] < 1).any():
         return False
-    sites = np.unique(_first_within_reach(places))
+    site = _first_within_reach(places)
+    sites = np.unique(site)
     measurements = np.unique(_first_within_reach(np.column_stack([places, values])))
     if len(sites) < 2:
         return False
     neighbor = sites[KDTree(places[sites]).query(places[sites], k=2)[1][:, 1]]
     by_chance = np.mean(np.abs(values[sites] - values[neighbor]) < 1)
+    by_chance = max(by_chance, _rounding_ties(site, values, measurements))
     repeats = len(places) - len(sites)
     # Among many replicates, each one has several others that it can happen to equal.
     expected = 1 - (1 - by_chance) ** (len(places) / len(sites))
     return bool((len(places) - len(measurements)) / repeats > (1 + 2 * expected) / 3)
+
+
+def _rounding_ties(site: Indices, values: Floats, measurements: Indices) -> float:
+    """How often two true replicates would round alike, judging by the places where some differ."""
+    group, distinct = site[measurements], values[measurements]
+    counts = np.bincount(group)
+    mixed = np.count_nonzero(counts > 1)
+    if mixed <= t.MIXED_SITES * np.count_nonzero(np.bincount(site) > 1):
+        return 0.0
+    gaps = distinct - np.bincount(group, distinct)[group] / counts[group]
+    sd = np.sqrt(gaps @ gaps / (counts[counts > 1].sum() - mixed))
+    steps = np.diff(np.sort(distinct))
+    return float(min(1, steps[steps >= 1].min(initial=np.inf) / (2 * np.sqrt(np.pi) * sd + 1e-9)))

@@ -24,7 +24,7 @@ class Whitened:
 
 
 class Likelihood(Protocol):
-    def whiten(self, family: type[Kernel], shapes: Floats, lam: float) -> Whitened | None:
+    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened | None:
         """None if the covariance matrix is singular to rounding."""
 
 
@@ -65,16 +65,16 @@ class BlockLikelihood:
     def __init__(
         self, points: Floats, columns: Floats, ridge_factors: Floats, metric: Floats, quick: bool
     ) -> None:
-        """`metric` scales the axes to find compact blocks. `quick` takes few, small blocks."""
+        """`metric` maps the points to find compact blocks. `quick` takes few, small blocks."""
         self.blocks = [
             (points[rows], np.asfortranarray(columns[rows]), ridge_factors[rows])
-            for rows in _blocks(points * metric, quick)
+            for rows in _blocks(points @ metric, quick)
         ]
 
-    def whiten(self, family: type[Kernel], shapes: Floats, lam: float) -> Whitened | None:
+    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened | None:
         kernel, columns, sds = family(1.0), [], []
         for points, right, ridge_factors in self.blocks:
-            placed, matrix = points * shapes, np.empty((len(points), len(points)))
+            placed, matrix = points @ metric, np.empty((len(points), len(points)))
             # The factorisation reads one triangle only.
             for band in chunks(len(points), 1, 96):
                 matrix[band, band.start :] = kernel(placed[band], placed[band.start :])

@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pestolab.kernels import KERNELS, Kernel
 from pestolab.runtime.arrays import Floats
@@ -24,6 +25,38 @@ class Candidate:
     #: How many trend functions it has.
     terms: int
     per_axis: bool = False
+    #: With the first two logs on the diagonal, this makes the logarithm of the plane's metric.
+    #: None for a metric that is not turned.
+    shear: float | None = None
+
+    @property
+    def metric(self) -> Floats:
+        metric = np.diag(self.shapes)
+        if self.shear is not None:
+            logs, axes = self.plane
+            metric[:2, :2] = (axes * np.exp(logs)) @ axes.T
+        return metric
+
+    @property
+    def plane(self) -> tuple[Floats, Floats]:
+        """The log shapes along the principal axes of the first two inputs, and those axes."""
+        shear = self.shear or 0.0
+        return np.linalg.eigh([[self.logs[0], shear], [shear, self.logs[1]]])
+
+    @property
+    def active(self) -> NDArray[np.bool_]:
+        """Which inputs the kernel sees at all."""
+        return np.abs(self.logs[:-1] - math.log(t.IDLE_SHAPE)) > 1e-12
+
+    def moved(self, step: Floats) -> "Candidate":
+        """A step has an entry for each of the logs, then one for the shear."""
+        shear = None if self.shear is None else self.shear + step[-1]
+        return replace(self, logs=self.logs + step[:-1], shear=shear)
+
+    def with_shape(self, axis: int, shape: float) -> "Candidate":
+        logs = self.logs.copy()
+        logs[axis] = math.log(shape)
+        return replace(self, logs=logs)
 
     @property
     def shapes(self) -> Floats:
@@ -53,10 +86,12 @@ class Search:
     #: The noise variance where it is known, which ties the amplitude to λ.
     variance: float | None
     largest_shape: float
+    #: How many of the first axes are map coordinates, which share one shape unless turned.
+    places: int
 
     def evaluate(self, candidate: Candidate) -> Scored | None:
         stop_if_cancelled()
-        whitened = self.likelihood.whiten(candidate.family, candidate.shapes, candidate.ridge)
+        whitened = self.likelihood.whiten(candidate.family, candidate.metric, candidate.ridge)
         if whitened is None:
             return None
         amplitude = self.variance / candidate.ridge if self.variance else None
@@ -105,7 +140,7 @@ class Search:
         """A start for another kernel, from what suited this one."""
         at, logs = parent.candidate, parent.candidate.logs.copy()
         if self.free_shape:
-            logs[:-1] += math.log(
+            logs[:-1] += at.active * math.log(
                 t.KERNEL_TRIALS[name].shape / t.KERNEL_TRIALS[at.family.name].shape
             )
         start = replace(at, family=KERNELS[name], logs=logs)
@@ -114,46 +149,47 @@ class Search:
         if not (to_analytic and excess > 1 and self.free_shape):
             return start
         # A wide, tall Matérn kernel acts like a narrow, low one. Analytic kernels do not.
-        valley = np.append(np.full(len(at.shapes), 0.5 / at.family.smoothness), self.free_ridge)
+        valley = np.append(at.active * 0.5 / at.family.smoothness, self.free_ridge)
         starts = [replace(start, logs=logs + share * excess * valley) for share in t.VALLEY_SHARES]
         return min(map(self.first_solvable, starts), key=lambda scored: scored.cost).candidate
 
     def _directions(self, candidate: Candidate) -> Floats:
         """The moves that are open, one a row."""
-        axes = np.eye(len(candidate.logs))
-        shapes = axes[:-1] if candidate.per_axis else axes[:-1].sum(axis=0, keepdims=True)
-        return np.vstack([shapes[: len(shapes) * self.free_shape], axes[-1:][: self.free_ridge]])
+        *axes, ridge, shear = np.eye(len(candidate.logs) + 1)
+        tied = max(self.places, 1) if candidate.per_axis else len(axes)
+        moves = [np.sum(axes[:tied], axis=0), *axes[tied:]]
+        moves = [move for move in moves if np.any(move[:-2] * candidate.active)]
+        if candidate.shear is not None:
+            moves += [shear, axes[0] - axes[1]] if tied > 1 else [shear]
+        return np.array(moves * self.free_shape + [ridge] * self.free_ridge)
 
-    def _bounds(self, size: int) -> tuple[Floats, Floats]:
-        low = np.log([t.SMALLEST_SHAPE] * (size - 1) + [t.SMALLEST_RIDGE])
-        high = np.log([self.largest_shape] * (size - 1) + [t.LARGEST_RIDGE])
-        fixed = ~np.array([self.free_shape] * (size - 1) + [self.free_ridge])
-        return np.where(fixed, -np.inf, low), np.where(fixed, np.inf, high)
+    def _room(self, at: Candidate) -> tuple[Floats, Floats]:
+        """How far a step may go down and up."""
+        low = np.log([t.SMALLEST_SHAPE] * len(at.shapes) + [t.SMALLEST_RIDGE]) - at.logs
+        high = np.log([self.largest_shape] * len(at.shapes) + [t.LARGEST_RIDGE]) - at.logs
+        free = np.append(at.active & self.free_shape, [self.free_ridge, False])
+        return np.where(free, [*low, 0], -np.inf), np.where(free, [*high, 0], np.inf)
 
     def _newton_step(self, current: Scored, directions: Floats) -> tuple[Floats, float]:
         """A step by the Fisher information, from differences; and the gain that it promises."""
         at, here = current.candidate, current.score
         h = t.DIFFERENCE if at.ridge > t.NOISY_RIDGE else t.COARSE_DIFFERENCE
-        probes = [
-            self.evaluate(replace(at, logs=at.logs + h * move)) or current for move in directions
-        ]
+        probes = [self.evaluate(at.moved(h * move)) or current for move in directions]
         d_log_sd = np.array([probe.score.log_sd - here.log_sd for probe in probes]) / h
         d_mean = np.array([probe.score.errors - here.errors for probe in probes]) / h
         d_mean += here.errors * d_log_sd
         curvature = 2 * d_mean @ d_mean.T + 4 * (d_log_sd * here.counts) @ d_log_sd.T
-        curvature += 2 * directions[:, :-1] @ _prior_cost(at)[1] @ directions[:, :-1].T
+        curvature += 2 * directions @ _prior_cost(at)[1] @ directions.T
         slope = np.array([probe.cost - current.cost for probe in probes]) / h
         slope -= h / 2 * np.diagonal(curvature)
 
-        low, high = self._bounds(len(at.logs))
-        blocked = np.where(
-            slope > 0, directions @ (at.logs <= low + 1e-9), directions @ (at.logs >= high - 1e-9)
-        )
+        low, high = self._room(at)
+        blocked = np.where(slope > 0, directions @ (low >= -1e-9), directions @ (high <= 1e-9))
         kept = blocked == 0
         if not kept.any():
-            return np.zeros(len(at.logs)), 0.0
+            return np.zeros(len(low)), 0.0
         directions, slope, curvature = directions[kept], slope[kept], curvature[kept][:, kept]
-        reach = np.where(directions[:, -1] > 0, t.LONGEST_RIDGE_STEP, t.LONGEST_SHAPE_STEP)
+        reach = np.where(directions[:, -2] > 0, t.LONGEST_RIDGE_STEP, t.LONGEST_SHAPE_STEP)
         damping, move = 1e-6, np.linalg.lstsq(curvature, -slope)[0]
         gain = -float(slope @ move) / 2
         while np.abs(move / reach).max() > 1:
@@ -163,14 +199,13 @@ class Search:
 
     def _line_search(self, current: Scored, step: Floats, gain: float) -> Scored | None:
         at = current.candidate
-        low, high = self._bounds(len(step))
+        low, high = self._room(at)
 
         def trial(length: float) -> Scored | None:
-            logs = np.clip(at.logs + length * step, low, high)
-            if not at.per_axis:  # the axes move as one, also at a bound
-                moved = logs[:-1] - at.logs[:-1]
-                logs[:-1] = at.logs[:-1] + moved[np.abs(moved).argmin()]
-            return self.evaluate(replace(at, logs=logs))
+            move = np.clip(length * step, low, high)
+            if not at.per_axis and at.shear is None:  # the axes move as one, also at a bound
+                move[:-2] = move[np.abs(move[:-2]).argmin()]
+            return self.evaluate(at.moved(move))
 
         for length in t.STEP_LENGTHS:
             scored = trial(length)
@@ -182,15 +217,22 @@ class Search:
 
 
 def _prior_cost(candidate: Candidate) -> tuple[float, Floats]:
-    """The prior's deviance at the log shapes, and its precision matrix there."""
-    logs, axes = candidate.logs[:-1], len(candidate.logs) - 1
+    """The prior's deviance at the log shapes, and about its precision matrix for a step there."""
+    logs, active = candidate.logs[:-1].copy(), np.flatnonzero(candidate.active)
+    if candidate.shear is not None:
+        logs[:2] = candidate.plane[0][:: 1 if logs[0] < logs[1] else -1]
+    # Choosing an input among many costs what the best of them would gain by chance.
+    cost = 2 * math.log(len(logs)) * len(active) if len(active) < len(logs) else 0.0
+    logs, precision = logs[active], np.zeros((len(logs) + 2, len(logs) + 2))
     # Axes that matter set the level; one that does not may fall far below it at little cost.
     shares = np.exp(logs - logs.max()) / np.exp(logs - logs.max()).sum()
     level = float(shares @ logs)
-    cost = ((level - math.log(t.TYPICAL_SHAPE)) / t.SHAPE_SPREAD) ** 2
-    precision = np.outer(shares, shares) / t.SHAPE_SPREAD**2
-    if candidate.per_axis:
-        strays, about = 1 + np.square((logs - level) / t.AXIS_SPREAD), np.eye(axes) - shares
+    cost += ((level - math.log(t.TYPICAL_SHAPE)) / t.SHAPE_SPREAD) ** 2
+    of_shapes = np.outer(shares, shares) / t.SHAPE_SPREAD**2
+    if candidate.per_axis or candidate.shear is not None:
+        strays, about = 1 + np.square((logs - level) / t.AXIS_SPREAD), np.eye(len(logs)) - shares
         cost += float(np.log(strays).sum())
-        precision += (about.T / strays) @ about / t.AXIS_SPREAD**2
+        of_shapes += (about.T / strays) @ about / t.AXIS_SPREAD**2
+        precision[-1, -1] = 2 / strays[:2].max() / t.AXIS_SPREAD**2
+    precision[np.ix_(active, active)] = of_shapes
     return cost, precision

@@ -13,7 +13,9 @@ from pestolab.runtime.cache import cached
 from pestolab.runtime.parallel import single_threaded_blas
 from pestolab.runtime.progress import report
 from pestolab.solvers.path import Prior
+from pestolab.solvers.widths import CAN_VARY
 from pestolab.tuning import thresholds as t
+from pestolab.tuning.adaptation import with_varying_width
 from pestolab.tuning.search import Candidate, Scored, Search
 from pestolab.tuning.unitless import Unitless
 
@@ -39,6 +41,7 @@ class _Tuning:
     #: Whether the likelihood is to see all of a large sample, and whether it has.
     wants_all: bool
     has_all: bool = False
+    doubt: float = 0.0
 
     def go_on(self, search: Search, start: Candidate) -> None:
         self.search, self.best = search, _with_axes(self.data, search, search.descend(start))
@@ -81,7 +84,7 @@ def _look_closer(tuning: _Tuning) -> str | None:
 
     def start(family: type[Kernel], shape: float) -> Candidate:
         shapes = even.shapes * shape / even.shapes.max()
-        return Candidate(family, np.log([*shapes, noise / 2]), at.terms)
+        return replace(even, family=family, logs=np.log([*shapes, noise / 2]), terms=at.terms)
 
     narrow = t.NEIGHBOR_SHAPE * data.count ** (1 / len(at.shapes)) / np.array(t.NARROW_STARTS)
     starts = [start(at.family, r) for r in narrow if r > t.CLEARLY_NARROWER * at.shapes.max()]
@@ -95,6 +98,46 @@ def _look_closer(tuning: _Tuning) -> str | None:
         return None
     tuning.go_on(data.on_blocks(other.candidate), other.candidate)
     return "A narrower or rougher kernel found structure in what had looked like noise."
+
+
+def _screen_inputs(tuning: _Tuning) -> str | None:
+    """Among many inputs, the idle ones hide those that matter. So start from the latter alone."""
+    data, at, search = tuning.data, tuning.best.candidate, tuning.search
+    if not (data.given.adapt and data.is_free and len(at.shapes) > 2) or data.places:
+        return None
+    rows = np.random.default_rng(0).permutation(data.count)[: t.SCREEN_ROWS]
+    values = data.columns[rows, 0]
+    along = values[np.argsort(data.points[rows], axis=0, kind="stable")]
+    scores = 1 - np.square(np.diff(along, axis=0)).mean(axis=0) / (2 * values.var() or 1)
+    active = scores * math.sqrt(len(values)) > t.SCREEN_SCORE
+    if active.all() or not active.any():
+        return None
+    logs = np.append(
+        np.log(np.where(active, t.ACTIVE_SHAPES[1], t.IDLE_SHAPE)), data.start().logs[-1]
+    )
+    start = replace(at, logs=logs, per_axis=True)
+    quick = data.on_blocks(start, quick=True)
+    best = quick.descend(start)
+    while len(idle := np.flatnonzero(~best.candidate.active)):
+        tries = [
+            best.candidate.with_shape(k, shape) for k in idle.tolist() for shape in t.ACTIVE_SHAPES
+        ]
+        richer = min(map(quick.first_solvable, tries), key=lambda scored: scored.score.value)
+        if richer.score.value > best.score.value - t.CLEAR_GAIN:
+            break
+        if (richer := quick.descend(richer.candidate, best.cost)).cost > best.cost:
+            break
+        best = richer
+    bar = tuning.best.cost - t.CLEAR_GAIN
+    if search.descend(best.candidate, bar).cost > bar:
+        return None
+    tuning.go_on(data.on_blocks(best.candidate), best.candidate)
+    count = best.candidate.active.sum()
+    return f"The values depend on {count} of the {len(active)} inputs." if len(idle) else None
+
+
+def _turn_axes(tuning: _Tuning) -> None:
+    tuning.best = _turned(tuning.data, tuning.search, tuning.best)
 
 
 def _use_all_data(tuning: _Tuning) -> str | None:
@@ -131,13 +174,49 @@ def _choose_kernel(tuning: _Tuning) -> str | None:
     return _use_all_data(tuning) if math.isinf(tuning.best.candidate.family.smoothness) else None
 
 
+def _question_noise(tuning: _Tuning) -> str | None:
+    """Noise passes for structure as fine as the points' spacing. Find how much of it may have."""
+    data, best = tuning.data, tuning.best
+    if (
+        not (data.given.adapt and tuning.search.free_ridge)
+        or data.sample.noise.is_known
+        or tuning.has_all
+    ):
+        return None
+    # The variance with which the other points predict a value: the last ones come nearest to it.
+    unknown = math.exp(2 * np.quantile(best.score.log_sd, 0.25))
+    if best.score.amplitude * best.candidate.ridge > t.DOUBTFUL_NOISE * unknown:
+        return None
+    for share in t.NOISE_SHARES:
+        search = replace(tuning.search, variance=share * unknown)
+        start = best.candidate.with_ridge(share * unknown / best.score.amplitude)
+        found = search.descend(start, best.cost + t.HOPELESS)
+        if (
+            found.cost < best.cost + t.HOPELESS
+            and not data.given.family
+            and data.count <= t.EXACT_POINTS
+        ):
+            found = search.best_kernel(found)
+        if found.cost < best.cost:
+            tuning.best = tuning.search.descend(found.candidate)
+            return "What had looked like fine structure is likelier as noise."
+        if found.cost < best.cost + t.STILL_LIKELY:
+            break
+    # The bound lies between this share and the one before.
+    tuning.doubt = 1.5 * share * unknown * data.spread**2
+    return f"Noise of sd up to {math.sqrt(tuning.doubt):.2g} cannot be ruled out."
+
+
 STAGES = (
     _choose_trend,
     _choose_axes,
     _use_more_blocks,
     _look_closer,
+    _screen_inputs,
+    _turn_axes,
     _use_all_data,
     _choose_kernel,
+    _question_noise,
 )
 
 
@@ -161,7 +240,7 @@ def tune(sample: Sample, given: ModelOptions, refine: bool = True) -> Tuned:
         for done, stage in enumerate(STAGES):
             report("tuning", done / len(STAGES))
             decisions.append(stage(tuning))
-        tuned = _conclude(tuning)
+        tuned = _vary_width(data, _conclude(tuning))
     return replace(tuned, decisions=(*filter(None, decisions), *tuned.decisions))
 
 
@@ -169,22 +248,59 @@ def _with_axes(data: Unitless, search: Search, best: Scored) -> Scored:
     """With a shape for each axis, if that is asked for or clearly better."""
     extra, scaling = len(best.candidate.shapes) - 1, data.given.scaling
     tied = scaling in ("equal", "range") or not search.free_shape
-    if tied or not extra or best.candidate.per_axis:
+    if tied or not extra or best.candidate.per_axis or data.places:
         return best
     bar = math.inf if scaling else best.cost - t.CLEAR_GAIN - extra
     free = search.descend(replace(best.candidate, per_axis=True), bar)
     return free if free.cost < bar else best
 
 
+def _turned(data: Unitless, search: Search, best: Scored) -> Scored:
+    """With the plane's metric free to turn, if that is clearly better."""
+    at, has_plane = best.candidate, data.places > 1 or len(best.candidate.shapes) == 2
+    if not (data.given.adapt and data.is_free and has_plane) or at.shear is not None:
+        return best
+    bar = best.cost - t.TURN_GAIN - (not at.per_axis)
+    turned = search.descend(replace(at, per_axis=at.per_axis or not data.places, shear=0.0), bar)
+    return turned if turned.cost < bar else best
+
+
+def _vary_width(data: Unitless, tuned: Tuned) -> Tuned:
+    given, prior = data.given, tuned.prior
+    may_vary = given.adapt and data.is_free and given.regularization is None and tuned.structured
+    if not may_vary or type(prior.kernel) not in CAN_VARY or data.count < t.FEWEST_TO_VARY:
+        return tuned
+    if np.count_nonzero(prior.coordinates.stretch) > len(t.FIELD_WIDTHS):
+        return tuned
+    if not (found := with_varying_width(data.sample, prior, given.places, not given.family)):
+        return tuned
+    prior, saved = found
+    widths = prior.kernel.widths(prior.coordinates.place(data.sample.X[: t.SCREEN_ROWS]))
+    decision = (
+        f"The kernel's width varies {widths.max() / widths.min():,.0f}-fold, with the profile "
+        f"{prior.kernel.stationary.label}: that takes {saved:.0%} off the squared error at "
+        "held-out points."
+    )
+    variance = prior.regularization * (prior.amplitude or 0.0)
+    prior = replace(prior, doubt=prior.doubt if variance < prior.doubt / 4 else 0.0)
+    return Tuned(prior, variance, True, (*tuned.decisions, decision))
+
+
 def _choose_again(data: Unitless, search: Search, start: Candidate) -> Scored:
     """The choices of axes and kernel, on another likelihood."""
     best = search.descend(start)
-    if start.per_axis and data.given.scaling is None:
+    if (
+        start.per_axis
+        and start.active.all()
+        and start.shear is None
+        and not (data.given.scaling or data.places)
+    ):
         logs = np.append(np.full(len(start.shapes), start.logs[:-1].mean()), start.logs[-1])
         tied = search.descend(replace(start, logs=logs, per_axis=False), best.cost + t.TIED_SLACK)
         best = tied if tied.cost < best.cost + t.CLEAR_GAIN + len(start.shapes) - 1 else best
     else:
         best = _with_axes(data, search, best)
+    best = _turned(data, search, best)
     return best if data.given.family else search.best_kernel(best)
 
 
@@ -206,7 +322,9 @@ def _conclude(tuning: _Tuning) -> Tuned:
         flat = _without_structure(tuning)
         return _flat(data, candidate, flat.score.amplitude * flat.candidate.ridge)
     decisions = [] if given.family else [f"The likeliest kernel is {candidate.family.label}."]
-    if candidate.per_axis and not given.scaling:
+    if candidate.shear is not None:
+        decisions.append("The structure runs at a slant, so the kernel is stretched along it.")
+    elif candidate.per_axis and not (given.scaling or data.places):
         decisions.append("A shape for each axis is clearly likelier than one for all.")
     if tuning.search.free_ridge and not data.variance and candidate.ridge < t.NEARLY_EXACT_RIDGE:
         sharp = tuning.search.evaluate(candidate.with_ridge(t.SMALLEST_RIDGE))
@@ -216,7 +334,8 @@ def _conclude(tuning: _Tuning) -> Tuned:
     amplitude, ridge = best.score.amplitude * data.spread**2, given.regularization
     if ridge is None:
         ridge = 0.0 if exact else best.candidate.ridge
-    return Tuned(data.prior(candidate, ridge, amplitude), ridge * amplitude, True, tuple(decisions))
+    prior = replace(data.prior(candidate, ridge, amplitude), doubt=tuning.doubt, varies=given.adapt)
+    return Tuned(prior, ridge * amplitude, True, tuple(decisions))
 
 
 def _flat(data: Unitless, candidate: Candidate, variance: float) -> Tuned:

@@ -89,3 +89,54 @@ SAME = (2e-3, 1e-6)  # written out again with other rounding
 NEARLY_SAME = (3e-2, 3e-3)  # processed again, or else precise replicates
 COPY_NOISE_RATIO = 100.0  # true replicates would differ by about the noise variance
 COPY_SLAB = 10_000  # rows enough to settle whether a large file has copies
+MIXED_SITES = (
+    0.1  # if this share of the repeated places holds differing values, they are replicates
+)
+
+# Wild values, in robust sd of the gap between a value and the median of its neighbours
+FEWEST_TO_JUDGE = 20  # fewer points say too little about what is normal
+NEIGHBORS = 8  # their median stands up to three wild ones
+SUSPECT_GAP = 3.0  # a larger gap is put to the model
+WILD_MARGIN = 1.5  # beyond √(2 log n) sd, the largest that noise gives among n values
+COMMON_WILD = 0.005  # above this share, two of them side by side are chance
+SUPPORT_GAP = 3.0  # a neighbour that is off the same way by this much supports a value
+SHOULDERS = 3  # one supporter is enough if it is among so many nearest
+WILD_ROUNDS = 2  # the verdicts seldom change after the first
+FAR_OFF = 3.0  # times its neighbours' own spacing: nothing is near enough to judge the point
+JUDGING_SITES = 30  # they predict a value to within a few per cent of what all points would
+STEADY_POINTS = 3000  # so many are not tuned again for a few rows more
+
+# Inputs that do not matter
+SCREEN_SCORE = 3.5  # sd by which values that are adjacent along an input agree; chance is 2e-4
+SCREEN_ROWS = 2000  # enough to see any input that holds 8% of the variance
+ACTIVE_SHAPES = (1.0, 5.0)  # an input is tried as slowly and as quickly varying
+IDLE_SHAPE = 1e-9  # as good as none
+
+# A turned metric
+TURN_GAIN = 4.0  # beyond a shape for each axis; chance gains this much in 1 case of 20
+
+# Doubt about the noise, as shares of the variance with which the other points predict a value
+DOUBTFUL_NOISE = 0.15  # an estimate below this may have mistaken noise for fine structure
+NOISE_SHARES = (0.5, 0.25, 0.12, 0.05)  # tried in turn; interpolating pure noise gives about a half
+HOPELESS = 150.0  # no other kernel makes up for so much
+STILL_LIKELY = 6.0  # the largest noise that costs less than this cannot be ruled out
+
+# A width that varies
+FEWEST_TO_VARY = 60  # fewer points cannot show it in folds
+WIDTH_POINTS = 500  # of a large sample: enough for a smooth field, and quick
+FIELD_ANCHORS = 60  # they hold a field of these widths to a few per cent
+FIELD_SD, FIELD_WIDTHS = 0.6, (0.1, 0.2, 0.3)  # of log ℓ; its lengthscale in 1, 2 and 3-D
+LOOSE_PRECISION = 0.05  # keeps the amplitude, the noise and the mean width finite
+LEAST_ADAPTED_RIDGE = 1e-8  # slopes need more digits than the likelihood itself
+WIDTH_ITERATIONS, WIDTH_PRECISION = 12, 1.5  # later steps gain likelihood and no accuracy
+WIDTH_EARLY, WIDTH_PROMISE = 2, 0.04  # so many steps must take this share off the misses
+WIDTH_FOLDS, WIDTH_TESTS, WIDTH_SITES = 4, 2000, 50  # held-out rows, each kriged from its nearest
+WIDTH_CONFIDENCE = 1.0  # standard errors by which the held-out error must fall
+SUBSET_CONFIDENCE = 3.0  # more, where that gives up what all of a large sample has tuned
+
+# Uncertainty that varies
+SCALE_ROWS = 5000  # leave-one-out misses that set the local scale; rough fits take six times more
+SCALE_NEIGHBORS = (200, 60, 20)  # from broad to local; each level shrinks towards the one before
+SCALE_PSEUDO_POINTS = (2.0, 5.0, 15.0)  # how strongly it shrinks: the likeliest is taken
+SCALE_FREEDOM = 10  # misses have somewhat heavier tails than the normal law
+SCALE_GAIN = 6.0  # a level must gain this much on held-out misses

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pestolab.inputs.coordinates import coordinates_for, inverse_spans
+from pestolab.inputs.coordinates import coordinates_for, unit_scale
 from pestolab.inputs.options import ModelOptions, PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.kernels import KERNELS
@@ -24,10 +24,12 @@ class Unitless:
 
     def __init__(self, sample: Sample, given: ModelOptions) -> None:
         self.sample, self.given, self.count = sample, given, len(sample)
-        self.scale = inverse_spans(sample.X)
+        places = given.places if self.is_free else 0
+        self.scale = unit_scale(sample.X, places)
         self.axes = self.scale > 0
         if not self.axes.any():
             self.axes[0], self.scale[0] = True, 1.0
+        self.places = int(self.axes[:places].sum())
         self.linear = coordinates_for(sample.X, self.scale, "linear")
         self.points = self.linear.place(sample.X)[:, self.axes]
         self.spread = float(sample.y.std()) if np.ptp(sample.y) else 0.0
@@ -40,6 +42,11 @@ class Unitless:
         self.variance = None
         if noise.is_known and self.spread and not self.exact:
             self.variance = noise.mean / self.spread**2
+
+    @property
+    def is_free(self) -> bool:
+        """Whether the user has left the kernel's footprint to the data."""
+        return self.given.shapes is None and self.given.scaling is None
 
     def start(self) -> Candidate:
         """What the user gave, and a plain guess for the rest."""
@@ -54,12 +61,14 @@ class Unitless:
             ridge = 0.0 if self.exact else self.variance or t.START_RIDGE
         logs = np.log([*shapes, max(ridge, t.SMALLEST_RIDGE)])
         terms = self.columns.shape[1] - 1 if given.trend == "linear" else 1
-        return Candidate(given.family or KERNELS[t.START_KERNEL], logs, terms)
+        return Candidate(
+            given.family or KERNELS[t.START_KERNEL], logs, terms, 0 < self.places < len(scale)
+        )
 
     def on_blocks(self, candidate: Candidate, quick: bool = False) -> Search:
         """A search on blocks that are compact for this candidate."""
         factors = self.sample.ridge_factors
-        blocks = BlockLikelihood(self.points, self.columns, factors, candidate.shapes, quick)
+        blocks = BlockLikelihood(self.points, self.columns, factors, candidate.metric, quick)
         return self._search(blocks)
 
     def on_centers(
@@ -73,8 +82,9 @@ class Unitless:
             return None
         sample = replace(self.sample, y=self.columns[:, 0]).take(rows)
         most = min(len(rows) // t.POINTS_A_CENTER, t.MOST_COMPRESSED)
-        prior = self.prior(replace(pilot, logs=pilot.logs + t.RICHER_BASIS), pilot.ridge, 1.0)
-        prior = replace(prior, coordinates=replace(self.linear, stretch=prior.coordinates.stretch))
+        richer = replace(pilot, logs=pilot.logs + t.RICHER_BASIS * np.append(pilot.active, 1))
+        prior = self.prior(richer, pilot.ridge, 1.0)
+        prior = replace(prior, coordinates=replace(prior.coordinates, terms=self.linear.terms))
         growth = grow(sample, prior, PathOptions(), most, reuse=False, give_up=most)
         basis = growth.basis
         if not growth.enough or len(basis.order) <= more_than:
@@ -93,20 +103,25 @@ class Unitless:
         free_ridge = given.regularization is None and not self.exact
         variance = None if given.regularization == 0 else self.variance
         largest = t.LARGEST_SHAPE_A_POINT * self.count
-        return Search(likelihood, given.shapes is None, free_ridge, variance, largest)
+        return Search(likelihood, given.shapes is None, free_ridge, variance, largest, self.places)
 
     def prior(self, candidate: Candidate, ridge: float, amplitude: float) -> Prior:
         """The candidate in the user's units."""
         shapes: Floats = np.zeros(len(self.scale))
-        shapes[self.axes] = candidate.shapes * self.scale[self.axes]
+        rates = np.linalg.norm(candidate.metric, axis=1)
+        shapes[self.axes] = rates * candidate.active * self.scale[self.axes]
         if self.given.shapes is not None:
             shapes = self.given.shapes * self.axes
-        shape = float(shapes.max())
-        if np.allclose(shapes[self.axes] / shape, 1, rtol=1e-9, atol=0) and not candidate.per_axis:
+        shape, free = float(shapes.max()), candidate.per_axis or candidate.shear is not None
+        if np.allclose(shapes[self.axes] / shape, 1, rtol=1e-9, atol=0) and not free:
             scaling, stretch = "equal", self.axes.astype(float)
         else:
-            free = candidate.per_axis or self.given.shapes is not None
+            free = free or self.given.shapes is not None
             scaling, stretch = "per-axis" if free else "range", shapes / shape
         trend = self.given.trend or ("linear" if candidate.terms > 1 else "constant")
         coordinates = coordinates_for(self.sample.X, stretch, trend)
+        if candidate.shear is not None:
+            turn = np.eye(len(shapes))
+            turn[np.ix_(self.axes, self.axes)] = candidate.metric / rates[:, None]
+            coordinates = replace(coordinates, turn=turn)
         return Prior(candidate.family(shape), coordinates, ridge, scaling, trend, amplitude)

@@ -21,7 +21,7 @@ from pestolab_dashboard.cli.options import (
 from pestolab_dashboard.cli.progress import progress_bar
 
 _ONLY_IN_JSON = ("rows", "points", "copies", "dimension")  # other lines say as much
-_SCORES = ("folds", "rmse", "r2")
+_SCORES = ("folds", "rmse", "r2", "in_blocks")
 _LABELS = {"n_centers": "centres", "dof": "degrees of freedom", "sure": "SURE"}
 
 
@@ -151,7 +151,7 @@ def fit(
         if request.grid_files and layout.fixed:
             report["slice"] = layout.held(model.columns.dates)
         if validate or blocks:
-            scores = model.cross_validate(folds, blocks)
+            scores = model.cross_validate(folds, blocks or None)
             report["cross_validation"] = {key: getattr(scores, key) for key in _SCORES}
         if suggest:
             sites = mapping.suggest_sites(model, suggest, layout, mask=request.masking)

@@ -160,7 +160,7 @@ def test_amounts_stay_at_or_above_zero_and_lose_no_accuracy(tmp_path):
     data = mapping.check_data(pd.DataFrame(points[:150], columns=["x", "y"]).assign(v=amount[:150]))
     mapping.fit_map(data).save(tmp_path / "model.pesto")
     floored = pestolab.load(tmp_path / "model.pesto").predict(points[150:])
-    bare = pestolab.fit(points[:150], amount[:150]).predict(points[150:])
+    bare = pestolab.fit(points[:150], amount[:150], places=2).predict(points[150:])
     assert bare.min() < floored.min() == 0
     assert np.all(np.abs(floored - amount[150:]) <= np.abs(bare - amount[150:]) + 1e-9)
     assert mapping.fit_map(data, floor=False).predict(points).min() < 0

@@ -14,6 +14,8 @@ from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import options as o
 
 _SCALES = {"free": {"floor": False}, "floor": {"floor": True}, "log": {"log": True}}
+#: The argument `blocks` for each kind of cross-validation.
+BLOCKS = {AUTO: None, "rows": False, "areas": True}
 _VALIDATED_ROWS = 50_000
 
 
@@ -47,9 +49,9 @@ def epsg(state: State) -> int | None:
 
 
 def validation(state: State, rows: int) -> str:
-    """A key of `VALIDATION`'s options, but never "auto"."""
+    """A key of `VALIDATION`'s options."""
     asked = state.text(o.VALIDATION.key)
-    return asked if asked != AUTO else "rows" if rows <= _VALIDATED_ROWS else o.NONE
+    return o.NONE if asked == AUTO and rows > _VALIDATED_ROWS else asked
 
 
 def column_number(table: Table, name: str) -> str:

@@ -68,7 +68,7 @@ def script(uploads: Uploads, state: State) -> str:
         "print(model.summary())",
     ]
     if (kind := choices.validation(state, len(data))) != o.NONE:
-        scores = _call("cross_validate", "model", blocks=kind == "areas")
+        scores = _call("cross_validate", "model", blocks=choices.BLOCKS[kind])
         lines.append(f'print("Cross-validated RMSE", {scores}.rmse)')
     if "step" in state.given:
         lines.append(f"model = model.at({shown.n_centers})")

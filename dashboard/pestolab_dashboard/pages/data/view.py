@@ -222,7 +222,7 @@ def _show_fit(
     if kind == o.NONE or state.on(o.PAUSED.key):
         jobs.release(state.tab, "scores")
     else:
-        scores = draft.result(work.validation_job(state, fitted.data, model, kind == "areas"))
+        scores = draft.result(work.validation_job(state, fitted.data, model, choices.BLOCKS[kind]))
     if scores:
         title = f"Cross-validation: RMSE {number(scores.rmse)}"
         draft.figures["validation"] = map_pictures.held_out(scores, title)

@@ -142,7 +142,7 @@ def pictures_job(
 
 
 def validation_job(
-    state: State, data: mapping.Measurements, model: mapping.MapModel, areas: bool
+    state: State, data: mapping.Measurements, model: mapping.MapModel, areas: bool | None
 ) -> Job[CrossValidation]:
     key = _fit_key(state, data.columns), areas
     return jobs.ask(state.tab, "scores", key, lambda _: model.cross_validate(blocks=areas))

@@ -1,0 +1,150 @@
+"""Every point as a centre, for rough data of any size.
+
+The points are put in order from coarse to fine, as a rough kernel's greedy selection would. Step j
+is the Gaussian process of the first j, with each place conditioned on a few of them. The curves
+are estimated from a sample of the points at some of the steps, and joined by straight lines.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import solve
+
+from pestolab.inputs.sample import Sample
+from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.cache import digest
+from pestolab.runtime.progress import report
+from pestolab.solvers.expansion import Expansion
+from pestolab.solvers.neighbors import Neighborhoods
+from pestolab.solvers.path import Path, Prior, Solution
+
+# The nearest sites are doubled for as long as that takes this much off the expected error.
+_FEWEST_NEAREST, _MOST_NEAREST, _WORTH_DOUBLING = 24, 384, 0.03
+_TREND_POINTS = 600
+_CURVE_POINTS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class SparseExpansion(Expansion):
+    """Its coefficients are the trend's, and then what the trend leaves of each centre's value."""
+
+    #: What is added to the kernel matrix at each centre.
+    diagonal: Floats
+    nearest: int
+
+    @property
+    def fingerprint(self) -> bytes:
+        return digest(
+            self.kernel, *vars(self.coordinates).values(), self.centers, self.diagonal, self.nearest
+        )
+
+    def weights(self, coefficients: Floats, step: int) -> Floats:
+        return coefficients[: self.terms(step)]
+
+    def surface(self, weights: Floats, Z: Floats) -> Floats:
+        trend = weights[: self.terms(0)] @ self.coordinates.trend(Z)
+        return np.asarray(trend + self.neighborhoods(weights).krige(self.coordinates.place(Z))[0])
+
+    def neighborhoods(self, weights: Floats) -> Neighborhoods:
+        values = weights[self.terms(0) :]
+        sites, ridges = (
+            self.coordinates.place(self.centers[: len(values)]),
+            self.diagonal[: len(values)],
+        )
+        return Neighborhoods(self.kernel, sites, values, ridges, self.nearest, ordered=True)
+
+
+def solve_sparsely(sample: Sample, prior: Prior) -> Solution:
+    report("ordering the points", 0.0)
+    order = coarse_to_fine(prior.coordinates.place(sample.X))
+    sample, lam = sample.take(order), prior.regularization
+    functions = SparseExpansion(
+        prior.kernel, prior.coordinates, sample.X, lam, lam * sample.ridge_factors, _FEWEST_NEAREST
+    )
+    slopes = _trend(sample.take(np.arange(min(len(sample), _TREND_POINTS))), prior)
+    coefficients = np.concatenate([slopes, sample.y - slopes @ prior.coordinates.trend(sample.X)])
+    functions = replace(functions, nearest=_enough_sites(functions.neighborhoods(coefficients)))
+    residual, dof, penalty, _ = estimated_curves(functions, coefficients, sample)
+    path = Path(coefficients, residual, dof, penalty, residual + penalty - sample.noise.mean)
+    return Solution(functions, path, order, "all nodes")
+
+
+def coarse_to_fine(points: Floats) -> Indices:
+    """One point from each empty cell of ever finer grids, and then the last half at random."""
+    rng, n = np.random.default_rng(0), len(points)
+    rows = rng.permutation(n)
+    points = (points[rows] - points.min(axis=0)) / (np.ptp(points, axis=0).max() or 1)
+    mix, picked = rng.random(points.shape[1]), 0
+    for level in range(40):
+        keys = np.floor(points * 4 ** (level / max(points.shape[1], 2)) + np.pi) @ mix
+        # Picked points stand first, so they are the ones found in the cells that they hold.
+        first = np.sort(np.unique(keys, return_index=True)[1])
+        is_picked = np.arange(n) < picked
+        is_picked[first] = True
+        moved = np.argsort(~is_picked, kind="stable")
+        rows, points, picked = rows[moved], points[moved], int(is_picked.sum())
+        if picked > n / 2:
+            break
+    return rows
+
+
+def _trend(coarse: Sample, prior: Prior) -> Floats:
+    """By generalised least squares on the first points, which hold nearly all that bears on it."""
+    matrix = prior.kernel(prior.coordinates.place(coarse.X))
+    matrix[np.diag_indices_from(matrix)] += prior.regularization * coarse.ridge_factors + 1e-8
+    trend = prior.coordinates.trend(coarse.X)
+    weighted = solve(matrix, trend.T, assume_a="pos").T
+    return np.asarray(np.linalg.lstsq(weighted @ trend.T, weighted @ coarse.y)[0])
+
+
+def _enough_sites(near: Neighborhoods) -> int:
+    """Noisy or smooth data, and many dimensions, spread their weights over more sites."""
+    rows = np.linspace(0, len(near.sites) - 1, 40).astype(np.intp)
+
+    def error(nearest: int) -> float:
+        vars(near)["nearest"] = nearest  # the trees stay
+        return float(np.mean(near.leave_one_out(rows)[1] - near.ridges[rows]))
+
+    nearest, before = _FEWEST_NEAREST, error(_FEWEST_NEAREST)
+    while (
+        nearest < _MOST_NEAREST and (after := error(2 * nearest)) < (1 - _WORTH_DOUBLING) * before
+    ):
+        nearest, before = 2 * nearest, after
+    return nearest
+
+
+def estimated_curves(functions: SparseExpansion, coefficients: Floats, sample: Sample) -> Floats:
+    """Rows of residual, dof, SURE's penalty and leave-one-out error. `sample` is in order."""
+    n, sites = len(sample), functions.coordinates.place(sample.X)
+    values = sample.y - coefficients[:-n] @ functions.coordinates.trend(sample.X)
+    noise = np.broadcast_to(sample.noise.variance, n)
+    steps = np.unique(np.maximum(n // np.array([1, 2, 4, 8, 24, 100, 500, 5000, n]), 1))
+    count, sums = _CURVE_POINTS * _FEWEST_NEAREST // min(functions.nearest, 96), []
+    for done, step in enumerate(steps):
+        report("measuring the risk", done / len(steps))
+        near = Neighborhoods(
+            functions.kernel,
+            sites[:step],
+            values[:step],
+            functions.diagonal[:step],
+            functions.nearest,
+        )
+        most = count * (4 if step == n else 1)
+        centers = np.linspace(0, step - 1, min(step, most)).astype(np.intp)
+        others = np.linspace(step, n - 1, min(n - step, most)).astype(np.intp)
+        misses, variances = near.leave_one_out(centers)
+        kept = near.ridges[centers] / variances  # 1 − H_ii
+        off = (
+            np.square(values[others] - near.krige(sites[others])[0]).sum()
+            * (n - step)
+            / max(len(others), 1)
+        )
+        at_centers = [
+            (kept * misses) ** 2,
+            n * (1 - kept),
+            2 * (1 - kept) * noise[centers],
+            misses**2,
+        ]
+        sums.append(step * np.mean(at_centers, axis=1) + [off, 0, 0, off])
+    every = np.arange(1, n + 1)
+    return np.array([np.interp(every, steps, curve) for curve in np.transpose(sums) / n])

@@ -1,0 +1,98 @@
+"""Wild values: those that neither their neighbours nor a model of the other points can explain.
+
+Values that their neighbours support, as on a narrow peak or a cliff, are signal.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from pestolab.inputs.coordinates import unit_scale
+from pestolab.inputs.sample import Sample
+from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.parallel import in_parallel
+from pestolab.solvers.neighbors import Neighborhoods
+from pestolab.tuning import thresholds as t
+from pestolab.tuning.stages import Tuned
+
+
+def find_wild(
+    sample: Sample, places: int, tune: Callable[[Sample], Tuned]
+) -> tuple[Indices, Tuned]:
+    """The wild rows, and the tuning without them."""
+    n, is_exact = len(sample), sample.noise.is_known and not sample.noise.mean
+    if n < t.FEWEST_TO_JUDGE or is_exact:
+        return np.arange(0), tune(sample)
+    suspects, near, gaps = _suspects(sample, places)
+    bar = math.sqrt(2 * math.log(n)) + t.WILD_MARGIN
+    wild = suspects[_stand_alone(gaps[suspects], gaps[near], bar, n)]
+    for _ in range(t.WILD_ROUNDS):
+        tuned = tune(sample.take(np.delete(np.arange(n), wild)))
+        if not len(suspects) or not tuned.prior.amplitude:
+            return wild, tuned
+        kriging = Neighborhoods.of(sample, tuned.prior, t.JUDGING_SITES, fitted_without=suspects)
+        rows, scores = np.union1d(suspects, near), np.zeros(n)
+        misses, variances = kriging.leave_one_out(rows, ignored=suspects)
+        scores[rows] = misses / np.sqrt(tuned.prior.amplitude * variances)
+        # Where the model misses the other points by more than it expects, it may miss this one too.
+        others = ~np.isin(near, suspects)
+        local = np.sqrt(
+            (1 + np.square(scores[near] * others).sum(axis=1)) / (1 + others.sum(axis=1))
+        )
+        judged = suspects[
+            _stand_alone(scores[suspects] / np.maximum(local, 1), scores[near], bar, n)
+        ]
+        # A few rows that come back cannot move the tuning of a large sample.
+        if np.array_equal(judged, wild) or (n > t.STEADY_POINTS and np.isin(judged, wild).all()):
+            return judged, tuned
+        wild = judged
+    return wild, tune(sample.take(np.delete(np.arange(n), wild)))
+
+
+def _suspects(sample: Sample, places: int) -> tuple[Indices, Indices, Floats]:
+    """The rows that stand out; their neighbours; and each row's gap to its own, in robust sd."""
+    points, y = sample.X * unit_scale(sample.X, places), sample.y
+    tree, gaps, spacings = (
+        KDTree(points, balanced_tree=False),
+        np.empty(len(y)),
+        np.empty((2, len(y))),
+    )
+
+    def neighbors(rows: Indices) -> Indices:
+        # In many dimensions the exact nearest take long to find, and are hardly nearer.
+        distances, near = tree.query(points[rows], t.NEIGHBORS + 1, eps=max(points.shape[1] - 3, 0))
+        spacings[:, rows] = distances[:, 1], distances[:, -1]
+        others = np.argsort(near == rows[:, None], axis=1, kind="stable")[:, :-1]
+        return np.take_along_axis(near, others, 1)
+
+    def fill(part: slice) -> None:
+        rows = tree.indices[part]  # in this order, the tree stays in the processor's cache
+        gaps[rows] = y[rows] - np.median(y[neighbors(rows)], axis=1)
+
+    in_parallel(fill, chunks(len(y), 1, 2**14))
+    gaps /= np.sqrt(np.maximum(sample.ridge_factors, 1))
+    # Unlike the median, this quantile survives values that are mostly equal.
+    gaps /= np.quantile(np.abs(gaps), 0.85) / 1.44 or np.inf
+    rows = np.flatnonzero(np.abs(gaps) > t.SUSPECT_GAP)
+    near = neighbors(rows)
+    # A point far from the others has nothing to contradict it.
+    judged = spacings[0, rows] <= t.FAR_OFF * np.median(spacings[1, near], axis=1)
+    return rows[judged], near[judged], gaps
+
+
+def _stand_alone(own: Floats, around: Floats, bar: float, n: int) -> NDArray[np.bool_]:
+    """Which scores pass the bar with no more support from those around than chance gives."""
+    is_far, leans = np.abs(own) > bar, around * np.sign(own)[:, None]
+    agree = leans > t.SUPPORT_GAP
+    lone = np.count_nonzero(is_far & ~agree.any(axis=1))
+    if lone > max(1, t.COMMON_WILD * n):
+        return np.asarray(is_far & (agree.sum(axis=1) < 3))
+    # A real peak has shoulders. Two huge values side by side, with none, are two slips.
+    twins = (np.minimum(leans, np.abs(own)[:, None]) > 2 * bar) & (
+        np.abs(leans / own[:, None] - 1.25) < 0.75
+    )
+    support = agree.sum(axis=1) + (agree & ~twins)[:, : t.SHOULDERS].any(axis=1)
+    return np.asarray(is_far & (support < 2))
