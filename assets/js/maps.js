@@ -93,9 +93,10 @@ function paintNodes(context, figure, at, side) {
 function paintCenters(context, figure, at, side) {
   const centers = inView(figure.centers, at);
   const largest = figure.centerScale * Math.min(side / 65, side / Math.sqrt(centers.length + 1) / 5);
-  const numbered = centers.length <= CROWD ? CROWD : centers.length <= 400 ? NUMBERED : 0;
   const inTalk = document.documentElement.classList.contains("presenting");
   const badge = inTalk ? 0.74 * rem() : figure.centerScale * Math.min(Math.max(side / 42, 6), 12);
+  const isRoomy = centers.length <= Math.min(CROWD, inTalk ? (side / badge) ** 2 / 32 : CROWD);
+  const numbered = isRoomy ? CROWD : centers.length <= 400 ? NUMBERED : 0;
   const radiusOf = (index) => badge * (index < 99 ? 1 : 1.3);
   const badges = [];
   for (const center of centers.slice(0, numbered)) {

@@ -4,7 +4,8 @@ import * as address from "./address.js";
 import { add, all, isShown } from "./dom.js";
 import { isForControl } from "./player.js";
 
-const KEPT = ".headline, .step-bar, .run-bar, .fault";
+// What stays in view: the headline with whatever shares its line, and the bars.
+const KEPT = ":not(main, .column):has(> .headline), :is(main, .column) > .headline, .step-bar, .run-bar, .fault";
 let shown = "";
 // The panels of the whole page, when it was last in view.
 let offered = [];
@@ -60,6 +61,8 @@ export function showFocus({ figures, values, refreshMs }) {
   const names = chosen.map(nameOf).join();
   if (names !== shown || main.dataset.focused === undefined) arrange(main, chosen);
   shown = names;
+  const isStacked = chosen.length === 2 && chosen[0].parentElement === chosen[1].parentElement && getComputedStyle(chosen[0].parentElement).flexDirection === "column";
+  main.classList.toggle("stacked", isStacked);
   if (!chosen.length && refreshMs === null && address.query.focus === values.focus) address.amend({ focus: null });
 }
 

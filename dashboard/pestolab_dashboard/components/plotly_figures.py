@@ -375,7 +375,7 @@ def _map(figure: Map, theme: Theme) -> Json:
     margins = 42 + _extra_room(figure.extent[2:]), 46 + _extra_room(figure.colors.span), 8, 36
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
     if not figure.ticks:
-        margins = 10, margins[1] + (20 if figure.colors.label else 4), 10, 10
+        margins = 10, margins[1] + (28 if figure.colors.label else 12), 10, 10
         free["visible"] = False
     layout: Json = _layout(theme, margins) | {
         "xaxis": _axis(Axis(figure.x_label, span=(left, right), dates=figure.dates[0]), theme)
@@ -385,6 +385,9 @@ def _map(figure: Map, theme: Theme) -> Json:
         "coloraxis": _color_axis(figure.colors, theme),
         "hovermode": False,
     }
+    if not figure.ticks:
+        # Clear of the large numbers of centres on the edge.
+        layout["coloraxis"]["colorbar"]["xpad"] = 10 * theme.scale
     layout["xaxis"] |= {"constraintoward": "right", "tickangle": 0}
     if max(abs(bottom), abs(top)) >= 100 or top - bottom < 0.2:
         layout["yaxis"]["automargin"] = True
