@@ -4,6 +4,8 @@ import xml.etree.ElementTree as ElementTree
 from PIL import Image
 
 from live import running_server
+from pestolab.experiments.runs import run
+from pestolab.experiments.setting import setting
 from pestolab_dashboard.talks.tour import TOUR
 
 
@@ -67,11 +69,17 @@ def test_figure_exports(tab, tmp_path):
 
 
 def test_the_exported_page_works_offline(tab, new_tab, tmp_path):
-    exported = tab.open().download("html", tmp_path)
+    exported = tab.open("/?third=power&step=20&zoom=0,0.5,0,0.5").download("html", tmp_path)
     assert exported.stat().st_size <= 10_000_000
     offline = new_tab(exported.as_uri(), offline=True).open("")
     assert offline.page.inner_text(".headline") == tab.text("headline")
-    at_stop = offline.pixels("fit")
+    result = run(setting())
+    for jump, step in (("SURE stop", result.fit.n_centers), ("Best step", result.best_step)):
+        offline.click(jump).page.get_by_text(f"Fit with {step} centres").wait_for()
+    before = offline.pixels("fit")
     offline.page.fill("[data-step]", "5")
     offline.page.get_by_text("Fit with 5 centres").wait_for()
-    assert offline.pixels("fit") != at_stop
+    assert offline.pixels("fit") != before
+    right_edge = "document.querySelector('.plot').layout.xaxis.range[1]"
+    assert offline.page.evaluate(right_edge) < 0.6
+    offline.click("Reset zoom").page.wait_for_function(f"{right_edge} > 1")

@@ -2,8 +2,7 @@
 
 import textwrap
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
@@ -48,8 +47,18 @@ _DPI = 300
 # The heights of a row of charts and of a legend's line, in inches.
 _CHART_ROW, _LEGEND_ROW = 2.4, 0.14
 _TYPE = 7.5
-# Lines of one colour are told apart by these.
-_DASHES = ((4, 2), (1, 1.5), (6, 2, 1, 2), (10, 2), (4, 2, 1, 2, 1, 2), (1, 4), (1, 0))
+# Marks and levels are told apart by these, in black and white too.
+_DASHES = (
+    (4, 2),
+    (1, 1.5),
+    (6, 2, 1, 2),
+    (10, 2),
+    (4, 2, 1, 2, 1, 2),
+    (1, 4),
+    (2.5, 2.5),
+    (8, 5),
+    (8, 2, 3, 2),
+)
 _CENTERED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 # As on screen: all of a few centres carry their number, and only the earliest of a crowd.
 _FEW, _EARLIEST, _CROWD = 36, 12, 400
@@ -318,11 +327,9 @@ def _chart(axes: Axes, chart: Chart) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     for series in chart.series:
         _series(axes, series)
-    dashes = defaultdict[str, Iterator[tuple[float, ...]]](lambda: cycle(_DASHES))
-    for rule in chain[Mark | Level](chart.marks, chart.levels):
+    for rule, dashes in zip(chain[Mark | Level](chart.marks, chart.levels), cycle(_DASHES)):
         line = axes.axvline(rule.x) if isinstance(rule, Mark) else axes.axhline(rule.y)
-        stroke = {"color": _ROLES[rule.color], "dashes": next(dashes[rule.color]), "linewidth": 0.8}
-        line.set(**stroke, label=_plain(rule.label))
+        line.set(color=_ROLES[rule.color], dashes=dashes, linewidth=0.8, label=_plain(rule.label))
     if chart.cursor:
         label = f"Step {chart.cursor}"
         axes.axvline(chart.cursor, color=_ROLES["ink"], alpha=0.55, lw=1.2, zorder=1.9, label=label)

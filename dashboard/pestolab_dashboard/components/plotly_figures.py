@@ -341,7 +341,7 @@ def _chart(chart: Chart, theme: Theme) -> Json:
     linked = chart.cells is not None or any(series.links for series in chart.series)
     marks = sorted((m for m in chart.marks if np.isfinite(m.x)), key=lambda mark: mark.x)
     levels = [level for level in chart.levels if np.isfinite(level.y)]
-    layout: Json = _layout(theme, (58, 14, 6, 40 if theme.presenting else 38)) | {
+    layout: Json = _layout(theme, (68, 14, 6, 40) if theme.presenting else (58, 14, 6, 38)) | {
         "xaxis": _axis(chart.x, theme),
         "yaxis": _axis(chart.y, theme),
         "hovermode": "x unified" if chart.by_step and not linked else "closest",

@@ -40,7 +40,9 @@ print(published().to_string())
 def _layout() -> Native:
     tables = [
         run_bar.run_bar(ui.tabs(TABLE)),
-        slots.card(slots.text_slot("title", "h3"), slots.part_slot("table"), css="fills"),
+        slots.card(
+            slots.text_slot("title", "h3"), slots.part_slot("table"), css="fills", name="table"
+        ),
         ui.element("p", _KEY, css="note"),
     ]
     figures = [

@@ -66,7 +66,7 @@ def _preset(preset: Preset) -> Native:
 
 def _start() -> Native:
     presets = ui.element("div", *map(_preset, PRESETS.values()), css="presets")
-    saved = slots.card(html.H3("Saved sweeps"), slots.part_slot("saved"), css="fills")
+    saved = slots.card(html.H3("Saved sweeps"), slots.part_slot("saved"), css="fills", name="saved")
     return ui.when("start", presets, saved)
 
 
@@ -81,7 +81,7 @@ def layout() -> Native:
         slots.part_slot("choices", "choices"),
         _start(),
         slots.strip(slots.figure_slot("chart")),
-        ui.when("table", slots.card(slots.part_slot("table"), css="fills")),
+        ui.when("table", slots.card(slots.part_slot("table"), css="fills", name="table")),
         ui.when("blank", ui.element("div", slots.text_slot("blank", "p"), css="card empty")),
         slots.text_slot("note", "p", "note"),
         ui.when("valid", command),
