@@ -13,9 +13,11 @@ from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
 from pestolab.mapping.stated_errors import noise_to_assume
 from pestolab.mapping.transforms import TRANSFORMS
+from pestolab.runtime.arrays import Floats
 
 ROUGH_ROWS = 500
 
+_FAR_EXTENTS = 20
 _GLOBE_AXES = ("km east of the centre", "km north of the centre", "km above the centre")
 
 
@@ -51,6 +53,7 @@ def fit_map(
     names = (*_GLOBE_AXES, *columns.inputs[2:]) if globe else columns.inputs
     points = pd.DataFrame(globe.embed(data.points) if globe else data.points, columns=names)
     values = transform.forward(data.values)
+    options |= _footprint_without_strays(data, points, values, options)
     warning = ""
     if columns.error:
         errors, warning = noise_to_assume(points, values, errors, columns, options)
@@ -77,3 +80,19 @@ def _is_plan(data: Measurements) -> bool:
 def rough_map(data: Measurements, **options: Any) -> MapModel:
     """A first look, from a few hundred rows, with the extent and mask of all the data."""
     return fit_map(data.subsample(ROUGH_ROWS), **options)
+
+
+def _footprint_without_strays(
+    data: Measurements, points: pd.DataFrame, values: Floats, options: dict[str, Any]
+) -> dict[str, Any]:
+    """The kernel and shape that suit the other points, where strays are very far off.
+
+    A shape is sought on the scale of all points, on which the others would then be one dot.
+    """
+    near = ~np.isin(data.rows, data.check.stray_rows)
+    is_dot = np.ptp(data.points, axis=0) > _FAR_EXTENTS * np.ptp(data.points[near], axis=0)
+    if not is_dot.any() or options.get("shape") is not None:
+        return {}
+    trial = fitting.fit(points[near], values[near], **options | {"max_centers": 1, "start": None})
+    shapes = np.ravel(trial.shape)  # an axis that does not matter has shape 0
+    return {"kernel": trial.kernel.name, "shape": np.maximum(shapes, 1e-9 * shapes.max())}

@@ -125,9 +125,8 @@ def fit(
         )
         data = mapping.check_data(table, columns, keep_strays=keep_strays)
         layout = request.layout(data)
-        targets = (
-            read_table(at, decimal=reading["decimal"], dates=reading["dates"]) if at else table
-        )
+        notation = {key: reading[key] for key in ("decimal", "dates", "no_data")}
+        targets = read_table(at, **notation) if at else table
         if at:
             table_points(targets, columns.inputs, columns.geographic, dates=data.columns.dates)
 
