@@ -134,3 +134,17 @@ def test_the_commands_import_nothing_heavy_until_they_run():
     code = "import sys, pestolab_dashboard.cli; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "click" in modules.split() and "numpy" not in modules.split()
+
+
+def test_a_question_names_the_options_that_answer_it():
+    rows = "".join(f"01/{month:02}/2024,{month**2}\n" for month in range(1, 13))
+    Path("months.csv").write_text("date,level\n" + rows)
+    assert "--dates day-first or --dates month-first" in run("fit months.csv").stderr
+    assert "from 2024-01-01 to 2024-12-01" in run("fit months.csv --dates day-first").stdout
+
+
+def test_greek_letters_pass_through_a_western_code_page(survey):
+    survey.rename(columns={"zinc": "δ"}).to_csv("greek.csv", index=False)
+    for command in ("fit greek.csv", "fit --help"):
+        result = CliRunner(charset="cp1252").invoke(main, command, catch_exceptions=False)
+        assert result.exit_code == 0 and "\\u03b" in result.stdout

@@ -17,6 +17,7 @@ COMMENT = r"[ \t]*(?:#(?!N/A|NV\b|[A-Z/0]+[!?])|%|//|```)[#%]*"
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # a tie goes to the first
 _VOTING_ROWS = 200
 _GLUED = re.compile(r"[,;|]-?\d")
+_SPACED = re.compile(r"(?:^|\s)[-+\d.,eE]+ +[-+\d.,eE]+(?:\s|$)")  # two numbers with no tab between
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[\W_]*|°.*|deg\w*|[kcmµ]?[mgs]|met(er|re)s?|ft|pp[mb]|[mµ]?gal|\S+/\S+", re.I
 )
@@ -102,7 +103,8 @@ def _score(lines: Sequence[str], separator: str) -> int:
     cells = [(cell, cell_kind(cell)) for row in rows for cell in row]
     # Where another separator is the true one, spaces leave its cells glued together.
     glued = [cell for cell, kind in cells if kind in ("text", "amount") and _GLUED.search(cell)]
-    if separator == SPACES and len(glued) >= len(rows):
+    is_tabbed = all("\t" in line.strip() and not _SPACED.search(line) for line in lines[-9:])
+    if separator == SPACES and (len(glued) >= len(rows) or is_tabbed):
         return 0
     return sum(sum(map(str.isdigit, cell)) for cell, kind in cells if kind != "text")
 
@@ -141,7 +143,7 @@ def _header(
 ) -> tuple[int, tuple[str, ...] | None]:
     """The line that names the columns, and the names; (-1, None) if there is none."""
     used = max(index + 1 for index, cells in enumerate(columns) if any(map(str.strip, cells)))
-    candidates = []
+    candidates, last = [], [cells[-1] for cells in columns]
     for index, (line, hidden) in enumerate(zip(above, comments, strict=True)):
         row = _names(re.sub(f"^{COMMENT}", "", line) if hidden else line, separator, used)
         if hidden and len(row) == used - 1 and _labels_rows(columns[0]):
@@ -150,8 +152,17 @@ def _header(
         fits = used <= len(row) and not any(row[len(columns) :])
         # Names may be years, but a fraction gives a row of data away.
         has_fraction = any(is_number(cell) and not cell.isdigit() for cell in row)
+        # So does a date above dates.
+        is_dated = any(
+            cell_kind(a) == cell_kind(b) == "date" for a, b in zip(row, last, strict=False)
+        )
         is_title = len(words) < min(2, used) and not (words and fits and all(row[1:]))
-        if is_title or (has_fraction and len(words) <= used / 2) or (hidden and not fits):
+        if (
+            is_title
+            or is_dated
+            or (has_fraction and len(words) <= used / 2)
+            or (hidden and not fits)
+        ):
             continue
         candidates.append(((fits, not _is_units(row), not hidden, len(words), index), row))
     if not candidates:

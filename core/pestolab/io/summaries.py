@@ -48,7 +48,8 @@ def _footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
             continue  # such labels are the data's own
         sure, likely = _statistics(numbers[-count:], numbers[:-count])
         sure |= named[-count:]
-        if np.all(remark[-count:] | (sure.any() & (sure | likely | spread[-count:]))):
+        follows = np.maximum.accumulate(sure) & spread[-count:]  # before them, SD may be a state
+        if np.all(remark[-count:] | sure | follows | (sure.any() & likely)):
             return count
     return 0
 

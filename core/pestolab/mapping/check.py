@@ -138,9 +138,9 @@ def check_data(
         notes += said
     gap = _MAP_GAP if d > 1 else _CURVE_GAP
     stray = np.any([far_off(column, gap) for column in points.T], axis=0)
+    keep_strays = keep_strays or bool(stray.any() and not np.ptp(points[~stray], axis=0).all())
     outside = stray & (not keep_strays)
-    if not np.ptp(shown := points[~outside], axis=0).all():
-        shown, outside, keep_strays = points, np.zeros_like(stray), True
+    shown = points[~outside] if outside.any() else points
     repeats = _duplicates(points)
     spacing = np.ptp(shown, axis=0) / len(points) ** (1 / d)
     skew = pd.Series(values / (np.abs(values).max() or 1)).skew()

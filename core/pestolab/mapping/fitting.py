@@ -11,7 +11,7 @@ from pestolab.errors import InputError
 from pestolab.mapping import headings
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
-from pestolab.mapping.stated_errors import noise_to_assume
+from pestolab.mapping.stated_errors import MODEL_OPTIONS, noise_to_assume
 from pestolab.mapping.transforms import TRANSFORMS
 from pestolab.runtime.arrays import Floats
 
@@ -93,6 +93,7 @@ def _footprint_without_strays(
     is_dot = np.ptp(data.points, axis=0) > _FAR_EXTENTS * np.ptp(data.points[near], axis=0)
     if not is_dot.any() or options.get("shape") is not None:
         return {}
-    trial = fitting.fit(points[near], values[near], **options | {"max_centers": 1, "start": None})
+    model = {key: options[key] for key in ("method", *MODEL_OPTIONS) if key in options}
+    trial = fitting.fit(points[near], values[near], max_centers=1, adapt=False, **model)
     shapes = np.ravel(trial.shape)  # an axis that does not matter has shape 0
     return {"kernel": trial.kernel.name, "shape": np.maximum(shapes, 1e-9 * shapes.max())}

@@ -23,19 +23,21 @@ def no_data(column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
     `points` are the places of measured values. Without them the column is an input, which a design
     may well repeat far from the rest, so that only the form of a number tells.
     """
-    levels, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    levels = np.unique(column)
+    levels = levels[: np.searchsorted(levels, np.nan)]
     ends = {*levels[:_MOST_CODES].tolist(), *levels[-_MOST_CODES:].tolist()}
     formed = [level for level in ends if _CODE_FORM.fullmatch(f"{level:.10g}")]
-    rest = levels[~np.isin(levels, formed)]
+    rest = np.delete(levels, np.searchsorted(levels, formed))
     codes = []
-    for level in (*formed, *np.tile([-np.inf, np.inf], _MOST_CODES)):
+    for level in (*formed, *([] if points is None else [-np.inf, np.inf] * _MOST_CODES)):
         if len(rest) < (2 if level in formed else 6):
             continue
         has_form = level in formed
         level = level if has_form else float(np.clip(level, rest[0], rest[-1]))
-        others, repeats = rest[rest != level], counts[np.searchsorted(levels, level)]
+        others = rest[int(level == rest[0]) : len(rest) - int(level == rest[-1])]
+        repeats = np.count_nonzero(column == level)
         gap = max(others[0] - level, level - others[-1])
-        far = gap / np.ptp(others)
+        far = gap / (others[-1] - others[0])
         # Below amounts, a code need only be clear of the few smallest.
         is_negative = level < 0 <= others[0] and gap > 2 * np.ptp(others[:5])
         if has_form and abs(level) >= 999:

@@ -65,19 +65,20 @@ def _gain(known: Floats, further: Floats) -> float:
         return 0.0
     both = np.column_stack([known, further])[filled]
     after = min(_left_over(both, weight) for weight in _WEIGHTS)
-    by_chance = max(0.5, 5 / np.sqrt(len(both)))
-    return float(np.log((_left_over(both[:, :-1]) + 1e-3) / (after + 1e-3)) / by_chance)
+    by_chance = max(0.5, 5.5 / np.sqrt(len(both)))
+    before = min(_left_over(both[:, :-1]), 1)
+    return float(np.log((before + 1e-3) / (after + 1e-3)) / by_chance)
 
 
 @cached
 def _left_over(columns: Floats, weight: float = 1.0) -> float:
     """The share of the first column's variance that its neighbours in the others leave."""
     columns = columns[~np.isnan(columns).any(axis=1) & ~no_data(columns[:, 0], columns[:, 1:])]
-    # Ranks know no units, and no wild values. A copy of a row would predict it for nothing.
-    ranks = pd.DataFrame(columns).drop_duplicates().rank().to_numpy()
-    if len(ranks) < _LEAST_ROWS or not ranks[:, 0].var():
+    rows = pd.DataFrame(columns).drop_duplicates()  # a copy would predict its row for nothing
+    values = rows[0].clip(*rows[0].quantile([0.05, 0.95])).to_numpy()  # which tames wild ones
+    if len(rows) < _LEAST_ROWS or not np.ptp(values):
         return 0.0
-    values, points = ranks[:, 0], ranks[:, 1:] * [*[1.0] * (ranks.shape[1] - 2), weight]
+    points = rows.iloc[:, 1:].rank().to_numpy() * [*[1.0] * (rows.shape[1] - 2), weight]
     # Among rows at one place, the order of the file must not choose the neighbours.
     points = points + np.random.default_rng(0).normal(0, 1e-3, points.shape)
     nearest = KDTree(points).query(points, k=_NEIGHBOURS + 1)[1][:, 1:]

@@ -11,8 +11,10 @@ from pestolab.mapping.columns import Columns
 from pestolab.methods import METHODS
 from pestolab.runtime.arrays import Floats
 
+#: The options of a fit that its trial fits share.
+MODEL_OPTIONS = ("kernel", "shape", "scaling", "trend", "places")
+
 _TRIAL_ROWS = 2_000
-_MODEL_OPTIONS = ("kernel", "shape", "scaling", "trend", "places")
 _QUARTILE = 0.6745  # half of all Gaussian errors are within so many sd
 _CLEAR_DEVIANCE = 20.0
 
@@ -21,7 +23,7 @@ def noise_to_assume(
     points: pd.DataFrame, values: Floats, errors: Floats, columns: Columns, options: dict[str, Any]
 ) -> tuple[Floats | None, str]:
     """The errors to fit with, and what to tell the user. Only a guessed column is set aside."""
-    model = {key: options[key] for key in _MODEL_OPTIONS if key in options}
+    model = {key: options[key] for key in MODEL_OPTIONS if key in options}
     rows = np.sort(np.random.default_rng(0).permutation(len(values))[:_TRIAL_ROWS])
 
     def misses(noise: Floats | None) -> Floats:

@@ -1,6 +1,8 @@
 """The `pestolab` command. Commands import NumPy and Dash only when run, so that help is instant."""
 
+import io
 import signal
+import sys
 from typing import Any
 
 import click
@@ -15,6 +17,8 @@ from pestolab_dashboard.cli.sweep import sweep
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that does not name a command opens the dashboard."""
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no Greek letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         if not args or args[0] not in {*self.commands, *ctx.help_option_names, "--version"}:
             args = [str(serve.name), *args]
         return super().parse_args(ctx, args)
@@ -32,7 +36,11 @@ class _Commands(click.Group):
             raise
         except (ValueError, OSError) as error:
             from pestolab.errors import InputError
+            from pestolab.io.cells import AmbiguityError
 
+            if isinstance(error, AmbiguityError):
+                answers = " or ".join(f"--{error.option} {answer}" for answer in error.answers)
+                raise click.ClickException(f"{error} with {answers}") from error
             if isinstance(error, InputError | OSError) and not isinstance(error, BrokenPipeError):
                 raise click.ClickException(str(error)) from error
             raise

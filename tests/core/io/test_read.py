@@ -1,7 +1,9 @@
+import gzip
 import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from pestolab.errors import InputError
@@ -130,6 +132,9 @@ def test_spellings_of_a_gap(load, gap):
         ("x y z\n1 2\n" + BODY.replace(",", " "), r"row 2 has 2 of 3 cells"),
         ("x y z w\n" + BODY.replace(",", " ") + "1 2 3 4\n", r"cells"),
         ("x,y,z\n" + BODY + '1,2,"3\n' + BODY, r"row 6 opens a quote"),
+        ('x,y,note\n1,2,a\n3,4,"\n5,6,"\n7,8,b', r"row 3 opens a quote that takes in"),
+        ("x;y;z\n181.385;330.115;231\n182.497;330.345;232\n", "decimal or a thousands"),
+        ("day,v\n2024-01-01,about 3\n2024-01-02,4\n2024-01-03,5\n", "row 2, column 'v'"),
         ("x,y,z\n", "no rows of numbers"),
         ("", "no rows of numbers"),
         (bytes(range(256)) * 9, "not a text table|no rows"),
@@ -248,3 +253,63 @@ def test_mangled_files_give_a_table_or_an_input_error(load, seed):
         except InputError as error:
             assert "\n" not in str(error)
     assert outcomes == {True}
+
+
+def test_packed_files_open_within_the_limit(load, tmp_path, monkeypatch):
+    text = "x,y,z\n" + BODY * 50
+    assert numbers(load(gzip.compress(text.encode()), "data.gz")).tolist() == CLEAN * 50
+    with zipfile.ZipFile(tmp_path / "data.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in ("README.txt", "a.csv", "b.csv"):
+            archive.writestr(name, text)
+    with pytest.raises(InputError, match=r"a\.csv.*b\.csv.*name one"):
+        read_table(tmp_path / "data.zip")
+    assert numbers(read_table(tmp_path / "data.zip", sheet="b.csv")).tolist() == CLEAN * 50
+    with pytest.raises(InputError, match="damaged"):
+        load(gzip.compress(text.encode())[:-20])
+    monkeypatch.setattr(read, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="the limit is 1,000"):
+        load(gzip.compress(text.encode()))
+
+
+@pytest.mark.parametrize("decimal", [None, "comma"])
+def test_a_sheet_is_sized_by_its_values(tmp_path, decimal):
+    book = openpyxl.Workbook()
+    for row in (["x", "y", "z"], *CLEAN):
+        book.active.append(row)
+    book.active["XFD1000000"].font = openpyxl.styles.Font(bold=True)
+    book.save(tmp_path / "bold.xlsx")
+    assert numbers(read_table(tmp_path / "bold.xlsx", decimal=decimal)).tolist() == CLEAN
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        {"Moyenne": "mean", "Écart-type": "std", "Effectif": "count"},
+        {"Spread": "std"},
+        {"": "sum"},
+        {"Minimum": "min", "Maximum": "max"},
+    ],
+)
+def test_statistics_below_the_data_are_known_by_their_numbers(load, footer):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(50, 20, (30, 3)).round(2), columns=[*"xyz"]
+    )
+    frame.index = [*(f"site {k}" for k in range(29)), "SD"]
+    below = frame.agg(list(footer.values())).round(2).set_axis(list(footer))
+    table = load(pd.concat([frame, below]).to_csv())
+    assert numbers(table, "xyz").tolist() == frame.values.tolist()
+    assert "left out" in table.notes[0] and "32" in table.notes[0]
+
+
+def test_the_centre_point_of_a_design_is_data(load):
+    rows = [f"{a},{b},{10 + a + b}\n" for a in (-1, 1) for b in (-1, 1)] * 2
+    assert len(load("a,b,y\n" + "".join(rows) + "0,0,10\n")) == 9
+
+
+def test_a_remark_may_span_lines_and_cells_keep_their_spelling(load):
+    table = load('x,y,note\n1.10,NA,"wet,\nwindy"\n2.50,1e3,\n3,4,dry\n')
+    assert table.texts().fillna("").values.tolist() == [
+        ["1.10", "NA", "wet,\nwindy"],
+        ["2.50", "1e3", ""],
+        ["3", "4", "dry"],
+    ]
