@@ -148,3 +148,11 @@ def test_greek_letters_pass_through_a_western_code_page(survey):
     for command in ("fit greek.csv", "fit --help"):
         result = CliRunner(charset="cp1252").invoke(main, command, catch_exceptions=False)
         assert result.exit_code == 0 and "\\u03b" in result.stdout
+
+
+def test_a_wild_value_is_named_by_its_row_in_the_file(survey):
+    survey.loc[2, "zinc"], survey.loc[40, "zinc"] = np.nan, 100 * survey.zinc[40]
+    survey.to_csv("slip.csv", index=False)
+    assert "Wild in 'zinc': row 42." in run("fit slip.csv --save-model slip.pesto").stdout
+    assert load_map("slip.pesto").summary()["wild"] == [42]
+    assert json.loads(run("fit slip.csv --wild keep --json").stdout)["wild"] == []

@@ -51,6 +51,7 @@ _COORDINATE_NAME = re.compile(
     r"(?<![a-z])(lat|long?|lng)(?![a-z])|latitud|longitud|breite|länge", re.I
 )
 _DATE_NAME = re.compile(r"date|datum|day|fecha|ymd|yyyy|time|zeit", re.I)
+_PACKED_DATE = re.compile(r"(1[89]|2[01])\d\d[01]\d[0-3]\d([0-5]\d){0,3}")
 _EXPECTED = {"date": "a date", "time": "a time", "angle": "an angle", "truth": "true or false"}
 
 
@@ -150,12 +151,12 @@ def read_column(
 
 def _packed_dates(values: Floats) -> Floats | None:
     """The days, if all values are the likes of 20240131 or 202401312359."""
-    if not 1700_00_00 < np.nanmin(values) <= np.nanmax(values) < 2200e10 or np.nanmax(values % 1):
+    ends = (f"{end:.15g}" for end in (np.nanmin(values), np.nanmax(values)))
+    if not all(map(_PACKED_DATE.fullmatch, ends)) or np.nanmax(values % 1):
         return None
     texts = pd.Series(values).astype("Int64").astype(str)
     days = as_days((texts.str[:8] + "T" + texts.str[8:].str.ljust(4, "0")).to_numpy(object))
-    is_packed = texts.dropna().str.len().isin((8, 10, 12, 14)).all()
-    return days if is_packed and np.array_equal(np.isnan(days), np.isnan(values)) else None
+    return days if np.array_equal(np.isnan(days), np.isnan(values)) else None
 
 
 def _parse(cells: Sequence[str], kind: Kind, decimal: DecimalMark, dates: str | None) -> Parsed:

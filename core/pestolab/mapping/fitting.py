@@ -8,6 +8,7 @@ import pandas as pd
 
 from pestolab import fitting
 from pestolab.errors import InputError
+from pestolab.io.table import row_list
 from pestolab.mapping import headings
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
@@ -40,7 +41,7 @@ def fit_map(
             f"{data.source}: row {data.rows[wrong[0]]}, column {data.columns.value!r}: "
             f"the log transform needs positive values; got {data.values[wrong[0]]:g}"
         )
-    columns = data.columns if noise is None else replace(data.columns, error=None)
+    columns = data.columns
     errors: Any = data.errors if noise is None else noise
     if log and noise == "poisson":
         errors = np.sqrt(data.values)
@@ -55,15 +56,18 @@ def fit_map(
     values = transform.forward(data.values)
     options |= _footprint_without_strays(data, points, values, options)
     warning = ""
-    if columns.error:
+    if columns.error and noise is None:
         errors, warning = noise_to_assume(points, values, errors, columns, options)
     if errors is None or noise is not None:
         columns = replace(columns, error=None, error_guessed=False)
     fit = fitting.fit(points, values, noise=errors, **options)
-    if warning:
-        fit = replace(fit, warnings=(*fit.warnings, warning))
+    wild = data.rows[fit.wild_rows]
+    named = f"Wild in {columns.value!r}: {row_list(wild)}." if len(wild) else ""
+    fit = replace(fit, warnings=tuple(filter(None, (*fit.warnings, named, warning))))
     floor = data.check.floor_advised and not log if floor is None else floor
-    return MapModel(fit, columns, data.coverage, transform, floor, data.crs, data.units)
+    return MapModel(
+        fit, columns, data.coverage, transform, floor, data.crs, data.units, tuple(wild.tolist())
+    )
 
 
 def _is_plan(data: Measurements) -> bool:

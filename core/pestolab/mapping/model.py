@@ -37,6 +37,7 @@ class MapModel(Predictor):
     floor: bool = False  # predictions stop at zero
     crs: str | None = None  # of a raster's coordinates, as WKT
     units: Mapping[str, str] = field(default_factory=dict)  # by column, where the file told them
+    wild_rows: tuple[int, ...] = ()  # left out as wild values, by their number in the file
 
     # These are the fit's own. Under a log transform, risk and noise are those of the logarithm.
     method, n_centers, order, sure, noise, warnings, metadata, stop = (
@@ -101,7 +102,8 @@ class MapModel(Predictor):
         """Every choice, for JSON. Lengths on the globe are in km; with log, noise is relative."""
         roles = self._roles() | {"transform": self.transform.name, "floor": self.floor}
         # The fit counts its own inputs, which on the globe are one more.
-        return roles | self.fit.summary() | roles | {"dimension": len(self.columns.inputs)}
+        own = {"dimension": len(self.columns.inputs), "wild": list(self.wild_rows)}
+        return roles | self.fit.summary() | roles | own
 
     def save(self, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:
         """Write a model file, but never over one of `inputs`."""
@@ -109,6 +111,7 @@ class MapModel(Predictor):
         record = {
             "version": _VERSION,
             "columns": self._roles(),
+            "wild_rows": list(self.wild_rows),
             "crs": self.crs,
             "units": dict(self.units),
             "transform": self.transform.name,
@@ -127,14 +130,14 @@ class MapModel(Predictor):
         """The model that a loaded fit was saved from. Unnamed inputs go by position."""
         if record is None:
             names = tuple(distinct_names(fit.data.names or [""] * fit.data.X.shape[1]))
-            coverage = Coverage.of(names, fit.data.X, None)
-            return cls(fit, Columns(names, "value"), coverage, TRANSFORMS["none"])
+            coverage, wild = Coverage.of(names, fit.data.X, None), tuple(fit.wild_rows.tolist())
+            return cls(fit, Columns(names, "value"), coverage, TRANSFORMS["none"], wild_rows=wild)
         try:
             if record["version"] > _VERSION:
                 raise InputError("the model was saved by a newer pestolab; upgrade to open it")
-            if record["version"] == 1:  # which knew no dates and no rasters
+            if record["version"] == 1:  # which knew no dates, rasters or wild values
                 roles = record["columns"] | {"dates": []}
-                record = {**record, "columns": roles, "crs": None, "units": {}}
+                record = {**record, "columns": roles, "crs": None, "units": {}, "wild_rows": []}
             roles, globe = record["columns"], record["globe"]
             columns = Columns(**roles | {key: tuple(roles[key]) for key in ("inputs", "dates")})
             globe = globe and Globe(**globe | {"stretch": tuple(globe["stretch"])})
@@ -142,7 +145,7 @@ class MapModel(Predictor):
             coverage = Coverage(columns.inputs, sites, low, high, float(record["radius"]), globe)
             transform = TRANSFORMS[record["transform"]]
             about = bool(record["floor"]), record["crs"], dict(record["units"])
-            return cls(fit, columns, coverage, transform, *about)
+            return cls(fit, columns, coverage, transform, *about, tuple(record["wild_rows"]))
         except InputError:
             raise
         except (KeyError, TypeError, ValueError) as error:

@@ -32,10 +32,8 @@ def noise_to_assume(
         return (held_out.predicted - held_out.observed) * (held_out.fold >= 0)
 
     plain, name = misses(None), repr(columns.error)
-    seen, stated = (
-        fitting.tune(points, values, adapt=True, **model).variance,
-        float(np.mean(errors**2)),
-    )
+    seen = fitting.tune(points, values, adapt=True, **model).variance
+    stated = float(np.mean(errors**2))
     by_chance = float(np.sqrt(2 * np.sum((errors**2 / stated) ** 2))) / len(errors)
     # Instruments often report their precision only, and a fit that believes them chases noise.
     if seen > stated * max(2, 1 + 4 * by_chance):

@@ -20,7 +20,7 @@ from pestolab_dashboard.cli.options import (
 )
 from pestolab_dashboard.cli.progress import progress_bar
 
-_ONLY_IN_JSON = ("rows", "points", "copies", "dimension")  # other lines say as much
+_ONLY_IN_JSON = ("rows", "points", "copies", "dimension", "wild")  # other lines say as much
 _SCORES = ("folds", "rmse", "r2", "in_blocks")
 _LABELS = {"n_centers": "centres", "dof": "degrees of freedom", "sure": "SURE"}
 
@@ -133,7 +133,9 @@ def fit(
         model = mapping.fit_map(data, **options)
         model = model if step is None else model.at(step)
         notes = data.check.lines()
-        if data.check.log_advised and not options["log"]:
+        if model.wild_rows:
+            notes.append("Wild values are left out; --wild keep uses them.")
+        elif data.check.log_advised and not options["log"]:
             notes.append("The values are positive and skewed: --log may predict them better.")
         if save_model:
             model.save(save_model)
