@@ -229,6 +229,16 @@ def test_stations_with_many_times_give_a_whole_map_of_one_time(session):
     assert np.isfinite(figure.field).all() and len(figure.nodes) == 4
 
 
+def test_a_wild_value_is_named_crossed_out_and_can_be_kept(session):
+    frame = survey()
+    frame.loc[0, "v"], frame.loc[30, "v"] = np.nan, 254.5
+    view = session.drop(frame).view()
+    assert "254.5 in row 32" in said(view) and view.figures["fit"].colors.span[1] < 30
+    assert view.figures["validation"].x.span[1] < 30
+    np.testing.assert_allclose(view.figures["fit"].crossed, frame.loc[[30], ["lon", "lat"]])
+    assert not len(session.view(wild="keep").figures["fit"].crossed)
+
+
 def test_a_picture_is_sampled_and_reconstructed(session):
     file = io.BytesIO()
     Image.linear_gradient("L").save(file, "png")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pestolab import mapping
 from pestolab.figures.curves import by_step, step_chart
-from pestolab.figures.map_points import at_random, sample_note, thinned, tips
+from pestolab.figures.map_points import at_random, sample_note, thinned, tips, wild_rows
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
     Axis,
@@ -56,9 +56,11 @@ def _side(cost: float, sketch: bool, least: int) -> float:
     )
 
 
-def _value_colors(data: Measurements, log: bool = False) -> Colors:
+def _value_colors(data: Measurements, model: MapModel | None) -> Colors:
     """A few wild values do not get to take up the whole scale."""
-    values = data.values[at_random(len(data), 50_000)]
+    values = np.delete(data.values, wild_rows(data, model))
+    values = values[at_random(len(values), 50_000)]
+    log = model is not None and model.transform.name == "log"
     low, high = np.quantile(values, [0.005, 0.995])
     room = 0.15 * (high - low) or np.inf
     return Colors("values", span_of(values.clip(low - room, high + room)), log=log)
@@ -116,7 +118,7 @@ def measurements(
     data: Measurements, look: Look, model: MapModel | None = None, sketch: bool = False
 ) -> Figure:
     rows = _drawn(data, look)
-    colors = _value_colors(data, model is not None and model.transform.name == "log")
+    colors = _value_colors(data, model)
     labels = [] if sketch else tips(data, rows, model)
     return _scatter("Measurements", data, look, rows, data.values[rows], colors, labels)
 
@@ -124,7 +126,7 @@ def measurements(
 def _residuals(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
     rows, title = _drawn(data, look, 1000 if sketch else MOST_NODES_DRAWN), "Measured − fit"
     gaps = data.values[rows] - model.predict(data.points[rows])
-    size = float(np.quantile(np.abs(gaps), 0.98))
+    size = float(np.quantile(np.abs(gaps[~np.isin(rows, wild_rows(data, model))]), 0.98))
     if _is_rounding(np.abs(gaps).max(), data.values):
         title, gaps, size = f"{title} is zero at every point", np.zeros(len(rows)), 1.0
     labels = [] if sketch else tips(data, rows, model)
@@ -169,7 +171,9 @@ def _curve(title: str, model: MapModel, data: Measurements, look: Look, sketch: 
         title += sample_note(len(rows), len(data))
     if len(centers := _center_rows(model, data, look)):
         series.append(points("Centres", centers, "orange"))
-    span = padded(np.concatenate([data.values[rows], grid.prediction]))
+    if len(wild := wild_rows(data, model)):
+        series.append(points("Left out", wild, "red"))
+    span = padded(np.concatenate([data.values[np.setdiff1d(rows, wild)], grid.prediction]))
     return _chart(title, data, Axis(data.columns.value, span=span), *series)
 
 
@@ -189,18 +193,21 @@ def _flat_title(data: Measurements, field: Floats) -> str:
 def _surface(title: str, model: MapModel, data: Measurements, look: Look, sketch: bool) -> Map:
     layout = _layout(data, look, _side(model.n_centers, sketch, 60))
     field = mapping.predict_grid(model, layout, std=False, mask=look.mask).prediction
-    colors = _value_colors(data, model.transform.name == "log")
+    colors = _value_colors(data, model)
     figure = replace(_blank(_flat_title(data, field) or title, data, layout, colors), field=field)
     # Centres are numbered by their place in the list, which a slice would upset.
     if not layout.fixed:
         centers = data.points[_center_rows(model, data, look)][:, layout.varied]
         figure = replace(figure, centers=centers, center_scale=_CENTER_SCALE)
-    if not look.nodes:
-        return figure
     in_slice = np.arange(len(data))
     if layout.fixed:
         in_slice = in_slice[layout.crossed_by(data.points, data.coverage)]
+    wild = in_slice[np.isin(in_slice, wild_rows(data, model))]
+    figure = replace(figure, crossed=data.points[wild][:, layout.varied])
+    if not look.nodes:
+        return figure
     rows = in_slice[thinned(data.points[in_slice][:, layout.varied], _MOST_NODES_ON_A_FIELD)]
+    rows = np.union1d(rows, wild)
     return replace(
         figure,
         title=figure.title + sample_note(len(rows), len(in_slice)),

@@ -28,6 +28,11 @@ def thinned(places: Floats, most: int) -> Indices:
     return np.sort(rows[np.argsort(turn, kind="stable")[:most]])
 
 
+def wild_rows(data: Measurements, model: MapModel | None) -> Indices:
+    """The rows that the fit left out. A rough model's rows are not the data's."""
+    return model.fit.wild_rows if model and len(model.fit.data) == len(data) else np.arange(0)
+
+
 def sample_note(drawn: int, count: int) -> str:
     """The end of a title, which owns up to drawing only some of the points."""
     return f" (a sample of {drawn:,} points)" if drawn < count else ""
@@ -40,4 +45,8 @@ def tips(data: Measurements, rows: Indices, model: MapModel | None = None) -> li
     if model is None:
         return lines
     gaps = values - model.predict(data.points[rows])
-    return [f"{line}, residual {number(gap)}" for line, gap in zip(lines, gaps, strict=True)]
+    fates = np.where(np.isin(rows, wild_rows(data, model)), ", left out", "")
+    return [
+        f"{line}, residual {number(gap)}{fate}"
+        for line, gap, fate in zip(lines, gaps, fates, strict=True)
+    ]

@@ -9,6 +9,7 @@ from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.io.cells import AmbiguityError
 from pestolab.io.table import Table
+from pestolab.mapping.results import wild_note
 from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
@@ -86,6 +87,12 @@ def failed_stop(model: mapping.MapModel, better: int) -> Component:
     )
 
 
+def wild_values(model: mapping.MapModel, data: mapping.Measurements) -> Component:
+    label = "Keep them" if len(model.fit.wild_rows) > 1 else "Keep it"
+    keep = ui.set_button(label, {o.WILD.key: "keep", STEP.key: None})
+    return _bar(wild_note(model, data), keep)
+
+
 def questions(table: Table, names: Iterable[str]) -> list[Component]:
     """Asks how to read those of the columns whose cells have two readings."""
     doubts = (table.sample[name].problem for name in names)
@@ -126,8 +133,8 @@ def blank(is_slice: bool, is_masked: bool) -> list[Component]:
     """Stands in for a map of which nothing is left."""
     if not is_masked:
         return [html.P("No cell of this map lies within the boundary.")]
-    where, remedy = ("slice", "Move it") if is_slice else ("map", "Widen the radius")
+    where, remedy = ("slice", "Move the slice") if is_slice else ("map", "Widen the radius")
     return [
-        html.P(f"No cell of this {where} is within the mask radius of the data. {remedy}, or:"),
+        html.P(f"No cell of this {where} is within the mask radius of the data. {remedy}."),
         ui.set_button("Show the extrapolation", {o.MASK.key: "off"}),
     ]

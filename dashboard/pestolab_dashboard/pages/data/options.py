@@ -51,6 +51,7 @@ SHAPE = replace(
     FIT_OPTIONS["shape"], help=FIT_OPTIONS["shape"].help + " In 1/input units, or 1/km."
 )
 TREND, MOST, STOPPING = map(FIT_OPTIONS.__getitem__, ("trend", "max_centers", "stopping"))
+WILD = FIT_OPTIONS["wild"]
 SCALING = cast(Choice, FIT_OPTIONS["scaling"])
 #: These go to `fit_map` under their own keys.
 FIT = tuple(FIT_OPTIONS.values())
@@ -189,7 +190,7 @@ _OF_THE_FIT = (
     *HELD_DATES,
     *(option for option in FIT if isinstance(option, Number)),
 )
-OF_THE_VALUE = tuple(one.key for one in (*_OF_THE_FIT, SCALE))
+OF_THE_VALUE = tuple(one.key for one in (*_OF_THE_FIT, SCALE, WILD))
 OF_THE_PLACES = tuple(one.key for one in (*_OF_THE_FIT, ACROSS, UP, RADIUS, *MATCHED))
 OF_THE_INPUTS = (*OF_THE_PLACES, GEOGRAPHIC.key)
 OF_THE_TABLE = (*OF_THE_INPUTS, SCALE.key, INPUTS.key, VALUE.key, ERROR.key)

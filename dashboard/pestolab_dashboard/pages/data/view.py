@@ -215,6 +215,8 @@ def _show_fit(
     draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.data))
     if not METHODS[model.method].tunes and state[o.KERNEL.key] == AUTO:
         draft.values[o.KERNEL.key] = model.fit.kernel.name
+    if len(model.fit.wild_rows):
+        draft.parts["notices"].append(notices.wild_values(model, fitted.data))
     if fitted.better_stop:
         draft.parts["notices"].append(notices.failed_stop(model, fitted.better_stop))
 
