@@ -257,7 +257,8 @@ def risk_curve(model: MapModel) -> Chart:
 
 
 def held_out(scores: CrossValidation, title: str) -> Chart:
-    rows = at_random(len(scores.observed), 1500)
+    scored = np.flatnonzero(scores.fold >= 0)  # wild values are in no fold
+    rows = scored[at_random(len(scored), 1500)]
     observed, predicted = scores.observed[rows], scores.predicted[rows]
     # Long labels would leave no room in so small a chart.
     low, high = span_of(observed)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.table import Table, distinct_names, row_list
+from pestolab.io.table import Table, distinct_names
 from pestolab.io.write_csv import date_cells
 from pestolab.mapping.check import Measurements, check_degrees
 from pestolab.mapping.columns import find_inputs
@@ -105,14 +105,6 @@ def _input(table: Table, name: str, as_dates: bool) -> Floats:
 def residuals(model: MapModel, data: Measurements) -> Floats:
     """Observed minus predicted, at each of the data's points."""
     return data.values - model.predict(data.points)
-
-
-def wild_note(model: MapModel, data: Measurements) -> str:
-    """Names the values that the fit left out, and their rows. `data` are those fitted."""
-    wild = model.fit.wild_rows
-    shown = ", ".join(f"{value:.12g}" for value in data.values[wild[:3]])
-    shown += ", …" if len(wild) > 3 else ""
-    return f"Left out as wild: {shown} in {row_list(data.rows[wild])}." if len(wild) else ""
 
 
 def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:

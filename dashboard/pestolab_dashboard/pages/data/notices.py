@@ -8,8 +8,7 @@ from dash.development.base_component import Component
 from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.io.cells import AmbiguityError
-from pestolab.io.table import Table
-from pestolab.mapping.results import wild_note
+from pestolab.io.table import Table, row_list
 from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
@@ -31,16 +30,17 @@ def headline(model: mapping.MapModel, scores: CrossValidation | None) -> str:
     start = _why_it_stopped(model)
     if scores is None:
         return f"{start}."
+    held = "held-out areas" if scores.in_blocks else "held-out values"
     share = min(scores.r2, 0.999)
     explained = "none" if share <= 0 else f"{share:.{1 if share > 0.99 else 0}%}"
     return (
-        f"{start}: held-out values are missed by about {number(scores.rmse)}, "
+        f"{start}: {held} are missed by about {number(scores.rmse)}, "
         f"and {explained} of their variance is explained."
     )
 
 
 def _why_it_stopped(model: mapping.MapModel) -> str:
-    fit, nodes, steps = model.fit, len(model.fit.data), len(model.order)
+    fit, nodes, steps = model.fit, len(model.fit.sample), len(model.order)
     if fit.n_centers == nodes:
         return f"The fit uses all {nodes:,} nodes"
     if fit.ended in _LIMITS and fit.n_centers >= 0.9 * steps:
@@ -62,7 +62,7 @@ def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list
     lines += [html.P(warning) for warning in model.fit.warnings]
     if model.floor:
         lines.append(html.P("The fit is kept from going below zero."))
-    if check.log_advised and model.transform.name != "log":
+    if check.log_advised and model.transform.name != "log" and not model.wild_rows:
         lines.append(html.P("The values are skewed: their logarithm may predict them better."))
         lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log", STEP.key: None}))
     if model.fit.decisions:
@@ -88,9 +88,12 @@ def failed_stop(model: mapping.MapModel, better: int) -> Component:
 
 
 def wild_values(model: mapping.MapModel, data: mapping.Measurements) -> Component:
-    label = "Keep them" if len(model.fit.wild_rows) > 1 else "Keep it"
+    wild = model.fit.wild_rows
+    shown = ", ".join(f"{value:.12g}" for value in data.values[wild[:3]])
+    shown += ", …" if len(wild) > 3 else ""
+    label = "Keep them" if len(wild) > 1 else "Keep it"
     keep = ui.set_button(label, {o.WILD.key: "keep", STEP.key: None})
-    return _bar(wild_note(model, data), keep)
+    return _bar(f"Left out as wild: {shown} in {row_list(data.rows[wild])}.", keep)
 
 
 def questions(table: Table, names: Iterable[str]) -> list[Component]:

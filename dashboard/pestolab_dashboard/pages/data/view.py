@@ -212,7 +212,7 @@ def _show_fit(
     draft.steps = steps_of(state, model)
     draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
     draft.texts |= parts.chosen_values(model)
-    draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.data))
+    draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.sample))
     if not METHODS[model.method].tunes and state[o.KERNEL.key] == AUTO:
         draft.values[o.KERNEL.key] = model.fit.kernel.name
     if len(model.fit.wild_rows):
