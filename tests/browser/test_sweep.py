@@ -45,6 +45,21 @@ def test_from_ticks_to_a_run_in_explore(tab, tmp_path):
     assert tab.settle().rows("scores")[0][1:] == [centres, mse, ssim]
 
 
+def test_hasty_hands_start_the_sweep_that_was_typed(tab):
+    tab.open("/sweep?n=25&repeats=20000")
+    tab.page.fill('input[type="text"][data-key="function"]', "max(x,y)")
+    tick(tab, "function", "peaks")
+    assert tab.query["function"] == "peaks,max(x,y)"
+    run = tab.page.get_by_role("button", name="Run", exact=True)
+    box = run.bounding_box()
+    run.click()
+    tab.page.wait_for_selector(".run-bar progress")
+    tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    tab.page.wait_for_selector('[data-figure="chart"] .point')
+    assert not tab.text("status").startswith("Stopped")
+    assert tab.click("Cancel").text("status").startswith("Stopped")
+
+
 def test_reload_cancel_resume_restart_and_delete(new_tab, tmp_path):
     with running_server(tmp_path) as server:
         tab = new_tab(server.url).open("/sweep?n=25,36&repeats=50000")

@@ -55,14 +55,16 @@ class Plan:
         """The settings of draw 0. Sizes that a grid rounds to the same square count once."""
         combinations = product(*self.values.values())
         given = (dict(zip(self.values, values, strict=True)) for values in combinations)
-        return tuple(dict.fromkeys(self._keeping_the_truth(setting(**one)) for one in given))
+        return tuple(dict.fromkeys(map(self._setting, given)))
 
-    def _keeping_the_truth(self, chosen: Setting) -> Setting:
+    def _setting(self, given: dict[str, Value]) -> Setting:
         """Where Auto is set against a stated kernel or shape, both get the same prior draw."""
+        chosen = setting(**given)
         for key in ("kernel", "shape") if prior_of(chosen) else ():
-            stated: list[Any] = [value for value in self.values.get(key, ()) if value != AUTO]
+            stated = [value for value in self.values.get(key, ()) if value != AUTO]
             if stated and (getattr(chosen, key), getattr(chosen, f"prior_{key}")) == (AUTO, SAME):
-                chosen = replace(chosen, **{f"prior_{key}": stated[0]})
+                given = given | {f"prior_{key}": stated[0]}
+                chosen = setting(**given)
         return chosen
 
     @cached_property

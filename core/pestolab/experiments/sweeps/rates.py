@@ -23,7 +23,7 @@ def rate_against_n(runs: pd.DataFrame, metric: str) -> float | None:
     layouts = {"grid"} if metric in _NEED_SEPARATION else _EVEN_LAYOUTS
     if len(kinds) != 1 or not set(runs["layout"]) <= layouts:
         return None
-    method, kernel, d = kinds.iloc[0]
+    method, kernel, d = kinds.to_dict("split")["data"][0]
     nu = math.nan if kernel == AUTO or method == "gp" else family_of(kernel).smoothness
     nu = 2 - d / 2 if method == "spline" else nu
     exact, noisy = (runs["noise"] == 0).all(), (runs["noise"] > 0).all()

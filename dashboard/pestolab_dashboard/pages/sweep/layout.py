@@ -3,7 +3,7 @@
 from dash import html
 
 from pestolab.experiments.parameters import SWEEP_PARAMETERS
-from pestolab.experiments.setting import ESTIMATED, PAPER_SIZES, PARAMETERS
+from pestolab.experiments.setting import ESTIMATED, PAPER_SIZES, PARAMETERS, functions_in
 from pestolab.experiments.sweeps.presets import PRESETS, Preset
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, OpenChoice, Value, as_text
@@ -34,13 +34,16 @@ def _values(key: str) -> Native:
     if isinstance(parameter, Choice):
         # The box holds what has no chip: formulas, and the names of dropped files.
         box = [ui.text_input(LISTS[key], "default", "list")] * isinstance(parameter, OpenChoice)
-        return ui.labelled(LISTS[key], ui.ticks(key, parameter.options), beside=box)
+        names = dict(parameter.options)
+        for name in names.keys() - functions_in(2) if key == "function" else ():
+            names[name] += " (1-D)"
+        return ui.labelled(LISTS[key], ui.ticks(key, names), beside=box)
     chips = ui.ticks(key, {text: text for text in map(as_text, _OFFERED.get(key, ()))})
     return ui.labelled(LISTS[key], chips, beside=[ui.text_input(LISTS[key], "default", "list")])
 
 
 def _sidebar() -> list[Child]:
-    tuning = "Where nothing is ticked, Auto tunes it and the others take the paper's value."
+    tuning = "Where nothing is ticked, Auto and the GP tune it; the rest take the paper's value."
     data, fit = ([_values(key) for key in keys] for keys in _GROUPS.values())
     fit.insert(1, ui.when("tuning", html.P(tuning, className="note")))
     summary = html.Summary(["Advanced", slots.text_slot("folded")])
