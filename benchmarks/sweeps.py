@@ -12,6 +12,7 @@ import pandas as pd
 from page_timing import dashboard
 from pestolab import sweep
 from pestolab.experiments.reproduce import COLUMNS, published
+from pestolab.experiments.setting import functions_in
 from pestolab.experiments.sweeps.summaries import summarize
 from pestolab.problems import FUNCTIONS
 from report import at_most, heading, show
@@ -64,12 +65,12 @@ def command_line_sweep(folder: Path) -> None:
 
 
 def leave_one_out() -> None:
-    """Each function at its default size, noise and shape, over the paper's 30 draws."""
-    runs = sweep(function=list(FUNCTIONS), kernel="gaussian,imq", stopping="loo", repeats=30)
-    for row in summarize(runs, ["function", "kernel"], "mse_ratio").itertuples():
-        at_most(
-            f"Leave-one-out over the best step, {row.function}, {row.kernel}", row.median, 1.3, "×"
-        )
+    """Over the paper's 30 draws: every function at 441 nodes, and the line's at their usual 40."""
+    for n, functions in ((441, list(FUNCTIONS)), (40, sorted(FUNCTIONS.keys() - functions_in(2)))):
+        runs = sweep(function=functions, kernel="gaussian,imq", n=n, stopping="loo", repeats=30)
+        for row in summarize(runs, ["function", "kernel"], "mse_ratio").itertuples():
+            what = f"Leave-one-out over best, n = {n}, {row.function}, {row.kernel}"
+            at_most(what, row.median, 1.3, "×")
 
 
 def sweep_page() -> None:

@@ -8,6 +8,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.kernel_ridge import KernelRidge
 
+import pestolab
 from pestolab.experiments import fields
 from pestolab.experiments.baselines import baseline
 from pestolab.experiments.measures import MEASURES, fitted_slope
@@ -57,6 +58,14 @@ def test_the_gp_is_near_scikit_learns():
     mse = np.mean((theirs - problem.truth_on_grid) ** 2)
     assert ours.score().mse == pytest.approx(mse, rel=0.2)
     assert np.mean((ours.values - theirs) ** 2) < 0.15 * mse
+
+
+def test_the_gp_stays_plain_where_auto_drops_a_wild_value():
+    ours = baseline(setting(n=100, edits="add 0.5 0.5 = 30", assumed_noise="estimated"), "gp")
+    X, y = ours.problem.X, ours.problem.y
+    plain = pestolab.fit(X, y, adapt=False)
+    assert list(pestolab.fit(X, y).wild_rows) == [100]
+    assert ours.values == pytest.approx(plain.at(len(plain.order)).predict(SQUARE.grid()))
 
 
 def test_ridge_has_about_a_sixth_of_the_error_on_the_opening_problem():

@@ -177,7 +177,10 @@ _FROM_ARRAY = {"function": _add_picture, "layout": _add_nodes}
 
 def true_function(given: Callable[..., Any], name: str, label: str) -> TrueFunction:
     """A callable as a truth: f(x) on the line, f(x, y) on the square, and f(*axes) on both."""
-    arguments = inspect.signature(given).parameters if not isinstance(given, np.ufunc) else {}
+    try:
+        arguments = {} if isinstance(given, np.ufunc) else inspect.signature(given).parameters
+    except ValueError:
+        raise InputError(f"the function {label} hides its arguments; wrap it in a def") from None
     listed = [one for one in arguments.values() if one.kind < one.VAR_POSITIONAL]
     needed = getattr(given, "nin", sum(one.default is one.empty for one in listed))
     if needed < 2 and ("y" in arguments or (arguments and not listed)):
