@@ -184,7 +184,7 @@ def test_an_empty_map_and_a_flat_fit_get_a_sentence(session):
     assert "fit" not in empty.figures and "within the mask radius" in said(empty)
     flat = session.drop(survey().assign(v=7.3)).view(value=4).figures
     assert flat["fit"].title == "v: the fit is 7.3 everywhere"
-    assert flat["second"].title.endswith("everywhere")
+    assert session.view().texts["remark"] == "is zero everywhere"
 
 
 def test_a_dropped_boundary_masks_the_map_its_exports_and_the_script(

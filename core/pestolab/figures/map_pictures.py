@@ -124,7 +124,8 @@ def measurements(
 
 
 def _residuals(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
-    rows, title = _drawn(data, look, 1000 if sketch else MOST_NODES_DRAWN), "Measured − fit"
+    rows = _drawn(data, look, 1000 if sketch else MOST_NODES_DRAWN)
+    title = "Residuals: measured − fit"
     gaps = data.values[rows] - model.predict(data.points[rows])
     size = float(np.quantile(np.abs(gaps[~np.isin(rows, wild_rows(data, model))]), 0.98))
     if _is_rounding(np.abs(gaps).max(), data.values):

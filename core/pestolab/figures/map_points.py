@@ -35,7 +35,7 @@ def wild_rows(data: Measurements, model: MapModel | None) -> Indices:
 
 def sample_note(drawn: int, count: int) -> str:
     """The end of a title, which owns up to drawing only some of the points."""
-    return f" (a sample of {drawn:,} points)" if drawn < count else ""
+    return " (points sampled)" if drawn < count else ""
 
 
 def tips(data: Measurements, rows: Indices, model: MapModel | None = None) -> list[str]:

@@ -152,6 +152,7 @@ def _loaded() -> Native:
         slots.part_slot("findings", "stack"),
         css="findings",
     )
+    remark = slots.text_slot("remark", css="note remark")
     another = ui.when("alone", ui.set_button("Show uncertainty", {o.SECOND.key: None}))
     return slots.screen(
         _sidebar(),
@@ -161,7 +162,7 @@ def _loaded() -> Native:
         slots.strip(
             ui.when("blank", slots.card(slots.part_slot("blank", "empty"), css="blank")),
             slots.figure_slot("fit", another, ui.switch(o.NODES), ui.switch(o.CENTERS)),
-            slots.figure_slot("second", heading=ui.bare_select(o.SECOND)),
+            slots.figure_slot("second", remark, heading=ui.bare_select(o.SECOND)),
             grow=15,
         ),
         ui.when(

@@ -195,6 +195,9 @@ def _show_pictures(draft: _Draft, uploads: Uploads, state: State, fitted: Fitted
         pictures = draft.result(sketch)
     if pictures:
         draft.figures |= pictures.figures
+        if second := pictures.figures.get("second"):  # whose menu stands in for its title
+            label = o.SECOND.options[look.second]
+            draft.texts["remark"] = second.title.removeprefix(label).lstrip(":, ")
         if not pictures.figures:
             draft.parts["blank"] = notices.blank("slices" in draft.flags, bool(look.mask))
             draft.flags.append("blank")
