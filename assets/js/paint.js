@@ -4,6 +4,7 @@ import { all, tell } from "./dom.js";
 import { drawFigures, showStep } from "./figures.js";
 import { offerPanels, showFocus } from "./panels.js";
 
+let turn = 0;
 let flags = new Set();
 let shownParts = new WeakMap();
 
@@ -30,6 +31,15 @@ function showParts(parts) {
     shownParts.set(slot, json);
     window.dash_clientside.set_props(slot.id, { children });
   }
+}
+
+/** What is worth painting while a newer picture of a drag is on its way: the chart under the hand, and the rest in turn. */
+export function hurried(view) {
+  const entries = Object.entries(view.figures);
+  const others = entries.filter(([, figure]) => !figure.handles?.onDrag);
+  const due = others[turn++ % (others.length + 1)];
+  const figures = Object.fromEntries(entries.filter((entry) => entry === due || !others.includes(entry)));
+  return { ...view, figures, parts: due ? {} : view.parts };
 }
 
 /** A `whole` view also clears what it leaves out. `latest` says that no newer step is wanted. */

@@ -4,7 +4,7 @@
 import * as address from "./address.js";
 import { showErrors, showOptions, showValues } from "./controls.js";
 import { rem } from "./dom.js";
-import { paint, showProblem } from "./paint.js";
+import { hurried, paint, showProblem } from "./paint.js";
 
 const PATIENCE_MS = 350; // A slower request is dropped when a newer one is waiting.
 const REST_MS = 25; // The slow parts of a view wait for the hand to rest this long.
@@ -97,7 +97,8 @@ async function show(answer, kind, asked) {
   if (answer.problem) return;
   good = answer.good ?? good;
   if (answer.refused) refused = Object.fromEntries(answer.refused.map((key) => [key, asked[key]]));
-  await paint(answer, kind === "view", asked.step === address.query.step);
+  const { isOvertaken } = answer;
+  await paint(isOvertaken ? hurried(answer) : answer, kind === "view" && !isOvertaken, asked.step === address.query.step);
 }
 
 function enqueue(answer, kind, asked) {
@@ -142,6 +143,7 @@ async function pump() {
     clearTimeout(timer);
     if (!answer || mine.controller.signal.aborted) continue;
     if (answer.changes) {
+      answer.isOvertaken = dragged !== null;
       address.set(answer.changes, true);
       asked = { ...asked, ...answer.changes };
     }
