@@ -72,10 +72,10 @@ function aroundLine(places, { width, height }) {
   });
 }
 
-/** The cheapest of the corners whose box is in the plot and free. A crowd may use any free place. */
+/** The cheapest of the corners whose box is in the plot and free. A crowd may use any height. */
 function choose(corners, size, ink, taken) {
   const { area } = ink;
-  const anywhere = () => along(PLACES).flatMap((down) => corners.map(([x]) => [x, area.y + down * (area.height - size.height), 0]));
+  const anywhere = () => along(PLACES).flatMap((down) => corners.map(([x]) => [Math.max(Math.min(x, area.x + area.width - size.width - 1), area.x), area.y + down * (area.height - size.height), 0]));
   for (const places of [() => corners, anywhere]) {
     let [best, least] = [null, Infinity];
     for (const [x, y, cost] of places()) {
@@ -117,12 +117,12 @@ export function placeLabels({ figure, labels, plot }, direct) {
   const { fontFamily, fontSize, fontWeight } = getComputedStyle(labels);
   ruler.font = `${fontWeight} ${fontSize} ${fontFamily}`;
   const [em, taken] = [parseFloat(fontSize), []];
-  for (const { text, color, key, corners } of [...rules, ...series].filter(({ text }) => text)) {
-    const size = { width: Math.min(ruler.measureText(text).width + 0.5 * em, area.width / 1.5), height: 1.25 * em };
+  for (const { text, color, key, style = "", corners } of [...rules, ...series].filter(({ text }) => text)) {
+    const size = { width: Math.min(ruler.measureText(text).width + 0.5 * em, 0.9 * area.width), height: 1.25 * em };
     const box = choose(corners(size), size, ink, taken);
     if (!box) continue;
     taken.push(box);
-    const label = add(labels, "span", "", text);
+    const label = add(labels, "span", style, text);
     label.style.cssText = `left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; color: var(--${color})`;
     if (key) label.dataset.series = key;
   }
