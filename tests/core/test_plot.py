@@ -50,7 +50,9 @@ def test_every_panel_of_a_run_is_drawn(dimension):
 def test_every_panel_of_a_fit_is_drawn(dimension):
     fit = fit_in(dimension)
     assert len(pestolab.plot(fit, list(FIT_PANELS)).axes) == len(FIT_PANELS)
-    assert ("x3 = " in panel(fit, "fit").title.replace("column ", "x")) == (dimension > 2)
+    assert ("slice at column 3 = " in pestolab.plot(fit, "fit").axes[0].get_xlabel()) == (
+        dimension > 2
+    )
 
 
 def test_the_manual_lists_every_panel():

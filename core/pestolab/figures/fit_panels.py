@@ -7,8 +7,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pestolab.figures.curves import by_step, step_chart
-from pestolab.figures.run_maps import drawn_rows
+from pestolab.figures.map_points import at_random, sample_note
 from pestolab.figures.specs import (
+    MOST_NODES_DRAWN,
     Axis,
     Chart,
     Colors,
@@ -45,22 +46,22 @@ def _values(model: MapModel, rows: Indices | slice = slice(None)) -> Floats:
 
 def _rows(model: MapModel) -> tuple[Indices, str]:
     """The rows to draw, and the end of a title that says if they are a sample."""
-    rows = drawn_rows(len(model.fit.data))
-    return rows, " (points sampled)" if len(rows) < len(model.fit.data) else ""
+    rows = at_random(len(model.fit.data), MOST_NODES_DRAWN)
+    return rows, sample_note(len(rows), len(model.fit.data))
 
 
 def _map(title: str, model: MapModel, field: Floats | None, colors: Colors) -> Map:
     layout = _layout(model)
     (across, up), held = layout.axes, layout.held(model.columns.dates)
-    if held and field is not None:
-        where = ", ".join(
-            f"{k} = {v if isinstance(v, str) else number(v)}" for k, v in held.items()
-        )
-        title += f" at {where}" if len(held) <= 2 else ", other inputs held in the middle"
-    aspect = true_aspect(model.coverage, layout.varied, np.array([across.mean(), up.mean()]))
-    extent = across[0], across[-1], up[0], up[-1]
     x, y = layout.names
     dates = x in model.columns.dates, y in model.columns.dates
+    if held and field is not None:
+        where = [
+            f"{name} = {at if isinstance(at, str) else number(at)}" for name, at in held.items()
+        ]
+        x += f"\nA slice at {', '.join(where) if len(where) <= 2 else 'the middle of the others'}"
+    aspect = true_aspect(model.coverage, layout.varied, np.array([across.mean(), up.mean()]))
+    extent = across[0], across[-1], up[0], up[-1]
     return Map(title, field, colors, extent, x, y, None if any(dates) else aspect, dates=dates)
 
 

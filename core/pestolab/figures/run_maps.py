@@ -8,6 +8,7 @@ import numpy as np
 from pestolab.experiments import fields
 from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting
+from pestolab.figures.map_points import at_random
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
     Axis,
@@ -51,9 +52,9 @@ class Showing:
 
     @property
     def rows(self) -> Indices:
-        """The nodes that are drawn."""
+        """The nodes that are drawn. Every k-th one of Halton's would lie in one strip."""
         most = _MOST_POINTS_ON_A_LINE if self.is_line else MOST_NODES_DRAWN
-        return drawn_rows(len(self.run.problem.X), most)
+        return _sample(len(self.run.problem.X), most)
 
     @property
     def is_sample(self) -> bool:
@@ -61,9 +62,8 @@ class Showing:
 
 
 @cached
-def drawn_rows(count: int, most: int = MOST_NODES_DRAWN) -> Indices:
-    """A random sample: every k-th node of a sequence such as Halton's lies in one strip."""
-    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
+def _sample(count: int, most: int) -> Indices:
+    return np.sort(at_random(count, most))
 
 
 def _value_colors(run: Run) -> Colors:
@@ -78,7 +78,9 @@ def _curve(label: str, values: Floats, color: str) -> Series:
 def _field(title: str, values: Floats, colors: Colors) -> Field:
     if values.ndim == 2:
         return Map(title, values, colors)
-    return Chart(title, _LINE, Axis("", colors.log, colors.span), [_curve("", values, "green")])
+    return Chart(
+        title, _LINE, Axis("", span=padded(colors.span, 0.08)), [_curve("", values, "green")]
+    )
 
 
 def _with_nodes(figure: Field, shown: Showing) -> Field:
@@ -177,7 +179,7 @@ def power(shown: Showing) -> Field:
     low = 0.0 if shown.is_line else float(np.quantile(values[::4, ::4], 0.3))
     stride = 2.0 ** math.floor(math.log2(max(peak - low, 1e-3 * peak) / 2))
     top = stride * math.ceil(peak / stride)
-    span = (-0.08 * top, 1.08 * top) if shown.is_line else (stride * (low // stride), top)
+    span = stride * (low // stride), top
     return _with_nodes(_field("Power function P", values, Colors("magnitude", span)), shown)
 
 

@@ -18,14 +18,14 @@ _CURED = 3 / 4
 
 #: What each cure's button says and sets; None restores a default.
 CURES: dict[str, tuple[str, dict[str, Value | None]]] = {
-    "patience": ("Take the whole path", {"patience": None}),
+    "patience": ("Go on for longer", {"patience": None}),
     "assumed_noise": ("Use the true σ", {"assumed_noise": None}),
     "loo": ("Stop by leave-one-out", {"stopping": "loo"}),
     "sure": ("Stop by SURE", {"stopping": "sure"}),
     "gcv": ("Stop by GCV", {"stopping": "gcv"}),
 }
 _SUSPECTS = {
-    "patience": ("patience ended the path before the fit was good", "of the whole path"),
+    "patience": ("patience ended the path before the fit was good", "of a longer path"),
     "assumed_noise": ("it was not told the true σ", "that the true σ gives"),
 }
 _BEST = "of the best step"

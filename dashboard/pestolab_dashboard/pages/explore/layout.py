@@ -17,6 +17,7 @@ from pestolab_dashboard.pages.explore.failures import CURES
 from pestolab_dashboard.pages.explore.hold import HELD
 
 _TUNE = "Choose it from the data, by marginal likelihood"
+_DRAG = "Drag a point, or click to add or remove one"
 #: What means something else in the other dimension.
 _OF_ONE_DIMENSION = ("function", "n", "edits", "start", "zoom", "step", "center", HELD.key)
 
@@ -165,7 +166,7 @@ def layout() -> Native:
     stop, last = slots.text_slot("stop"), slots.text_slot("last")
     jumps: dict[str, Child] = {"stop": stop, "best": "Best step", "last": last}
     pick = ui.when("cardinal", html.Span("Click a centre", className="note"))
-    drag = ui.when("stacked", html.Span("Drag a point, or click to add one", className="note"))
+    drag = ui.when("stacked", ui.when("draggable", html.Span(_DRAG, className="note")))
     return slots.screen(
         _sidebar(),
         _headline(),

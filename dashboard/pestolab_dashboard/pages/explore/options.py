@@ -47,7 +47,9 @@ PAIRS = {
 CENTER = Number(
     "center", "Centre", "Whose cardinal function.", "middle", 1, 10**7, (), True, ("middle",)
 )
-NODES = toggle("nodes", "Nodes", "Draw the nodes and the centres on the fit.", default=True)
+NODES = toggle(
+    "nodes", "Nodes", "Draw the nodes on the fit. A click there adds or removes one.", default=True
+)
 COMPARE = toggle("compare", "Side by side", "Show the three methods on the same data.")
 ALL_RULES = toggle("rules", "Mark every stopping rule", "Show where each rule stops on the curve.")
 BASELINES = toggle(

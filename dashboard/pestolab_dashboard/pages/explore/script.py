@@ -44,7 +44,7 @@ _SIDE_BY_SIDE = [
     'figure, row = plt.subplots(1, 3, figsize=(9, 2.8), layout="constrained")',
     "for (method, result), axes in zip(every_method(chosen).items(), row):",
     "    print(method, result.score())",
-    '    pestolab.plot(result, "fit", axes, nodes=False)',
+    '    pestolab.plot(result, "fit", axes, nodes=chosen.dimension == 1)',
     '    axes.set_title(f"{method.capitalize()}: {result.fit.kernel.label}")',
 ]
 _BASELINES = ["for name in BASELINES:", "    print(name, baseline(chosen, name).score())"]

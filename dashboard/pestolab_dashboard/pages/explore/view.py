@@ -162,6 +162,7 @@ def _single(state: State, current: Run) -> View:
         "single": True,
         "nodes": shown.nodes and not shown.is_line,
         "stacked": shown.is_line,
+        "draggable": shown.is_line and shown.nodes and menus["third"] != "cardinal",
         "held": held is not None,
         "cardinal": menus["third"] == "cardinal",
         "mathematics": "mathematics" in names,
@@ -187,10 +188,11 @@ def _single(state: State, current: Run) -> View:
 
 def _side_by_side(state: State, current: Run) -> View:
     runs, others = every_method(current.setting), rivals(state, current)
+    is_line = current.setting.dimension == 1
     scores = {method: result.score() for method, result in runs.items()}
     figures: dict[str, Figure] = {
         slot: replace(
-            run_maps.reconstruction(Showing(result, result.fit.n_centers, nodes=False)),
+            run_maps.reconstruction(Showing(result, result.fit.n_centers, nodes=is_line)),
             title=f"{method.capitalize()}: {result.fit.kernel.label}",
         )
         for slot, (method, result) in zip(("first", "fit", "third"), runs.items(), strict=False)

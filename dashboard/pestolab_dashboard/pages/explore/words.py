@@ -116,7 +116,7 @@ def shape_text(run: Run) -> str:
 
 
 def note(shown: Showing) -> str:
-    """Why the path ended early, what was estimated, and what is not as it seems."""
+    """Why the path ended early, what was estimated or sampled, and any warning."""
     run, notes = shown.run, []
     fit, count = run.fit, len(run.problem.X)
     if run.steps < count:
@@ -131,7 +131,7 @@ def note(shown: Showing) -> str:
         notes.append(f"σ is estimated at {number(fit.summary()['noise'])}.")
     if run.problem.unit != 1:
         notes.append("Maps and curves are in counts, and this table in the function's units.")
-    return " ".join(notes)
+    return " ".join([*notes, *fit.warnings])
 
 
 def effects(run: Run) -> dict[str, str]:
