@@ -204,3 +204,10 @@ def test_copied_python_prints_the_table_and_draws_the_panels(query, capsys, monk
     titles = [axes.get_title() for axes in names["figure"].axes]
     assert titles == [figure.title for figure in shown.figures.values()][: len(titles)]
     assert len(titles) >= 3
+
+
+def test_a_dragged_point_gets_its_curves_once_it_rests():
+    state = state_of({"dimension": 1, "edits": "move 1 0.4 = 0.2"})
+    moving = PAGE.view(replace(state, quick=True))
+    assert (list(moving.figures), moving.refresh_ms) == (["fit", "third"], 0)
+    assert list(PAGE.view(state).figures) == ["fit", "third", "curves"]

@@ -90,9 +90,9 @@ def _fit(model: MapModel) -> Figure:
         return _chart(
             title + sampled,
             model,
-            Series("Data", nodes[:, 0], _values(model, rows), "sky", "points"),
+            Series("Data", nodes[:, 0], _values(model, rows), "muted", "points"),
             Series(
-                "Centres" if few else "", centers[:, 0], _values(model, picked), "ink", "points"
+                "Centres" if few else "", centers[:, 0], _values(model, picked), "green", "points"
             ),
             Series("Fit and 95% band", x, field, band=model.predict_band(x)),
         )

@@ -93,7 +93,9 @@ def _with_nodes(figure: Field, shown: Showing) -> Field:
         curve, x = figure.series[0], centers[:, 0]
         heights = np.interp(x, np.asarray(curve.x), np.asarray(curve.y))
         marks = [Mark("Next pick", place, NEXT_PICK) for place in next_picks[:, 0].tolist()]
-        return replace(figure, series=[curve, Series("", x, heights, "ink", "points")], marks=marks)
+        return replace(
+            figure, series=[curve, Series("", x, heights, "green", "points")], marks=marks
+        )
     title = figure.title + (" (nodes sampled)" if shown.is_sample else "")
     nodes = shown.run.problem.X[shown.rows]
     return replace(figure, title=title, nodes=nodes, centers=centers, next_picks=next_picks)
@@ -125,8 +127,8 @@ def _on_a_line(title: str, shown: Showing) -> Chart:
     if shown.nodes:
         picked = result.fit.order[: shown.step]
         series += [
-            Series(DATA, problem.X[rows, 0], problem.y[rows], "sky", "points"),
-            Series("Centres", problem.X[picked, 0], problem.y[picked], "ink", "points"),
+            Series(DATA, problem.X[rows, 0], problem.y[rows], "muted", "points"),
+            Series("Centres", problem.X[picked, 0], problem.y[picked], "green", "points"),
         ]
         title += " (nodes sampled)" if shown.is_sample else ""
     return Chart(title, _LINE, Axis("y", span=_line_span(result)), series)

@@ -19,22 +19,20 @@ def sure_formula(shown: Showing) -> Mathematics:
         r"\frac{2\sigma^2}{n}\mathrm{dof}_j" if is_even else r"\frac{2}{n}\sum_i\sigma_i^2H_{ii}"
     )
     residual = r"$\frac{1}{n}\sum_i(s_j(x_i)-y_i)^2$"
-    first = [
-        Term(r"$\mathrm{SURE}_j$", SURE, f"estimated error\n{number(path.sure[at])}"),
+    terms = [
+        Term(r"$\mathrm{SURE}_j$", SURE, f"estimate\n{number(path.sure[at])}"),
         Term("$=$"),
         Term(residual, FALLING, f"residual\n{number(path.residual[at])}"),
-    ]
-    second = [
         Term("$+$"),
         Term(f"${penalty}$", RISING, f"noise let in\n{number(path.penalty[at])}"),
         Term("$-$"),
         Term(
-            r"$\sigma^2$" if is_even else r"$\overline{\sigma^2}$",
+            r"$\sigma^2$" if is_even else r"$\frac{1}{n}\sum_i\sigma_i^2$",
             VARIANCE,
             f"noise\n{number(variance)}",
         ),
     ]
-    return Mathematics(f"SURE at step j = {shown.step:,}", [Line(first), Line(second, indent=3)])
+    return Mathematics(f"SURE at step j = {shown.step:,}", [Line(terms)])
 
 
 def _place(shown: Showing, index: int) -> str:

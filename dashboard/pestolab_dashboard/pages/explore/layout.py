@@ -135,13 +135,14 @@ def _sidebar() -> list[Child]:
     return [_data(), fit, _advanced()]
 
 
-def _headline() -> Native:
+def _cures() -> Native:
+    """They sit in the step bar, where their coming and going does not resize the maps."""
     gain = slots.text_slot("gain", css="gain")
     cures = [
         ui.when(f"cure-{name}", ui.set_button(html.Span([label, gain]), changes | {"step": None}))
         for name, (label, changes) in CURES.items()
     ]
-    return ui.element("div", slots.headline(), *cures, css="verdict")
+    return ui.element("div", *cures, css="cures")
 
 
 def _summary() -> Native:
@@ -169,14 +170,14 @@ def layout() -> Native:
     drag = ui.when("stacked", ui.when("draggable", html.Span(_DRAG, className="note")))
     return slots.screen(
         _sidebar(),
-        _headline(),
+        slots.headline(),
         slots.strip(
             slots.figure_slot("first", heading=single(ui.bare_select(options.FIRST))),
             slots.figure_slot("fit", drag, single(ui.switch(options.NODES))),
             slots.figure_slot("third", pick, heading=single(ui.bare_select(options.THIRD))),
             grow=12,
         ),
-        single(slots.step_bar(jumps)),
+        single(slots.step_bar(jumps, _cures())),
         slots.strip(
             slots.figure_slot(
                 "curves", single(why), heading=single(ui.bare_select(options.CURVES))

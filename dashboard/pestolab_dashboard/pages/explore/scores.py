@@ -7,8 +7,10 @@ from pestolab.errors import InputError
 from pestolab.experiments.baselines import BASELINES, MOST_BASELINE_NODES, baseline
 from pestolab.experiments.runs import Run
 from pestolab.experiments.scores import Score
+from pestolab.experiments.setting import Setting
 from pestolab.figures.specs import Level
 from pestolab.figures.words import number
+from pestolab.runtime.parallel import single_threaded_blas
 from pestolab.runtime.progress import Job
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, element
@@ -16,7 +18,7 @@ from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore import options
 
-_JOB = "baselines"
+_JOB, _FOLLOW_MS = "baselines", 300
 _COLORS = dict(zip(BASELINES, ("green", "gold", "sky"), strict=False))
 
 
@@ -31,6 +33,9 @@ class Rivals:
     def pending(self) -> bool:
         return None in self.scores.values()
 
+    def refresh_ms(self, state: State) -> int | None:
+        return (0 if state.quick else _FOLLOW_MS) if self.pending else None
+
     @property
     def rows(self) -> dict[str, Score | None]:
         return {BASELINES[name].label: score for name, score in self.scores.items()}
@@ -44,18 +49,24 @@ class Rivals:
         ]
 
 
+def drop_old_baselines(state: State, setting: Setting) -> None:
+    """Stop work that is no longer wanted, before it competes with the new fit."""
+    if not state.on(options.BASELINES.key) or jobs.peek(_JOB, setting) is None:
+        jobs.release(state.tab, _JOB)
+
+
 def rivals(state: State, current: Run) -> Rivals:
-    """The first picture after a change only stops the old work, so that it has the processor."""
+    """The work starts only after the first picture, and leaves the page a core."""
     wanted, setting = state.on(options.BASELINES.key), current.setting
 
     def work(job: Job[dict[str, Score]]) -> dict[str, Score]:
         job.result = {}
-        for name in BASELINES:
-            job.result = job.result | {name: baseline(setting, name).score()}
+        with single_threaded_blas():
+            for name in BASELINES:
+                job.result = job.result | {name: baseline(setting, name).score()}
         return job.result
 
     if not wanted or len(current.problem.X) > MOST_BASELINE_NODES:
-        jobs.release(state.tab, _JOB)
         return Rivals(problem=f"Baselines take at most {MOST_BASELINE_NODES:,} nodes." * wanted)
     if not state.tab and not state.quick:
         try:
@@ -63,9 +74,7 @@ def rivals(state: State, current: Run) -> Rivals:
         except InputError as error:
             return Rivals(problem=str(error))
     job = jobs.peek(_JOB, setting)
-    if job is None and state.quick:
-        jobs.release(state.tab, _JOB)
-    else:
+    if not state.quick:
         job = jobs.ask(state.tab, _JOB, setting, work)
     found = (job and job.result) or {}
     if job and job.problem:

@@ -19,12 +19,11 @@ from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore import options, own, words
 from pestolab_dashboard.pages.explore.failures import failure, has_suspects
 from pestolab_dashboard.pages.explore.hold import held_setting
-from pestolab_dashboard.pages.explore.scores import Rivals, rivals, score_table
+from pestolab_dashboard.pages.explore.scores import Rivals, drop_old_baselines, rivals, score_table
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.pages.stops import jump_labels
 
 _SLOTS = "first", "fit", "third", "curves", "bound", "mathematics"
-_FOLLOW_BASELINES_MS = 150
 #: The curves that show the true error, which the baselines' errors can be set against.
 _ERROR_CURVES = ("sure", "mse", "loo", "draws")
 
@@ -153,7 +152,9 @@ def _single(state: State, current: Run) -> View:
     shown = replace(showing(state, current), complete=not state.quick or (is_ready and not refits))
     held, others = run(held_one) if held_one else None, rivals(state, current)
     moving, verdict = _moving(state, shown), _verdict(shown, held, others)
-    drawn = _figures(state, shown, held, others) | dict(moving.figures)
+    # While a point is dragged, the curves and the table would halve the pictures a second.
+    dragged = state.quick and shown.is_line and current.setting.edits
+    drawn = ({} if dragged else _figures(state, shown, held, others)) | dict(moving.figures)
     figures = {slot: drawn[slot] for slot in names if slot in drawn}
     menus = _menus(state, current)
     unsuited = [name for key, name in _asked(state, current).items() if name != menus[key]]
@@ -168,15 +169,14 @@ def _single(state: State, current: Run) -> View:
         "mathematics": "mathematics" in names,
     }
     late = not shown.complete or len(figures) < len(names) or PANELS[menus["third"]].tabulated
-    waiting = _FOLLOW_BASELINES_MS if others.pending else None
     return View(
         figures,
         {**verdict.texts, "note": " ".join([words.note(shown), *notes, others.problem]).strip()},
-        verdict.parts,
+        {} if dragged else verdict.parts,
         [*verdict.flags, *(flag for flag, holds in flags.items() if holds)],
         menus,
         steps=moving.steps,
-        refresh_ms=0 if late and state.quick else waiting,
+        refresh_ms=0 if (late and state.quick) or dragged else others.refresh_ms(state),
         # A menu stands in for its panel's title, so it must be as true as that.
         options={
             menu.key: {**menu.options, menus[menu.key]: figures[menu.key].title}
@@ -206,7 +206,7 @@ def _side_by_side(state: State, current: Run) -> View:
         figures,
         {"headline": words.comparison(scores), "note": f"{words.kernels(runs)} {others.problem}"},
         {"scores": score_table(rows)},
-        refresh_ms=0 if not complete else _FOLLOW_BASELINES_MS if others.pending else None,
+        refresh_ms=0 if not complete else others.refresh_ms(state),
     )
 
 
@@ -231,7 +231,8 @@ def _beside_controls(current: Run) -> dict[str, str]:
 
 
 def view(state: State) -> View:
-    current = run(setting := setting_of(state))
+    drop_old_baselines(state, setting := setting_of(state))
+    current = run(setting)
     shown = (_side_by_side if state.on(options.COMPARE.key) else _single)(state, current)
     flags = {"line": setting.dimension == 1, "edited": setting.edits, "prior": prior_of(setting)}
     return replace(
