@@ -21,7 +21,7 @@ from pestolab_dashboard.framework.page import Gesture
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import explore
 from pestolab_dashboard.pages.explore import scores
-from pestolab_dashboard.pages.explore.failures import CURES
+from pestolab_dashboard.pages.explore.failures import CURES, failure
 from pestolab_dashboard.pages.links import setting_of
 
 PAGE = explore.page(None)
@@ -76,8 +76,9 @@ def test_a_failed_stop_is_explained_and_one_click_cures_it(query, why, cure):
     assert float(shown.texts["gain"].split("×")[0]) == pytest.approx(gain, rel=0.05)
 
 
-def test_a_good_stop_offers_no_cure():
-    assert not [flag for flag in view().flags if flag.startswith("cure")]
+@pytest.mark.parametrize("query", [{}, {"function": "0", "noise": 0, "n": 25}])
+def test_a_good_stop_is_not_called_a_failure(query):
+    assert failure(run_of(query)) is None
 
 
 def test_titles_and_names_are_true():

@@ -26,7 +26,7 @@ CURES: dict[str, tuple[str, dict[str, Value | None]]] = {
 }
 _SUSPECTS = {
     "patience": ("patience ended the path before the fit was good", "of a longer path"),
-    "assumed_noise": ("it was not told the true σ", "that the true σ gives"),
+    "assumed_noise": ("it was not told the true σ", "that it could reach"),
 }
 _BEST = "of the best step"
 
@@ -49,7 +49,7 @@ def _error(result: Run, step: int | None = None) -> float:
 def _why(result: Run) -> str:
     fit, stop = result.fit, result.fit.n_centers
     if stop < result.best_step:
-        return f"too early, since the error falls until step {result.best_step:,}"
+        return f"too early, since the error is least at step {result.best_step:,}"
     if fit.options.stopping == "tolerance":
         return "the tolerance asks it to fit the noise"
     if fit.options.stopping not in ("cv", "loo"):
@@ -72,7 +72,7 @@ def has_suspects(setting: Setting) -> bool:
 def failure(result: Run) -> Failure | None:
     """None if the stop is within a factor of two of the best, or the error is only rounding."""
     error, setting = _error(result), result.setting
-    if error < 1e-14 * result.problem.truth_on_grid.var():
+    if error <= 1e-14 * (result.problem.truth_on_grid**2).mean():
         return None
     for key in _suspects(setting):
         usual: dict[str, Any] = {key: PARAMETERS[key].default}
