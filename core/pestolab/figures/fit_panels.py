@@ -46,7 +46,7 @@ def _values(model: MapModel, rows: Indices | slice = slice(None)) -> Floats:
 
 def _rows(model: MapModel) -> tuple[Indices, str]:
     """The rows to draw, and the end of a title that says if they are a sample."""
-    rows = at_random(len(model.fit.data), MOST_NODES_DRAWN)
+    rows = np.sort(at_random(len(model.fit.data), MOST_NODES_DRAWN))
     return rows, sample_note(len(rows), len(model.fit.data))
 
 
