@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -59,9 +60,9 @@ def parse_dates(cells: Sequence[str], order: str | None) -> Parsed:
     """Tidy cells as days. Unless `order` is given, it is the one in which the most are dates."""
     if all(cell[:4].isdigit() for cell in cells) and not np.isnan(days := as_days(cells)).any():
         return Parsed(days, "dates")
-    found = [_DATE.fullmatch(cell) for cell in cells]
+    found = [(m["date"], _iso_time(m)) if m else ("", "") for m in map(_DATE.fullmatch, cells)]
     readings = {
-        name: as_days([_iso(match, name) if match else "" for match in found])
+        name: as_days([day and _iso_day(day, name) + time for day, time in found])
         for name in ([order] if order else ["day-first", "month-first"])
     }
     best = min(readings, key=lambda name: np.isnan(readings[name]).sum())
@@ -78,11 +79,18 @@ def parse_dates(cells: Sequence[str], order: str | None) -> Parsed:
     return Parsed(days, f"dates, {best.replace('-', ' ')}")
 
 
-def _iso(match: re.Match[str], order: str) -> str:
-    """The ISO text of a date. The order counts only where the date itself does not show it."""
-    text = match["date"].lower()
+def _iso_time(match: re.Match[str]) -> str:
+    hour = int(match["hour"] or 0)
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"].lower() == "pm")
+    return f"T{hour:02}{(match['rest'] or ':00').replace(',', '.')}{match['zone'] or ''}"
+
+
+@lru_cache(maxsize=4096)
+def _iso_day(text: str, order: str) -> str:
+    """The ISO text of a day. The order counts only where the text itself does not show it."""
     parts = re.findall(r"\d+", text)
-    if names := [month for name, month in _MONTHS.items() if name in text]:
+    if names := [month for name, month in _MONTHS.items() if name in text.lower()]:
         parts.insert(len(parts) - 1, str(names[0]))
         order = "day-first"
     if len(parts[0]) == 4:
@@ -91,8 +99,4 @@ def _iso(match: re.Match[str], order: str) -> str:
         order, parts = "day-first", ["1", *parts]
     year, month, day = (int(parts[place]) for place in DATE_ORDERS[order])
     year += 0 if year > 99 else 2000 if year < 69 else 1900
-    hour = int(match["hour"] or 0)
-    if match["half"]:
-        hour = hour % 12 + 12 * (match["half"].lower() == "pm")
-    rest = (match["rest"] or ":00").replace(",", ".")
-    return f"{year:04}-{month:02}-{day:02}T{hour:02}{rest}{match['zone'] or ''}"
+    return f"{year:04}-{month:02}-{day:02}"

@@ -157,7 +157,7 @@ def _is_label(table: Table, name: str, columns: int) -> bool:
     if words and (words[-1] in h.IDS or words[0] in h.IDS) and is_whole:
         return len(words) == 1 or words[-1] != "index" or values.is_unique
     if len(values) > 1 and values.nunique() == 1 and table.frame[name].nunique() == 1:
-        return not h.has_word(name, h.ERRORS | h.VALUES | {"z"})
+        return not h.is_error(name) and not h.has_word(name, h.VALUES | {"z"})
     if columns <= 2 or not is_whole or not values.is_unique:
         return False
     if words and (set(words) <= h.COUNTERS or (words[0] == "column" and table.has_header)):
@@ -211,7 +211,9 @@ def _merit(table: Table, name: str, has_inputs: bool) -> tuple[bool, ...]:
     if not has_inputs:
         is_time = set(h.words(name)) <= h.TIMES | h.DEPTHS
         return h.has_word(name, h.VALUES | {"y"}), is_amount, not is_time
-    is_class = (values % 1 == 0).all() and 0 < values.nunique() <= len(column.values) / 20
+    counts = values.value_counts()
+    is_class = (values % 1 == 0).all() and 0 < len(counts) <= len(column.values) / 20
+    is_class = is_class or counts.min() == counts.max() > 3  # the even levels of a design
     # Cells that cannot be read are no reason to pass a column over: once chosen, they are named.
     is_complete = len(values) == len(column.values) or column.problem is not None
     is_setting = h.has_word(name, h.SURROUNDINGS)

@@ -28,34 +28,41 @@ def no_data(column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
     ends = {*levels[:_MOST_CODES].tolist(), *levels[-_MOST_CODES:].tolist()}
     formed = [level for level in ends if _CODE_FORM.fullmatch(f"{level:.10g}")]
     rest = np.delete(levels, np.searchsorted(levels, formed))
-    codes = []
-    for level in (*formed, *([] if points is None else [-np.inf, np.inf] * _MOST_CODES)):
-        if len(rest) < (2 if level in formed else 6):
-            continue
-        has_form = level in formed
-        level = level if has_form else float(np.clip(level, rest[0], rest[-1]))
-        others = rest[int(level == rest[0]) : len(rest) - int(level == rest[-1])]
-        repeats = np.count_nonzero(column == level)
-        gap = max(others[0] - level, level - others[-1])
-        far = gap / (others[-1] - others[0])
-        # Below amounts, a code need only be clear of the few smallest.
-        is_negative = level < 0 <= others[0] and gap > 2 * np.ptp(others[:5])
-        if has_form and abs(level) >= 999:
-            is_code = far > (0.5 if level < 0 or repeats > 1 else 2) or is_negative
-        elif points is None:
-            is_code = has_form and far > 4 and level < 0
-        elif has_form and (repeats > 1 or level <= -99):
-            is_code = far > 0.5 or is_negative
-        else:
-            # A plateau is real. Codes are strewn among the other values, or absurdly far off.
-            is_apart = far > 0.5 and far * (repeats - 1) > 2
-            is_code = is_apart and (
-                (far > 10 and level % 1 == 0) or _strewn(column == level, points)
-            )
-        if is_code:
-            codes.append(level)
-            rest = others
+    codes = [level for level in formed if _is_code(level, rest, column == level, points, True)]
+    for sign in (1, -1) if points is not None else ():
+        # From the inside out, so that neither a wild value nor a second code hides one.
+        inner = rest[::sign][:-_MOST_CODES]
+        for level in rest[::sign][len(inner) :].tolist():
+            if _is_code(level, inner[::sign], column == level, points, False):
+                codes.append(level)
+            else:
+                inner = np.append(inner, level)
+        rest = inner[::sign]
     return np.isin(column, codes)
+
+
+def _is_code(
+    level: float, others: Floats, marked: NDArray[np.bool_], points: Floats | None, has_form: bool
+) -> bool:
+    """Whether a value is a code, beside the `others` in rising order."""
+    is_glaring, repeats = has_form and abs(level) >= 999, int(marked.sum())
+    if len(others) < (1 if is_glaring else 2 if has_form else 5):
+        return False
+    gap, extent = max(others[0] - level, level - others[-1]), others[-1] - others[0]
+    far = float(gap / extent) if extent else np.inf
+    # Below amounts, a code need only be clear of the few smallest.
+    is_negative = bool(level < 0 <= others[0] and gap > 2 * np.ptp(others[:5]))
+    if is_glaring:
+        return far > (0.5 if level < 0 or repeats > 1 else 2) or is_negative
+    if points is None:
+        return far > (4 if level < 0 else 20)
+    if has_form and (repeats > 1 or level <= -99):
+        return far > 0.5 or is_negative
+    if far < (2 if level % 1 else 0.5) or far * (repeats - 1) < 2:
+        return False
+    # A wide plateau is real. A code is strewn among the values, marks an outage, or is absurd.
+    is_outage = far > 2 and 2 < repeats < len(marked) / 10
+    return (level % 1 == 0 and (far > 10 or is_outage)) or _strewn(marked, points)
 
 
 def _strewn(marked: NDArray[np.bool_], points: Floats) -> bool:

@@ -60,6 +60,14 @@ def test_repeated_real_values_are_no_codes(frame, change):
     assert len(mapping.check_data(change(frame))) == N
 
 
+def test_a_code_is_found_behind_a_wild_value_and_in_an_outage(frame):
+    frame.loc[ROWS, "v"], frame.loc[5, "v"] = 500, 2314.5
+    assert mapping.check_data(frame).check.gap_rows.tolist() == [4, 41, 78]
+    series = pd.DataFrame({"t": np.arange(N) / 9}).assign(v=lambda f: 10 + 5 * np.sin(f.t))
+    series.loc[10:13, "v"] = -50
+    assert mapping.check_data(series).check.gap_rows.tolist() == [11, 12, 13, 14]
+
+
 def test_the_user_names_a_code_or_says_that_there_is_none(frame, tmp_path):
     frame.loc[5, "x"], frame.loc[6, "v"], frame.loc[ROWS, "v"] = 22, 22, 9999
     frame.to_csv(tmp_path / "data.csv", index=False)
