@@ -33,7 +33,10 @@ def no_data(column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
         # From the inside out, so that neither a wild value nor a second code hides one.
         inner = rest[::sign][:-_MOST_CODES]
         for level in rest[::sign][len(inner) :].tolist():
-            if _is_code(level, inner[::sign], column == level, points, False):
+            is_alone = (
+                len(inner) and np.sum(np.abs(rest - level) < abs(inner[-1] - inner[0]) / 4) < 2
+            )
+            if is_alone and _is_code(level, inner[::sign], column == level, points, False):
                 codes.append(level)
             else:
                 inner = np.append(inner, level)
@@ -58,7 +61,8 @@ def _is_code(
         return far > (4 if level < 0 else 20)
     if has_form and (repeats > 1 or level <= -99):
         return far > 0.5 or is_negative
-    if far < (2 if level % 1 else 0.5) or far * (repeats - 1) < 2:
+    # Among a few levels, as of rounded values, one may be missing by chance.
+    if far < max(2 if level % 1 else 0.5, 6 / len(others)) or far * (repeats - 1) < 2:
         return False
     # A wide plateau is real. A code is strewn among the values, marks an outage, or is absurd.
     is_outage = far > 2 and 2 < repeats < len(marked) / 10

@@ -52,9 +52,18 @@ def test_a_code_of_any_sign_and_size_is_a_gap(frame, code):
         lambda f: f.assign(v=np.maximum(f.v - 24, 0)),
         lambda f: f.assign(v=random().poisson(3, N) - 1),
         lambda f: f.assign(v=random().lognormal(0, 2, N).round()),
+        lambda f: f.assign(v=random().choice([1, 2, 3, 4, 5, 7, 8, 9], N)),
         lambda f: f.assign(x=np.r_[1000, 1000, 1000, f.x[3:]]),
     ],
-    ids=["a plateau", "two levels", "dry days", "counts", "a long tail", "a repeated top dose"],
+    ids=[
+        "a plateau",
+        "two levels",
+        "dry days",
+        "counts",
+        "a long tail",
+        "a missing level",
+        "a repeated top dose",
+    ],
 )
 def test_repeated_real_values_are_no_codes(frame, change):
     assert len(mapping.check_data(change(frame))) == N
