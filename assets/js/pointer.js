@@ -50,17 +50,17 @@ function followPress(press, moved, clicked) {
 }
 
 export function listenToPointer(slot) {
-  let last = null;
-  function click(press, detail) {
-    const again = press.timeStamp - last?.press.timeStamp < DOUBLE_CLICK_MS;
-    if (again && Math.hypot(press.clientX - last.press.clientX, press.clientY - last.press.clientY) <= SLIP) {
-      return clearTimeout(last.timer);
-    }
+  let [isSecond, waiting] = [false, null];
+  function click(detail) {
+    if (isSecond) clearTimeout(waiting);
     // A double click undoes a zoom, so on a zoomed map the first click waits to see.
-    last = { press, timer: slot.figure.zoomed && setTimeout(() => tell("act", detail), DOUBLE_CLICK_MS) };
-    if (!last.timer) tell("act", detail);
+    else if (slot.figure.zoomed) waiting = setTimeout(() => tell("act", detail), DOUBLE_CLICK_MS);
+    else tell("act", detail);
   }
+  // Only mouse events count clicks.
+  slot.stage.addEventListener("mousedown", ({ detail }) => (isSecond = detail > 1), { capture: true });
   slot.stage.addEventListener("pointerdown", (press) => {
+    isSecond = false;
     const { byStep, handles, onClick } = slot.figure;
     const { x, y, inside } = locate(slot, press);
     const argument = handles || onClick ? pointUnder(slot, press) : "";
@@ -71,7 +71,7 @@ export function listenToPointer(slot) {
       else if (byStep) tell("seek", Math.round(x));
     }
     if (byStep) tell("seek", Math.round(x));
-    followPress(press, moved, () => onClick && click(press, { action: onClick, gesture: { argument, x, y } }));
+    followPress(press, moved, () => onClick && click({ action: onClick, gesture: { argument, x, y } }));
   });
   slot.stage.addEventListener("pointermove", (event) => {
     if (event.buttons || !slot.figure.handles?.onDrag) return;

@@ -40,6 +40,9 @@ def test_points_are_dragged_and_maps_clicked(tab):
     assert tab.page.get_attribute("[data-figure=map] .probe", "data-value").endswith(" · c")
     drag(tab, tab.position("map", 0.1, 0.1), tab.position("map", 0.6, 0.6))
     assert tab.query["clicked"] == "@0.3"
+    tab.page.mouse.dblclick(*tab.position("map", 0.5, 0.5))
+    tab.page.wait_for_url(lambda url: "zoom" not in url)
+    assert tab.settle().query["clicked"] == "@0.3"
 
 
 def test_a_formula_acts_as_it_is_typed_and_menus_follow_the_state(tab, new_tab):
