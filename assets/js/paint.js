@@ -33,13 +33,16 @@ function showParts(parts) {
   }
 }
 
-/** What is worth painting while a newer picture of a drag is on its way: the chart under the hand, and the rest in turn. */
+/**
+ * What is worth painting while a newer picture of a drag is on its way: the chart under the hand,
+ * and the other figures in turn. Tables wait for the hand to rest.
+ */
 export function hurried(view) {
   const entries = Object.entries(view.figures);
   const others = entries.filter(([, figure]) => !figure.handles?.onDrag);
   const due = others[turn++ % (others.length + 1)];
   const figures = Object.fromEntries(entries.filter((entry) => entry === due || !others.includes(entry)));
-  return { ...view, figures, parts: due ? {} : view.parts };
+  return { ...view, figures, parts: {} };
 }
 
 /** A `whole` view also clears what it leaves out. `latest` says that no newer step is wanted. */
