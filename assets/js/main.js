@@ -69,6 +69,13 @@ address.onChange((keys) => {
 /** A link of the top bar names the keys that its page `carries`, and resumes the last visit. */
 function follow(target, carries) {
   const own = document.querySelector('nav [aria-current="page"]').dataset.carries;
+  // A value that is stated another way, as a shape is by a lengthscale, leaves in its usual form.
+  for (const control of document.querySelectorAll("[data-replaces]")) {
+    const [usual, other] = [control.dataset.replaces, control.querySelector("[data-key]").dataset.key];
+    if (own.split(" ").includes(usual) && other in address.query) {
+      address.amend({ [usual]: document.getElementById(`control-${usual}`).value, [other]: null });
+    }
+  }
   for (const key of own.split(" ")) carried[key] = address.query[key] ?? null;
   if (!address.query.present) lastVisit.set(address.path, address.href());
   if (carries === undefined) return address.go(target);

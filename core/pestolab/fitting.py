@@ -228,7 +228,7 @@ def _warnings(fit: Fit, structured: bool) -> tuple[str, ...]:
     if is_late and (step := fit.better_stop):
         warnings.append(
             f"The fit swings between the points: its leave-one-out error is "
-            f"{fit.loo[fit.n_centers - 1] / fit.loo[step - 1]:.2g} times that with {step:,} "
+            f"{fit.loo[fit.n_centers - 1] / fit.loo[step - 1]:,.1f} times that with {step:,} "
             f"centres, where the stopping rule “loo” stops."
         )
     return tuple(warnings)

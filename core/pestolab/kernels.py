@@ -31,7 +31,7 @@ class Kernel(ABC):
     label: ClassVar[str]
     #: Matérn-equivalent order ν: eigenvalues fall like i^−(2ν + d)/d. Infinite if analytic,
     #: and NaN if unknown.
-    smoothness: ClassVar[float] = math.inf
+    smoothness: ClassVar[float] = math.nan
     #: The product shape × lengthscale.
     unit_shape: ClassVar[float] = 1.0
 
@@ -131,7 +131,7 @@ def _decay(exponent: Floats) -> Floats:
 class Gaussian(Kernel):
     """exp(−r²d²), with r = 1/(√2 ℓ)."""
 
-    name, label = "gaussian", "Gaussian"
+    name, label, smoothness = "gaussian", "Gaussian", math.inf
     unit_shape = math.sqrt(0.5)
 
     def profile(self, squared: Floats, dimension: int) -> Floats:
@@ -144,7 +144,7 @@ class Gaussian(Kernel):
 class InverseMultiquadric(Kernel):
     """(1 + r²d²)^(−1/2)."""
 
-    name, label = "imq", "Inverse multiquadric"
+    name, label, smoothness = "imq", "Inverse multiquadric", math.inf
 
     def profile(self, squared: Floats, dimension: int) -> Floats:
         squared += 1

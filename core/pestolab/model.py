@@ -103,7 +103,8 @@ class Fit(Surface, Predictor):
     def better_stop(self) -> int | None:
         """The step with the least leave-one-out error, if that shows this one to be far worse."""
         # On the test problems, a stop within twice the best true error stays below this ratio.
-        bar = 2.5 * self.loo.min() + 1e-12 * self.sample.y.var()
+        # Among few points, the ratio is itself uncertain.
+        bar = (2.5 + 40 / len(self.sample)) * self.loo.min() + 1e-12 * self.sample.y.var()
         return self.stop("loo") if self.loo[self.n_centers - 1] > bar else None
 
     @property
@@ -117,6 +118,14 @@ class Fit(Surface, Predictor):
             return self
         weights = self.functions.weights(self.path.coefficients, step)
         return replace(self, n_centers=step, weights=weights)
+
+    def footprints(self, Z: ArrayLike) -> Floats:
+        """The kernel's reach: `Z[i] + u @ footprints[i]` is a lengthscale away for each unit u."""
+        points, coordinates = self._points("Z", Z), self.prior.coordinates
+        turn = np.eye(points.shape[1]) if coordinates.turn is None else coordinates.turn
+        back = np.linalg.inv(turn) / np.where(coordinates.stretch, coordinates.stretch, np.inf)
+        widths = self.prior.kernel.widths(coordinates.place(points)) * self.kernel.lengthscale
+        return np.asarray(widths[:, None, None] * back)
 
     def stop(self, rule: str) -> int:
         """The number of centres at which the stopping rule called `rule` stops on this path."""

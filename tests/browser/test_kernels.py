@@ -87,3 +87,8 @@ def test_the_top_bar_carries_a_formula_there_and_back(tab):
     assert stop in follow(tab, "Explore").text("headline")
     given = {"dimension": "1", "function": "sin(7*x)", "shape": "6", "kernel": "2/(1+d^2)"}
     assert tab.query == given
+
+
+def test_the_top_bar_carries_a_lengthscale_as_its_shape(tab):
+    assert follow(tab.open("/kernels?lengthscale=0.25"), "Explore").query == {"shape": "4"}
+    assert follow(tab.type("shape", "5"), "Kernels").query == {"shape": "5"}

@@ -140,7 +140,7 @@ def eigenvalue_decay(spectrum: Mercer, first: int | None = None, last: int | Non
 
     slope = float(np.polyfit(across, up, 1)[0])
     chord = float((up[-1] - up[0]) / (across[-1] - across[0]))
-    theory = -(2 * limits.smoothness(spectrum.kernel) / spectrum.dimension + 1)
+    theory = -(2 * spectrum.kernel.smoothness / spectrum.dimension + 1)
     if not math.isfinite(theory):
         return Decay(indices, slope, line(slope), chord, None, None)
     return Decay(indices, slope, line(slope), chord, theory, line(theory))

@@ -175,7 +175,7 @@ def information_curves(
     greedy = greedy_information(kernel, candidates, counts[-1], noise).gains[counts - 1]
     bound = information_bound(spectrum, counts, noise)
 
-    analytic = math.isinf(smoothness := limits.smoothness(kernel))
+    analytic = math.isinf(smoothness := kernel.smoothness)
     exponent = dimension / (2 * (_REFERENCE_SMOOTHNESS if analytic else smoothness) + dimension)
     return InformationCurves(
         evaluations=counts,

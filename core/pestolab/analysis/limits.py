@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from pestolab.errors import InputError
 from pestolab.inputs import checks
-from pestolab.kernels import BUILT_IN_KERNELS, Kernel
 from pestolab.problems.prior import MAX_SEED
 from pestolab.runtime.arrays import Floats
 
@@ -46,12 +45,6 @@ def points(what: str, X: ArrayLike, most: int, least: int = 0) -> Floats:
     if not least <= len(array) <= most:
         raise InputError(f"{what} must hold from {least} to {most:,} points; got {len(array):,}")
     return array
-
-
-def smoothness(kernel: Kernel) -> float:
-    """ν, or NaN if unknown. A subclass inherits an infinite ν, which is no sign that it has one."""
-    inherited = math.isinf(kernel.smoothness) and type(kernel) not in BUILT_IN_KERNELS
-    return math.nan if inherited else kernel.smoothness
 
 
 def rounding_floor(largest: float, count: int) -> float:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import ConvexHull, QhullError
 
 from pestolab.runtime.arrays import Floats
 
@@ -59,10 +61,24 @@ def unit_scale(X: Floats, places: int = 0) -> Floats:
 
     Those share one factor, which does not depend on where north is, and agrees for a square.
     """
+    # A few far-off points would shrink all the others to a dot.
+    low, high = np.quantile(X[:: len(X) // 10_000 + 1], [0.03, 0.97], axis=0, method="nearest")
+    margin = np.where(high > low, 30 * (high - low), np.inf)
+    near = ((low - margin <= X) & (high + margin >= X)).all(axis=1)
+    X = X if near.all() or not near.any() else X[near]
     scale = inverse_spans(X)
     if scale[:places].any():
         scale[:places] = (scale[:places] > 0) / np.sqrt(6 * X[:, :places].var(axis=0).sum())
     return scale
+
+
+def within_hull(points: Floats, X: Floats) -> NDArray[np.bool_]:
+    """Which points lie in the convex hull of X, in a plane. None do, if X lies on a line."""
+    try:
+        faces = ConvexHull(X).equations
+    except QhullError:
+        return np.zeros(len(points), dtype=bool)
+    return np.asarray((points @ faces[:, :2].T + faces[:, 2] <= 0).all(axis=1))
 
 
 def inverse_spans(X: Floats) -> Floats:

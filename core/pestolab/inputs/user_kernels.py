@@ -1,6 +1,5 @@
 """From what a user calls a kernel, a name, a formula or an object, to a checked family."""
 
-import math
 from dataclasses import field, fields, make_dataclass
 from functools import lru_cache, partial
 from typing import Any, ClassVar
@@ -21,7 +20,6 @@ class FormulaKernel(Kernel):
     """A formula in d, the distance times the shape. Each formula has a subclass, named by it."""
 
     formula: ClassVar[Formula]
-    smoothness = math.nan
 
     def profile(self, squared: Floats, dimension: int) -> Floats:
         # Just off zero, sin(d)/d has its limit.

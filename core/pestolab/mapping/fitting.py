@@ -8,17 +8,17 @@ import pandas as pd
 
 from pestolab import fitting
 from pestolab.errors import InputError
+from pestolab.inputs.coordinates import unit_scale
 from pestolab.io.table import row_list
 from pestolab.mapping import headings
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
-from pestolab.mapping.stated_errors import MODEL_OPTIONS, noise_to_assume
+from pestolab.mapping.stated_errors import noise_to_assume
 from pestolab.mapping.transforms import TRANSFORMS
-from pestolab.runtime.arrays import Floats
 
 ROUGH_ROWS = 500
 
-_FAR_EXTENTS = 20
+
 _GLOBE_AXES = ("km east of the centre", "km north of the centre", "km above the centre")
 
 
@@ -54,7 +54,6 @@ def fit_map(
     names = (*_GLOBE_AXES, *columns.inputs[2:]) if globe else columns.inputs
     points = pd.DataFrame(globe.embed(data.points) if globe else data.points, columns=names)
     values = transform.forward(data.values)
-    options |= _footprint_without_strays(data, points, values, options)
     warning = ""
     if columns.error and noise is None:
         errors, warning = noise_to_assume(points, values, errors, columns, options)
@@ -72,7 +71,7 @@ def fit_map(
 
 def _is_plan(data: Measurements) -> bool:
     """Whether the first two inputs are distances on a map, in one unit."""
-    names, spreads = data.columns.inputs[:2], data.points[:, :2].std(axis=0)
+    names, spreads = data.columns.inputs[:2], 1 / (unit_scale(data.points[:, :2]) + 1e-300)
     is_named = len(names) == 2 and headings.map_axes(names) is not None
     return (
         is_named
@@ -84,20 +83,3 @@ def _is_plan(data: Measurements) -> bool:
 def rough_map(data: Measurements, **options: Any) -> MapModel:
     """A first look, from a few hundred rows, with the extent and mask of all the data."""
     return fit_map(data.subsample(ROUGH_ROWS), **options)
-
-
-def _footprint_without_strays(
-    data: Measurements, points: pd.DataFrame, values: Floats, options: dict[str, Any]
-) -> dict[str, Any]:
-    """The kernel and shape that suit the other points, where strays are very far off.
-
-    A shape is sought on the scale of all points, on which the others would then be one dot.
-    """
-    near = ~np.isin(data.rows, data.check.stray_rows)
-    is_dot = np.ptp(data.points, axis=0) > _FAR_EXTENTS * np.ptp(data.points[near], axis=0)
-    if not is_dot.any() or options.get("shape") is not None:
-        return {}
-    model = {key: options[key] for key in ("method", *MODEL_OPTIONS) if key in options}
-    trial = fitting.fit(points[near], values[near], max_centers=1, adapt=False, **model)
-    shapes = np.ravel(trial.shape)  # an axis that does not matter has shape 0
-    return {"kernel": trial.kernel.name, "shape": np.maximum(shapes, 1e-9 * shapes.max())}

@@ -94,6 +94,22 @@ class MapModel(Predictor):
         observed = self.transform.backward(result.observed)
         return replace(result, observed=observed, predicted=self.restore(result.predicted))
 
+    def footprints(self, Z: ArrayLike) -> Floats:
+        """The kernel's reach: `Z[i] + u @ footprints[i]` is a lengthscale away for each unit u."""
+        points = self._points(Z)
+        reach, steps = (
+            self.fit.footprints(self.embed(points)),
+            1e-6 * (self.coverage.high - self.coverage.low),
+        )
+        moved = np.stack([self.embed(points + step) for step in np.diag(steps)], axis=1)
+        # How many lengthscales each input's unit spans, and its inverse square root.
+        rates = (moved - self.embed(points)[:, None]) / steps[:, None] @ np.linalg.pinv(reach)
+        axes, sizes, _ = np.linalg.svd(rates, full_matrices=False)
+        return np.asarray(
+            axes.transpose(0, 2, 1)
+            / np.where(sizes > 1e-12 * sizes[:, :1], sizes, np.inf)[:, :, None]
+        )
+
     def suggest(self, candidates: ArrayLike, k: int = 1) -> Indices:
         """The rows of `candidates` to measure next, each the least known after those before it."""
         return self.fit.suggest(self._embedded(candidates), k)
@@ -156,6 +172,9 @@ class MapModel(Predictor):
         return {"inputs": list(self.columns.inputs), **roles, "dates": list(self.columns.dates)}
 
     def _embedded(self, given: ArrayLike) -> Floats:
+        return self.embed(self._points(given))
+
+    def _points(self, given: ArrayLike) -> Floats:
         inputs = self.columns.inputs
         if self.columns.dates and not isinstance(given, pd.DataFrame):
             cells = np.asarray(given)
@@ -172,7 +191,7 @@ class MapModel(Predictor):
             raise InputError(f"each point needs {', '.join(inputs)}; got shape {points.shape}")
         if self.columns.geographic and np.any(np.abs(points[:, 1]) > 90):
             raise InputError("a latitude lies beyond ±90°; points are longitude, then latitude")
-        return self.embed(points)
+        return points
 
 
 def load_map(path: AnyPath) -> MapModel:

@@ -4,9 +4,9 @@ from itertools import islice
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import ConvexHull, KDTree, QhullError
+from scipy.spatial import KDTree
 
-from pestolab.inputs.coordinates import inverse_spans
+from pestolab.inputs.coordinates import inverse_spans, within_hull
 from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.selection import farthest_first
@@ -38,7 +38,7 @@ def splits_like_the_map(fit: Surface, folds: int, places: Floats | None) -> list
     Distances are the kernel's. By default the places fill the hull of data in one or two inputs.
     """
     X, rng, place = fit.sample.X, np.random.default_rng(0), fit.prior.coordinates.place
-    places = _within_hull(X, rng) if places is None else places
+    places = _between(X, rng) if places is None else places
     if not len(places):
         return []
     points, rows, at_random = place(X), rng.permutation(len(X)), assign_folds(X, folds)
@@ -81,15 +81,11 @@ def _by_cluster(points: Floats, some: Indices, link: float, folds: int) -> Indic
     return np.asarray(rank[cluster[tree.query(points)[1]]] % folds)
 
 
-def _within_hull(X: Floats, rng: np.random.Generator) -> Floats:
+def _between(X: Floats, rng: np.random.Generator) -> Floats:
     unit = rng.random((_SAMPLED, X.shape[1]))
     low, span = X.min(axis=0), np.ptp(X, axis=0)
     if X.shape[1] > 2 or not span.all():
         return X[:0]
     if X.shape[1] == 2:
-        try:
-            faces = ConvexHull((X - low) / span).equations
-        except QhullError:  # the points lie on a line
-            return X[:0]
-        unit = unit[(unit @ faces[:, :2].T + faces[:, 2] <= 0).all(axis=1)]
+        unit = unit[within_hull(unit, (X - low) / span)]
     return np.asarray(low + unit * span)

@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.parallel import in_parallel
 from pestolab.tuning import thresholds as t
 
 
@@ -72,8 +73,10 @@ class BlockLikelihood:
         ]
 
     def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened | None:
-        kernel, columns, sds = family(1.0), [], []
-        for points, right, ridge_factors in self.blocks:
+        kernel = family(1.0)
+
+        def whiten(block: tuple[Floats, Floats, Floats]) -> tuple[Floats, Floats]:
+            points, right, ridge_factors = block
             placed, matrix = points @ metric, np.empty((len(points), len(points)))
             # The factorisation reads one triangle only.
             for band in chunks(len(points), 1, 96):
@@ -81,9 +84,13 @@ class BlockLikelihood:
             np.fill_diagonal(matrix, 1 + lam * ridge_factors)
             factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
             if failed:
-                return None
-            columns.append(lapack.dtrtrs(factor, right, lower=True)[0])
-            sds.append(factor.diagonal().copy())
+                raise np.linalg.LinAlgError
+            return lapack.dtrtrs(factor, right, lower=True)[0], factor.diagonal().copy()
+
+        try:
+            columns, sds = zip(*in_parallel(whiten, self.blocks), strict=True)
+        except np.linalg.LinAlgError:
+            return None
         log_sd = np.log(np.concatenate(sds))
         return Whitened(np.vstack(columns), log_sd, np.ones(len(log_sd)))
 

@@ -88,6 +88,8 @@ class Search:
     largest_shape: float
     #: How many of the first axes are map coordinates, which share one shape unless turned.
     places: int
+    #: The gain in cost below which a descent ends.
+    precision: float = t.PRECISION
 
     def evaluate(self, candidate: Candidate) -> Scored | None:
         stop_if_cancelled()
@@ -106,11 +108,13 @@ class Search:
         return scored
 
     def descend(
-        self, start: Candidate, rival: float = math.inf, precision: float = t.PRECISION
+        self,
+        start: Candidate,
+        rival: float = math.inf,
     ) -> Scored:
-        """Improve until under `precision` is left to gain, or the cost `rival` is out of reach."""
+        """Improve until little is left to gain, or the cost `rival` is out of reach."""
         current, directions = self.first_solvable(start), self._directions(start)
-        slack = t.FORECAST_SLACK
+        slack, precision = t.FORECAST_SLACK, self.precision
         for _ in range(t.MOST_ITERATIONS if len(directions) else 0):
             step, gain = self._newton_step(current, directions)
             if gain < precision / slack or current.cost - slack * gain - 1 > rival:
@@ -131,12 +135,12 @@ class Search:
             parent = waiting.pop(0)
             for name in t.KERNEL_TRIALS[parent.candidate.family.name].neighbors:
                 if name not in tried and parent.cost < origin.cost + t.CLEAR_GAIN:
-                    tried[name] = self.descend(self._carried_over(parent, name), parent.cost)
+                    tried[name] = self.descend(self.carried_over(parent, name), parent.cost)
                     waiting.append(tried[name])
                     best = min(best, tried[name], key=lambda scored: scored.cost)
         return best
 
-    def _carried_over(self, parent: Scored, name: str) -> Candidate:
+    def carried_over(self, parent: Scored, name: str) -> Candidate:
         """A start for another kernel, from what suited this one."""
         at, logs = parent.candidate, parent.candidate.logs.copy()
         if self.free_shape:

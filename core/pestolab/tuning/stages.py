@@ -16,6 +16,7 @@ from pestolab.solvers.path import Prior
 from pestolab.solvers.widths import CAN_VARY
 from pestolab.tuning import thresholds as t
 from pestolab.tuning.adaptation import with_varying_width
+from pestolab.tuning.gaps import gap_test, has_gaps_beyond_reach
 from pestolab.tuning.search import Candidate, Scored, Search
 from pestolab.tuning.unitless import Unitless
 
@@ -160,7 +161,9 @@ def _use_all_data(tuning: _Tuning) -> str | None:
         result = search, _choose_again(data, search, start)
         start = result[1].candidate
     bar = tuning.best.cost + t.MISSED_DETAIL
-    if not result or (huge and blocks.descend(start, bar, t.DETAIL_PRECISION).cost > bar):
+    if not result or (
+        huge and replace(blocks, precision=t.DETAIL_PRECISION).descend(start, bar).cost > bar
+    ):
         return None
     (tuning.search, tuning.best), tuning.has_all = result, True
     return f"{size:,} centres hold the surface, so all {n:,} points took part in the tuning."
@@ -172,6 +175,33 @@ def _choose_kernel(tuning: _Tuning) -> str | None:
     tuning.best = tuning.search.best_kernel(tuning.best)
     # A smoother kernel may need few enough centres after all.
     return _use_all_data(tuning) if math.isinf(tuning.best.candidate.family.smoothness) else None
+
+
+def _bridge_gaps(tuning: _Tuning) -> str | None:
+    """A narrow kernel leaves wide gaps to the trend. A rough, wide one is the safer guess there."""
+    data, best, plane = tuning.data, tuning.best.candidate, tuning.data.points[:, :2]
+    is_map = len(best.shapes) in (2, data.places) and plane.shape[1] == 2
+    is_open = (
+        data.given.adapt and data.is_free and tuning.search.free_ridge and not data.given.family
+    )
+    if not (is_open and is_map) or tuning.has_all or data.count <= t.EXACT_POINTS:
+        return None
+    if not has_gaps_beyond_reach(plane, best.metric[:2, :2]) or not (
+        error := gap_test(data.sample, plane)
+    ):
+        return None
+    rough = (
+        data.on_blocks(best, quick=True)
+        .descend(tuning.search.carried_over(tuning.best, "matern12"))
+        .candidate
+    )
+    # Wider and taller alike, this kernel stays the same at short distances.
+    rough = replace(rough, logs=rough.logs - math.log(t.GAP_WIDENING))
+    before, after = (error(data.prior(one, one.ridge, 1.0)) for one in (best, rough))
+    if after > t.GAP_TOLERANCE * before:
+        return None
+    tuning.best = tuning.search.first_solvable(rough)
+    return "The likeliest kernel cannot reach across the gaps, so a rough, wide one takes over."
 
 
 def _question_noise(tuning: _Tuning) -> str | None:
@@ -187,8 +217,10 @@ def _question_noise(tuning: _Tuning) -> str | None:
     unknown = math.exp(2 * np.quantile(best.score.log_sd, 0.25))
     if best.score.amplitude * best.candidate.ridge > t.DOUBTFUL_NOISE * unknown:
         return None
+    quick = data.on_blocks(best.candidate, quick=True)
+    best = quick.descend(best.candidate) if data.count > t.EXACT_POINTS else best
     for share in t.NOISE_SHARES:
-        search = replace(tuning.search, variance=share * unknown)
+        search = replace(quick, variance=share * unknown)
         start = best.candidate.with_ridge(share * unknown / best.score.amplitude)
         found = search.descend(start, best.cost + t.HOPELESS)
         if (
@@ -197,10 +229,14 @@ def _question_noise(tuning: _Tuning) -> str | None:
             and data.count <= t.EXACT_POINTS
         ):
             found = search.best_kernel(found)
-        if found.cost < best.cost:
-            tuning.best = tuning.search.descend(found.candidate)
+        cost = found.cost
+        if (
+            cost < best.cost
+            and (found := tuning.search.descend(found.candidate)).cost < tuning.best.cost
+        ):
+            tuning.best = found
             return "What had looked like fine structure is likelier as noise."
-        if found.cost < best.cost + t.STILL_LIKELY:
+        if cost < best.cost + t.STILL_LIKELY:
             break
     # The bound lies between this share and the one before.
     tuning.doubt = 1.5 * share * unknown * data.spread**2
@@ -216,6 +252,7 @@ STAGES = (
     _turn_axes,
     _use_all_data,
     _choose_kernel,
+    _bridge_gaps,
     _question_noise,
 )
 
@@ -268,7 +305,11 @@ def _turned(data: Unitless, search: Search, best: Scored) -> Scored:
 def _vary_width(data: Unitless, tuned: Tuned) -> Tuned:
     given, prior = data.given, tuned.prior
     may_vary = given.adapt and data.is_free and given.regularization is None and tuned.structured
-    if not may_vary or type(prior.kernel) not in CAN_VARY or data.count < t.FEWEST_TO_VARY:
+    if (
+        not may_vary
+        or type(prior.kernel) not in CAN_VARY
+        or not t.FEWEST_TO_VARY <= data.count <= t.MOST_TO_VARY
+    ):
         return tuned
     if np.count_nonzero(prior.coordinates.stretch) > len(t.FIELD_WIDTHS):
         return tuned
@@ -321,7 +362,7 @@ def _conclude(tuning: _Tuning) -> Tuned:
     if tuning.search.free_ridge and not _is_structured(tuning):
         flat = _without_structure(tuning)
         return _flat(data, candidate, flat.score.amplitude * flat.candidate.ridge)
-    decisions = [] if given.family else [f"The likeliest kernel is {candidate.family.label}."]
+    decisions = [] if given.family else [f"The kernel is {candidate.family.label}."]
     if candidate.shear is not None:
         decisions.append("The structure runs at a slant, so the kernel is stretched along it.")
     elif candidate.per_axis and not (given.scaling or data.places):

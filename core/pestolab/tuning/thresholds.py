@@ -73,6 +73,7 @@ EXACT_POINTS = 700  # up to here one exact factorisation is as quick as blocks
 FINE_POINTS = 6000  # enough to fix the finest scale to a few per cent
 PLANE_BLOCK, SPACE_BLOCK = 320, 520  # more dimensions put more of a block at its edge
 QUICK_BLOCK, QUICK_BLOCKS = 250, 4  # enough for a starting point
+POINTS_A_PRECISION = 700  # a real sample's likelihood is no sharper than that of so many points
 THINNING = 8  # each coarser level keeps one point in this many
 
 # All of a large sample, projected on centres
@@ -101,10 +102,11 @@ WILD_MARGIN = 1.5  # beyond √(2 log n) sd, the largest that noise gives among 
 COMMON_WILD = 0.005  # above this share, two of them side by side are chance
 SUPPORT_GAP = 3.0  # a neighbour that is off the same way by this much supports a value
 SHOULDERS = 3  # one supporter is enough if it is among so many nearest
+SPIKY_FIELD = 2.5  # raises the bar where many large misses turn out to be real
 WILD_ROUNDS = 2  # the verdicts seldom change after the first
 FAR_OFF = 3.0  # times its neighbours' own spacing: nothing is near enough to judge the point
 JUDGING_SITES = 30  # they predict a value to within a few per cent of what all points would
-STEADY_POINTS = 3000  # so many are not tuned again for a few rows more
+STEADY_SHARE = 0.1  # rows that hold less of the squared misses are not worth tuning again
 
 # Inputs that do not matter
 SCREEN_SCORE = 3.5  # sd by which values that are adjacent along an input agree; chance is 2e-4
@@ -123,6 +125,7 @@ STILL_LIKELY = 6.0  # the largest noise that costs less than this cannot be rule
 
 # A width that varies
 FEWEST_TO_VARY = 60  # fewer points cannot show it in folds
+MOST_TO_VARY = 5000  # more resolve finer structure than the part that tunes the widths can see
 WIDTH_POINTS = 500  # of a large sample: enough for a smooth field, and quick
 FIELD_ANCHORS = 60  # they hold a field of these widths to a few per cent
 FIELD_SD, FIELD_WIDTHS = 0.6, (0.1, 0.2, 0.3)  # of log ℓ; its lengthscale in 1, 2 and 3-D
@@ -133,6 +136,15 @@ WIDTH_EARLY, WIDTH_PROMISE = 2, 0.04  # so many steps must take this share off t
 WIDTH_FOLDS, WIDTH_TESTS, WIDTH_SITES = 4, 2000, 50  # held-out rows, each kriged from its nearest
 WIDTH_CONFIDENCE = 1.0  # standard errors by which the held-out error must fall
 SUBSET_CONFIDENCE = 3.0  # more, where that gives up what all of a large sample has tuned
+
+# Gaps in rough data
+GAP_NEIGHBORS = 8  # a place is in a gap if no point is as near as this neighbour mostly is
+GAP_SHARES = (0.05, 0.6)  # fewer gaps do not matter, and more leave nothing to test them with
+GAP_ROWS = 30_000  # enough to outline the gaps
+GAP_TESTS, GAP_SITES = 500, 16  # held-out rows of each pattern, and the nearest that predict them
+GAP_REACH = 3.0  # lengthscales, beyond which a kernel says next to nothing
+GAP_WIDENING = 10.0  # any wider, and Matérn 1/2 predicts just the same
+GAP_TOLERANCE = 1.2  # errors in one pattern of gaps differ from another's by more than this
 
 # Uncertainty that varies
 SCALE_ROWS = 5000  # leave-one-out misses that set the local scale; rough fits take six times more

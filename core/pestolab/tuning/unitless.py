@@ -69,7 +69,9 @@ class Unitless:
         """A search on blocks that are compact for this candidate."""
         factors = self.sample.ridge_factors
         blocks = BlockLikelihood(self.points, self.columns, factors, candidate.metric, quick)
-        return self._search(blocks)
+        search, seen = self._search(blocks), sum(len(block[0]) for block in blocks.blocks)
+        coarser = max(1, seen / t.POINTS_A_PRECISION) if self.given.adapt else 1
+        return replace(search, precision=coarser * search.precision)
 
     def on_centers(
         self, pilot: Candidate, rows: Indices, more_than: float

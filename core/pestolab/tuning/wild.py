@@ -42,11 +42,13 @@ def find_wild(
         local = np.sqrt(
             (1 + np.square(scores[near] * others).sum(axis=1)) / (1 + others.sum(axis=1))
         )
-        judged = suspects[
-            _stand_alone(scores[suspects] / np.maximum(local, 1), scores[near], bar, n)
-        ]
-        # A few rows that come back cannot move the tuning of a large sample.
-        if np.array_equal(judged, wild) or (n > t.STEADY_POINTS and np.isin(judged, wild).all()):
+        own = scores[suspects] / np.maximum(local, 1)
+        alone, far = _stand_alone(own, scores[near], bar, n), np.abs(scores[suspects]) > bar
+        if np.sum(far & ~alone) >= max(3, far.sum() / 3):
+            # This field has real excursions, so a lone one may well be real too.
+            alone &= np.abs(own) > t.SPIKY_FIELD * bar
+        judged = suspects[alone]
+        if np.square(scores[np.setxor1d(judged, wild)]).sum() < t.STEADY_SHARE * n:
             return judged, tuned
         wild = judged
     return wild, tune(sample.take(np.delete(np.arange(n), wild)))
@@ -80,6 +82,11 @@ def _suspects(sample: Sample, places: int) -> tuple[Indices, Indices, Floats]:
     near = neighbors(rows)
     # A point far from the others has nothing to contradict it.
     judged = spacings[0, rows] <= t.FAR_OFF * np.median(spacings[1, near], axis=1)
+    # Beside a cliff, some neighbours that are beyond suspicion have much the same value.
+    alike = (
+        np.abs(y[near] - y[rows, None]) < np.abs(y[rows] - np.median(y[near], axis=1))[:, None] / 4
+    )
+    judged &= ~(alike & (np.abs(gaps[near]) <= t.SUSPECT_GAP)).any(axis=1)
     return rows[judged], near[judged], gaps
 
 

@@ -4,7 +4,6 @@ import math
 
 from pestolab import analysis
 from pestolab.analysis.eigen import Decay, TruncatedDraw
-from pestolab.analysis.limits import smoothness
 from pestolab.figures import kernel_mercer as charts
 from pestolab.figures.words import number
 from pestolab.inputs.user_kernels import kernel
@@ -45,7 +44,7 @@ def share(fraction: float) -> str:
 def _headline(chosen: Kernel, draw: TruncatedDraw, decay: Decay) -> str:
     terms = "One term holds" if draw.terms == 1 else f"{draw.terms} terms hold"
     start = f"{terms} {share(draw.variance_held)} of the variance at {GRID_POINTS} points."
-    if math.isnan(smoothness(chosen)):
+    if math.isnan(chosen.smoothness):
         return (
             f"{start} No rate is known for this kernel; the fitted slope is {number(decay.slope)}."
         )
