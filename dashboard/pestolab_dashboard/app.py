@@ -33,7 +33,7 @@ def create_app(pages: dict[str, Page], workspace: Workspace, panels: Panels, deb
     mimetypes.add_type("text/javascript", ".js")
     server = Flask(__name__)
     protect(server)
-    api = routes(pages, workspace.pinned)
+    api = routes(pages, workspace.talks)
     # Dash's dev tools would answer refusals with a traceback, and keep faults from the terminal.
     api.register_error_handler(Exception, _plain_answer)
     server.register_error_handler(HTTPException, _plain_answer)

@@ -1,19 +1,18 @@
 import io
-import json
 import random
 from pathlib import Path
 
 import pytest
 
 from pestolab import InputError
-from pestolab_dashboard.talks.scenes import Pinned, Scene, read_scenes, write_scenes
+from pestolab_dashboard.talks.scenes import Scene, from_json
 
 SAVED = (Path(__file__).parents[1] / "fixtures" / "scenes-v1.json").read_bytes()
 SCENES = [Scene("/?function=cliff&n=169&step=1", "A cliff, σ = 0.1", play=True)]
 
 
 def read(data):
-    return read_scenes(io.BytesIO(data), "talk.json")
+    return list(from_json(io.BytesIO(data), "talk.json").scenes)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -21,15 +20,10 @@ def test_a_version_1_file_opens(encoding):
     assert read(SAVED.decode().replace("\n", "\r\n").encode(encoding)) == SCENES
 
 
-def test_round_trip(tmp_path):
-    write_scenes(SCENES, tmp_path / "talk.json")
-    assert json.loads((tmp_path / "talk.json").read_bytes()) == json.loads(SAVED)
-
-
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 1', b'"version": 2', "newer pestolab"),
+        (b'"version": 1', b'"version": 3', "newer pestolab"),
         (b"pestolab-scenes", b"other", "not a pestolab scene file"),
         (b'"/?function', b'"//example.invalid/?function', "scene 1 of talk.json has no address"),
         (b'"/?function', b'"javascript:function', "no address"),
@@ -52,11 +46,3 @@ def test_random_damage_is_refused_or_leaves_valid_scenes():
         except InputError:
             refused += 1
     assert refused > 200
-
-
-def test_a_damaged_list_is_never_overwritten(tmp_path):
-    path = tmp_path / "scenes.json"
-    path.write_bytes(SAVED[:-9])
-    with pytest.raises(InputError):
-        Pinned(path).change(lambda scenes: scenes.extend(SCENES))
-    assert path.read_bytes() == SAVED[:-9]

@@ -4,7 +4,9 @@ The browser sends a page's state to `view` on every change and paints the answer
 A page writes no JavaScript and keeps nothing about a tab on the server.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import math
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,9 +21,12 @@ from pestolab.experiments.sweeps.store import Store
 from pestolab.figures.specs import Chart, Figure, Map
 from pestolab.inputs.parameters import Parameter, Value
 from pestolab.problems.own import HOME
+from pestolab.runtime.progress import stop_if_cancelled
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import State, read_state
-from pestolab_dashboard.talks.scenes import Pinned
+from pestolab_dashboard.talks.scenes import Talk
+from pestolab_dashboard.talks.shelf import Shelf
+from pestolab_dashboard.talks.talk_file import Need, read_talk
 
 
 @dataclass(frozen=True)
@@ -120,8 +125,9 @@ class Download:
 
     label: str
     file_name: str
-    #: Writes the file to the given path, which is temporary and ends in `file_name`.
-    write: Callable[[State, Path], None]
+    #: Writes the file to the given path, which is temporary and ends in `file_name`. It may
+    #: return a sentence for the user.
+    write: Callable[[State, Path], str | None]
     #: The view flag that it needs, if any.
     when: str = ""
 
@@ -147,6 +153,16 @@ class Page:
     script: Callable[[State], str] | None = None
     #: The keys whose values the top bar's links bring from other pages that also carry them.
     carries: Sequence[str] = ()
+    #: The files that a state needs, which a pinned scene keeps and a saved talk carries.
+    needs: Callable[[State], Iterable[Need]] = lambda state: ()
+
+    def finished_view(self, state: State, patience: float = math.inf) -> View:
+        """The view once its work in the background has ended, or after `patience` seconds."""
+        deadline = time.monotonic() + patience
+        while (view := self.view(state)).refresh_ms is not None and time.monotonic() < deadline:
+            stop_if_cancelled()
+            time.sleep(view.refresh_ms / 1000 + 0.01)
+        return view
 
     def figures(self, state: State) -> dict[str, Figure]:
         """What is on screen, for exports."""
@@ -169,9 +185,15 @@ class Workspace:
     def __post_init__(self) -> None:
         HOME.folder = self.folder
 
-    @property
-    def pinned(self) -> Pinned:
-        return Pinned(self.folder / "scenes.json")
+    @cached_property
+    def talks(self) -> Shelf:
+        shelf = Shelf(self.folder)
+        self.on_exit.callback(shelf.drop_unused_tables)
+        return shelf
+
+    def open_talk(self, stream: IO[bytes], name: str) -> Talk:
+        """Read a talk's file, after which `open_address` finds all that its scenes need."""
+        return read_talk(stream, name, self.folder)
 
     @cached_property
     def sweeps(self) -> Store:

@@ -23,7 +23,7 @@ from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, open_address
 from pestolab_dashboard.framework.refusals import nearest_view, with_stand_in
 from pestolab_dashboard.framework.state import FOCUS, State, read_state
-from pestolab_dashboard.talks.scenes import Pinned
+from pestolab_dashboard.talks.shelf import Shelf
 from pestolab_dashboard.talks.tour import TOUR
 
 
@@ -96,7 +96,7 @@ def _answer(outcome: Outcome) -> Response:
     return _reply(asdict(outcome) | {"changes": _texts(outcome.changes)})
 
 
-def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
+def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
     api = Blueprint("api", __name__, url_prefix="/api")
 
     @api.url_value_preprocessor
@@ -131,7 +131,7 @@ def routes(pages: Mapping[str, Page], pinned: Pinned) -> Blueprint:
 
     @api.post("/decks/<name>")
     def deck(name: str) -> Response:
-        scenes = TOUR if name == "tour" else pinned.scenes()
+        scenes = TOUR if name == "tour" else talks.current().scenes
         return _reply({"scenes": [asdict(scene) for scene in scenes]})
 
     @api.post("/<page>/view")

@@ -15,7 +15,7 @@ def _with_common_tools(page: Page, workspace: Workspace) -> Page:
     """Every page can be pinned and exported as a figure."""
     actions: dict[str, Action] = {
         **page.actions,
-        "pin": partial(scenes.pin, workspace.pinned, page),
+        "pin": partial(scenes.pin, workspace.talks, page),
     }
     if script := page.script:
         actions["script"] = lambda state, gesture: Outcome(copy=script(state))
@@ -26,5 +26,5 @@ def make_pages(workspace: Workspace) -> dict[str, Page]:
     """Every page by name, in the order of the top bar."""
     workspace.on_exit.callback(jobs.close)
     pages = [module.page(workspace) for module in _MODULES]
-    pages.append(scenes.page(workspace.pinned, {page.name: page for page in pages}))
+    pages.append(scenes.page(workspace, {page.name: page for page in pages}))
     return {page.name: _with_common_tools(page, workspace) for page in pages}

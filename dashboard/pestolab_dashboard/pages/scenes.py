@@ -1,6 +1,6 @@
 """The Scenes page: caption, order, compare, save and present pinned views."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,16 +15,19 @@ from pestolab.runtime.cache import digest
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Native
-from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, open_address
-from pestolab_dashboard.framework.state import State, address
-from pestolab_dashboard.talks.scenes import (
-    LONGEST_CAPTION,
-    MOST_SCENES,
-    Pinned,
-    Scene,
-    read_scenes,
-    write_scenes,
+from pestolab_dashboard.framework.page import (
+    Download,
+    Gesture,
+    Outcome,
+    Page,
+    View,
+    Workspace,
+    open_address,
 )
+from pestolab_dashboard.framework.state import State, address
+from pestolab_dashboard.talks.scenes import MOST_SCENES, Scene, Talk
+from pestolab_dashboard.talks.shelf import Shelf
+from pestolab_dashboard.talks.talk_file import write_talk
 from pestolab_dashboard.talks.tour import TOUR
 
 SIDES = tuple(
@@ -55,7 +58,7 @@ def _layout() -> Native:
         css="empty",
     )
     save = ui.element("button", "Save", data_download="scenes")
-    files = ui.row(ui.when("scenes", present, save), ui.file_button("Load", ".json"))
+    files = ui.row(ui.when("scenes", present, save), ui.file_button("Load", ".talk,.json"))
     return slots.screen(
         [ui.group("Scenes", files, slots.part_slot("list", "scene-list"))],
         ui.when("!scenes", nothing),
@@ -74,7 +77,6 @@ def _entry(index: int, scene: Scene) -> Native:
         "textarea",
         key=handle + scene.caption,
         defaultValue=scene.caption,
-        maxLength=LONGEST_CAPTION,
         rows=2,
         placeholder="Caption",
         aria_label=f"Caption of scene {number}",
@@ -103,11 +105,11 @@ def _highlights(scene: Scene, pages: Mapping[str, Page]) -> list[Figure]:
 
 
 class _Scenes:
-    def __init__(self, pinned: Pinned, pages: Mapping[str, Page]) -> None:
-        self.pinned, self.pages = pinned, pages
+    def __init__(self, workspace: Workspace, pages: Mapping[str, Page]) -> None:
+        self.workspace, self.pinned, self.pages = workspace, workspace.talks, pages
 
     def view(self, state: State) -> View:
-        scenes = self.pinned.scenes()
+        scenes = self.pinned.current().scenes
         figures, texts, values = {}, {}, {}
         for side in SIDES if scenes else ():
             number = values[side.key] = min(state.whole(side.key), len(scenes))
@@ -136,31 +138,28 @@ class _Scenes:
         self.pinned.change(apply)
         return Outcome()
 
-    def add(self, new: Sequence[Scene]) -> Outcome:
-        """Adds to the list, so that loading a file never loses a pinned scene."""
-        present = set(self.pinned.scenes())
-        fresh = [scene for scene in new if scene not in present]
-        self.pinned.change(lambda scenes: scenes.extend(fresh))
-        return Outcome(message=f"Added {len(fresh)} of {len(new)} scenes")
+    def add(self, talk: Talk) -> Outcome:
+        self.pinned.add(talk)
+        return Outcome()
 
     def load(self, stream: IO[bytes], name: str) -> Outcome:
-        return self.add(read_scenes(stream, name))
+        return self.add(self.workspace.open_talk(stream, name))
 
     def save(self, state: State, path: Path) -> None:
-        write_scenes(self.pinned.scenes(), path)
+        write_talk(self.pinned.current(), [], path)
 
 
-def pin(pinned: Pinned, page: Page, state: State, gesture: Gesture) -> Outcome:
+def pin(pinned: Shelf, page: Page, state: State, gesture: Gesture) -> Outcome:
     """The action of the Pin button, on any page."""
-    caption = page.view(state).texts.get("headline", "")[:LONGEST_CAPTION]
+    caption = page.view(state).texts.get("headline", "")
     scene = Scene(address(page.path, state.given), caption)
     count = len(pinned.change(lambda scenes: scenes.append(scene)))
     return Outcome(message=f"Pinned as scene {count}; see the Scenes page")
 
 
-def page(pinned: Pinned, pages: Mapping[str, Page]) -> Page:
+def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
     """`pages` are those whose views can be compared."""
-    scenes = _Scenes(pinned, pages)
+    scenes = _Scenes(workspace, pages)
     edits = {name: partial(scenes.edit, name) for name in ("caption", "up", "down", "remove")}
     return Page(
         "scenes",
@@ -169,7 +168,7 @@ def page(pinned: Pinned, pages: Mapping[str, Page]) -> Page:
         SIDES,
         _layout,
         scenes.view,
-        actions={**edits, "add-tour": lambda state, gesture: scenes.add(TOUR)},
-        downloads={"scenes": Download("Scene list", "pestolab-scenes.json", scenes.save, "scenes")},
+        actions={**edits, "add-tour": lambda state, gesture: scenes.add(Talk("Tour", TOUR))},
+        downloads={"scenes": Download("Scene list", "pestolab.talk", scenes.save, "scenes")},
         upload=scenes.load,
     )
