@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 
 import pestolab
 from pestolab.problems import FUNCTIONS
+from pestolab.runtime import cache
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,34 @@ def held_out(folder: Path, name: str, folds=(2,)) -> Iterator[Problem]:
         yield Problem(name, X[~held], y[~held], X[held], y[held], y[held])
 
 
+def modis(folder: Path) -> Problem:
+    """The satellite's temperatures, and those under its clouds."""
+    table = pd.read_csv(folder / "modis-temperature.csv.gz")
+    X, seen, truth = (
+        table[["lon", "lat"]].to_numpy(),
+        table["temp"].notna(),
+        table["truth"].to_numpy(),
+    )
+    return Problem(
+        "MODIS", X[seen], table["temp"][seen].to_numpy(), X[~seen], truth[~seen], truth[~seen]
+    )
+
+
+def interval_scores(problems: list[Problem], **options) -> tuple[float, float, float]:
+    """Over all the measurements at Z: our RMSE, our CRPS, and the percentage in 95% intervals."""
+    misses, sds = [], []
+    for problem in problems:
+        fit = pestolab.fit(problem.X, problem.y, **options)
+        misses.append(fit.predict(problem.Z) - problem.measured)
+        sds.append(fit.predict_std(problem.Z, measurement=True))
+    miss, sd = np.concatenate(misses), np.concatenate(sds)
+    z = miss / sd
+    crps = sd * (z * (2 * norm.cdf(z) - 1) + 2 * norm.pdf(z) - np.pi**-0.5)
+    return np.sqrt(np.mean(miss**2)), crps.mean(), 100 * np.mean(np.abs(z) < 1.96)
+
+
 def timed(predictor: Callable[[Problem], np.ndarray], problem: Problem) -> Outcome:
+    cache.clear()  # which would otherwise know the tuning of data that it has seen
     start = time.perf_counter()
     predicted = predictor(problem)
     return Outcome(float(np.mean((predicted - problem.target) ** 2)), time.perf_counter() - start)
@@ -144,14 +173,18 @@ def scikit_learn(problem: Problem, orders=(1.5, 2.5)) -> np.ndarray:
     return best.predict((problem.Z - mean) / sd)
 
 
-def gpboost(problem: Problem, order: float) -> np.ndarray:
-    """A Matérn process of this order with a constant mean, by Vecchia's approximation."""
+def gpboost(problem: Problem, order: float, linear: bool = False) -> np.ndarray:
+    """A Matérn process of this order with a constant or linear mean, by Vecchia's approximation."""
     from gpboost import GPModel
+
+    def trend(points):
+        slopes = (points - problem.X.mean(axis=0))[:, : points.shape[1] * linear]
+        return np.column_stack([np.ones(len(points)), slopes])
 
     mean, sd = problem.y.mean(), problem.y.std()
     model = GPModel(
         gp_coords=problem.X, cov_function="matern", cov_fct_shape=order, gp_approx="vecchia"
     )
-    model.fit(y=(problem.y - mean) / sd, X=np.ones((len(problem.y), 1)))
-    predicted = model.predict(gp_coords_pred=problem.Z, X_pred=np.ones((len(problem.Z), 1)))
+    model.fit(y=(problem.y - mean) / sd, X=trend(problem.X))
+    predicted = model.predict(gp_coords_pred=problem.Z, X_pred=trend(problem.Z))
     return mean + sd * predicted["mu"]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 import pestolab
 from pestolab import mapping
 from pestolab.inputs.sample import checked_sample
-from pestolab.tuning.adaptation import _Widths
+from pestolab.tuning.width_field import _Widths
 from surfaces import noisy, rms, wave
 
 

@@ -19,7 +19,7 @@ from pestolab.solvers.path import Prior
 from pestolab.solvers.refit import LEAST_RIDGE
 from pestolab.solvers.sparse import SparseExpansion
 from pestolab.tuning import thresholds as t
-from pestolab.tuning.stages import chance_deviance
+from pestolab.tuning.state import chance_deviance
 
 
 @dataclass(frozen=True, eq=False)

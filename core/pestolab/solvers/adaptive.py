@@ -57,11 +57,8 @@ def solve_adaptively(sample: Sample, prior: Prior, options: PathOptions, reuse: 
     if growth.enough and len(growth.basis.order) < n:
         ended = "rank" if growth.basis.exhausted else "converged"
     solution = refit(sample, prior, growth.basis, ended)
-    if options.patience is not None and (
-        end := out_of_patience(solution.path.sure, options.patience)
-    ):
-        return cut_short(solution, end, "patience")
-    return solution
+    end = options.patience and out_of_patience(solution.path.sure, options.patience)
+    return cut_short(solution, end, "patience") if end else solution
 
 
 def grow(
@@ -91,7 +88,9 @@ def grow(
         if enough or steps == limit:
             break
         needed = _extrapolate(shortfall / allowed, prior.kernel.stationary)
-        if steps >= limit / 5 and needed > 1.3 * give_up:
+        # Early forecasts run high, except for the roughest kernels.
+        is_sure = steps >= limit / 5 or prior.kernel.stationary.smoothness < 1
+        if is_sure and needed > 1.3 * give_up:
             break
         steps = min(limit, int(np.clip(1.1 * needed, 1.25 * steps, 2 * steps)))
     return Growth(replace(basis, order=rows[basis.order]), bool(enough))

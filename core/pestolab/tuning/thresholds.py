@@ -120,6 +120,7 @@ TURN_GAIN = 4.0  # beyond a shape for each axis; chance gains this much in 1 cas
 # Doubt about the noise, as shares of the variance with which the other points predict a value
 DOUBTFUL_NOISE = 0.15  # an estimate below this may have mistaken noise for fine structure
 NOISE_SHARES = (0.5, 0.25, 0.12, 0.05)  # tried in turn; interpolating pure noise gives about a half
+BETWEEN_SHARES = 1.5  # the bound lies between the share that passes and the one before
 HOPELESS = 150.0  # no other kernel makes up for so much
 STILL_LIKELY = 6.0  # the largest noise that costs less than this cannot be ruled out
 
@@ -131,6 +132,7 @@ FIELD_ANCHORS = 60  # they hold a field of these widths to a few per cent
 FIELD_SD, FIELD_WIDTHS = 0.6, (0.1, 0.2, 0.3)  # of log ℓ; its lengthscale in 1, 2 and 3-D
 LOOSE_PRECISION = 0.05  # keeps the amplitude, the noise and the mean width finite
 LEAST_ADAPTED_RIDGE = 1e-8  # slopes need more digits than the likelihood itself
+STILL_EXACT = 3.0  # in logs: noise that rises less than this from there is none
 WIDTH_ITERATIONS, WIDTH_PRECISION = 12, 1.5  # later steps gain likelihood and no accuracy
 WIDTH_EARLY, WIDTH_PROMISE = 2, 0.04  # so many steps must take this share off the misses
 WIDTH_FOLDS, WIDTH_TESTS, WIDTH_SITES = 4, 2000, 50  # held-out rows, each kriged from its nearest

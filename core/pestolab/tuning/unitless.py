@@ -48,6 +48,15 @@ class Unitless:
         """Whether the user has left the kernel's footprint to the data."""
         return self.given.shapes is None and self.given.scaling is None
 
+    @property
+    def may_adapt(self) -> bool:
+        return self.given.adapt and self.is_free
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the likelihood is taken over blocks."""
+        return self.count > t.EXACT_POINTS
+
     def start(self) -> Candidate:
         """What the user gave, and a plain guess for the rest."""
         given, scale = self.given, self.scale[self.axes]

@@ -16,7 +16,7 @@ from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.parallel import in_parallel
 from pestolab.solvers.neighbors import Neighborhoods
 from pestolab.tuning import thresholds as t
-from pestolab.tuning.stages import Tuned
+from pestolab.tuning.state import Tuned
 
 
 def find_wild(

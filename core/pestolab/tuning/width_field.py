@@ -121,7 +121,7 @@ class _Widths:
         gain, noise, level, *coefficients = point.parameters
         base = type(self.prior.kernel)(self.prior.kernel.shape / math.exp(level))
         heights = t.FIELD_SD * np.array(coefficients) @ self.basis.inverse
-        is_exact = self.sample.noise.is_known and not self.prior.regularization
+        is_exact = not self.prior.regularization and noise < self.start[1] + t.STILL_EXACT
         return replace(
             self.prior,
             kernel=VaryingKernel(base.shape, base, self.to_field, self.anchors, heights),
