@@ -89,9 +89,13 @@ def test_sure_and_the_exact_split_give_the_mean_error_of_many_draws(model, lam):
     options = {"n": 49, "regularization": lam, "noise_model": model, "noise": 0.15}
     results = [run(setting(seed=seed, **options)) for seed in range(900)]
     expected = bounds(results[0]).expected_error
-    for curves in ([r.fit.sure for r in results], [r.node_errors for r in results]):
-        standard_error = np.std(curves, axis=0) / 30
-        assert np.all(np.abs(np.mean(curves, axis=0) - expected) < 4 * standard_error)
+
+    def is_unbiased(curves):
+        return np.all(np.abs(np.mean(curves, axis=0) - expected) < 4 * np.std(curves, axis=0) / 30)
+
+    assert is_unbiased([r.node_errors for r in results])
+    # SURE is not told of the wild values' noise.
+    assert is_unbiased([r.fit.sure for r in results]) == (model != "wild")
 
 
 @pytest.mark.parametrize("function", ["franke", "cliff"])

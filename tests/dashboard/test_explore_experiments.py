@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import pestolab
+from pestolab.analysis.explanation import explain
 from pestolab.experiments.baselines import baseline
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
@@ -212,3 +214,70 @@ def test_a_dragged_point_gets_its_curves_once_it_rests():
     moving = PAGE.view(replace(state, quick=True))
     assert (list(moving.figures), moving.refresh_ms) == (["fit", "third"], 0)
     assert list(PAGE.view(state).figures) == ["fit", "third", "curves"]
+
+
+ADAPTED = {"function": "cliff", "method": "auto"}
+
+
+def test_a_quick_request_gets_the_plain_fit_until_the_adapted_one_is_there():
+    for extra in ({"seed": 71}, {"seed": 72, "method": "paper", "compare": "on"}):
+        state = state_of(ADAPTED | {"n": 100} | extra)
+        meanwhile = PAGE.view(replace(state, quick=True))
+        assert "plain fit" in meanwhile.texts["headline"] and meanwhile.refresh_ms == 0
+        assert meanwhile.values["adapt"] == "on"
+        problem = run(setting_of(state)).problem
+        plain = pestolab.fit(problem.X, problem.y, noise=0.1, adapt=False)
+        field = meanwhile.figures["third" if "compare" in extra else "fit"].field
+        assert field.ravel() == pytest.approx(plain.predict(problem.domain.grid()), abs=1e-6)
+        PAGE.view(state)
+        assert "plain fit" not in PAGE.view(replace(state, quick=True)).texts["headline"]
+
+
+def test_the_footprints_are_narrow_and_the_centres_crowd_at_a_cliff():
+    shown, result = view(**ADAPTED, third="footprint"), run_of(ADAPTED)
+    assert "width varies" in shown.texts["note"]
+
+    def is_near(points):
+        x, y = points.T
+        return np.abs(y - 0.25 - 0.5 * x - 0.08 * np.sin(7 * x)) < 0.12
+
+    drawn = shown.figures["third"]
+    near = is_near(result.problem.domain.grid(len(drawn.field)))
+    assert drawn.field.ravel()[near].mean() < drawn.field.ravel()[~near].mean() / 2
+    assert is_near(result.fit.centers[:60]).mean() > 1.5 * near.mean()
+    circle = view(third="footprint", shape=20).figures["third"]
+    ring = circle.outlines[0]
+    assert np.linalg.norm(ring - ring[:-1].mean(axis=0), axis=1) == pytest.approx(1 / 20)
+    assert circle.field == pytest.approx(1 / 20)
+
+
+def test_wild_values_are_crossed_out_and_count_in_no_curve():
+    query = {"method": "auto", "noise_model": "wild", "n": 200, "assumed_noise": 1.1}
+    result = run_of(query)
+    fit, problem = result.fit, result.problem
+    assert fit.noise == pytest.approx(0.11)
+    assert len(fit.wild_rows) and problem.sd[fit.wild_rows] == pytest.approx(2)
+    assert view(**query).figures["fit"].crossed == pytest.approx(problem.X[fit.wild_rows])
+    gaps = np.delete(fit.predict(problem.X) - problem.truth_at_nodes, fit.wild_rows)
+    assert result.node_errors[fit.n_centers - 1] == pytest.approx(np.mean(gaps**2))
+    line = view(method="auto", noise_model="wild", dimension=1).figures["fit"]
+    assert "Left out" in [one.label for one in line.series]
+    assert "wild values for signal" in view(noise_model="wild").texts["headline"]
+
+
+@pytest.mark.parametrize("noise_model", ["gaussian", "wild"])
+def test_the_power_and_the_spectrum_are_those_of_the_adapted_kernel(noise_model):
+    query = ADAPTED | {"noise_model": noise_model}
+    result = run_of(query)
+    fit, functions = result.fit, result.fit.functions
+
+    def kernel(X, Z):
+        return functions.kernel(functions.coordinates.place(X), functions.coordinates.place(Z))
+
+    centers, X = fit.centers[:10], fit.sample.X
+    across = kernel(centers, result.grid)
+    power = 1 - np.sum(across * np.linalg.solve(kernel(centers, centers), across), axis=0)
+    drawn = view(**query, third="power", step=10).figures["third"].field
+    assert drawn.ravel() ** 2 == pytest.approx(power, abs=1e-5)
+    exact = np.linalg.eigvalsh(kernel(X, X))[::-1] / len(X)
+    assert explain(result).spectrum.eigenvalues[:20] == pytest.approx(exact[:20])

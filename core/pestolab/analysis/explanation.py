@@ -35,11 +35,12 @@ class Explanation:
 
 
 def explain(run: Run) -> Explanation:
-    """The run's kernel, truth and centres in the eigenbasis of its nodes."""
+    """The run's kernel, truth and centres in the eigenbasis of the nodes that it uses."""
     problem, functions = run.problem, run.fit.functions
-    rank = {"rank": _EXACT_NODES // 2} if len(problem.X) <= _EXACT_NODES else {}
-    spectrum = _spectrum(functions.kernel, functions.coordinates.place(problem.X), **rank)
-    sd = float(np.sqrt(np.mean(np.square(problem.sd))))
+    X, rows = run.fit.sample.X, run.fit.used_rows
+    rank = {"rank": _EXACT_NODES // 2} if len(X) <= _EXACT_NODES else {}
+    spectrum = _spectrum(functions.kernel, functions.coordinates.place(X), **rank)
+    sd = float(np.sqrt(np.mean(np.broadcast_to(problem.sd, len(problem.X))[rows] ** 2)))
     unit = problem.unit
     power, stop = _power(run, spectrum), run.fit.n_centers
     equivalent = None
@@ -47,7 +48,7 @@ def explain(run: Run) -> Explanation:
         equivalent = int(np.count_nonzero(spectrum.tail[:stop] >= power[stop - 1]))
     return Explanation(
         spectrum,
-        resolution(spectrum, problem.truth_at_nodes / unit, sd / unit),
+        resolution(spectrum, problem.truth_at_nodes[rows] / unit, sd / unit),
         power,
         equivalent,
         run.fit.sure / unit**2,
@@ -61,4 +62,4 @@ def _power(run: Run, spectrum: NodeSpectrum) -> Floats:
     bare = replace(fitted.coordinates, terms=fitted.coordinates.terms[:0])
     centers, inverse = fitted.centers[:steps], fitted.inverse[:steps, :steps]
     basis = MatrixExpansion(fitted.kernel, bare, centers, fitted.ridge, inverse)
-    return mean_power(basis, fitted.ridge, run.problem.X[spectrum.rows])[0]
+    return mean_power(basis, fitted.ridge, run.fit.sample.X[spectrum.rows])[0]

@@ -119,7 +119,7 @@ PARAMETERS: dict[str, Parameter] = {
             "noise_model",
             "Noise model",
             "How the errors are distributed. With Poisson noise, values are in counts and scores "
-            "in the function's units.",
+            "in the function's units. Wild values have 20 times the error; only Auto drops any.",
             "gaussian",
             labels(NOISE_MODELS),
         ),
@@ -182,6 +182,14 @@ PARAMETERS: dict[str, Parameter] = {
             "Node edits",
             "Changes to the nodes, such as “add 0.3 0.5; drop 17; move 4 0.1 0.2 = 0.8”.",
             "",
+        ),
+        Choice(
+            "adapt",
+            "Auto's fit",
+            "Auto may turn its kernel, vary its width and leave out wild values. Plain, it is a "
+            "Gaussian process.",
+            "on",
+            {"on": "Adaptive", "off": "Plain"},
         ),
     )
 }

@@ -81,10 +81,11 @@ def stated_noise(setting: Setting, problem: Problem) -> float | Floats | str | N
     """What a fit is told about the noise."""
     if setting.assumed_noise == ESTIMATED:
         return None
+    stated, factor = _noise_model(setting).stated(problem.sd), float(setting.assumed_noise)
+    if not isinstance(stated, str):
+        return stated * factor
     # A value that was set by hand need not be a count.
-    if setting.assumed_noise == 1 and "=" not in setting.edits:
-        return _noise_model(setting).stated(problem.sd)
-    return problem.sd * float(setting.assumed_noise)
+    return stated if factor == 1 and "=" not in setting.edits else problem.sd * factor
 
 
 def given_model(setting: Setting) -> tuple[str | Kernel | None, float | None, float | None]:

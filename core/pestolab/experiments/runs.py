@@ -63,11 +63,9 @@ class Run:
 
     @cached_property
     def node_errors(self) -> Floats:
-        """The MSE at the nodes, which is what SURE estimates."""
-        fit, problem = self.fit, self.problem
-        return errors_by_step(
-            fit.functions, fit.path.coefficients, problem.X, problem.truth_at_nodes
-        )
+        """The MSE at the nodes that the fit uses, which is what SURE estimates."""
+        fit, truth = self.fit, self.problem.truth_at_nodes[self.fit.used_rows]
+        return errors_by_step(fit.functions, fit.path.coefficients, fit.sample.X, truth)
 
     @property
     def best_step(self) -> int:
@@ -142,6 +140,7 @@ def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
         ridge,
         noise,
         steps or LONGEST_PATH,
+        adapt=setting.adapts,
         selection=setting.selection,
         stopping=None if setting.stopping == AUTO else setting.stopping,
         tolerance=None if setting.tolerance == AUTO else float(setting.tolerance),

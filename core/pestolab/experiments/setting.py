@@ -58,6 +58,7 @@ class Setting:
     prior_kernel: str
     prior_shape: float | str
     edits: str
+    adapt: str
 
     @property
     def domain(self) -> Domain:
@@ -70,6 +71,10 @@ class Setting:
     @property
     def is_tuned(self) -> bool:
         return tunes(self.method) or any(getattr(self, key) == AUTO for key in TUNABLE)
+
+    @property
+    def adapts(self) -> bool:
+        return self.adapt == "on" and not self.is_baseline and tunes(self.method)
 
     @property
     def shares_basis(self) -> bool:

@@ -169,7 +169,7 @@ def measure_by_step(measure: Measure, run: Run) -> Chart:
         slopes = [("Fitted slope", fitted, "blue"), ("Theory", measure.rate(run), BOUND)]
         for name, slope, color in slopes:
             if slope is not None:
-                label = f"{name} {slope:.2f}".replace("-", "−")
+                label = f"{name} {slope:z.2f}".replace("-", "−")
                 curves.append(Series(label, x, height * (x / middle) ** slope, color, "dash"))
     stop = _stop_marks({run.fit.options.stopping: run.fit.n_centers})
     chart = step_chart(measure.label, curves, stop, measure.label)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pestolab.experiments import fields
+from pestolab.experiments.problem import Problem
 from pestolab.experiments.runs import Run, run
 from pestolab.experiments.setting import Setting
-from pestolab.figures.map_points import at_random
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
     Axis,
@@ -21,6 +21,7 @@ from pestolab.figures.specs import (
     padded,
 )
 from pestolab.figures.words import counted
+from pestolab.problems.domain import midpoints
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.cache import cached
 
@@ -31,6 +32,8 @@ DATA = "Data"
 NEXT_PICK = "red"
 _LINE = Axis("x", span=(-0.015, 1.015))
 _MOST_POINTS_ON_A_LINE = 1000
+#: How many footprints lie along each side of the square.
+_ELLIPSES = 9
 
 
 @dataclass(frozen=True)
@@ -52,18 +55,18 @@ class Showing:
 
     @property
     def rows(self) -> Indices:
-        """The nodes that are drawn. Every k-th one of Halton's would lie in one strip."""
-        most = _MOST_POINTS_ON_A_LINE if self.is_line else MOST_NODES_DRAWN
-        return _sample(len(self.run.problem.X), most)
+        return drawn_rows(self.run.problem)
 
     @property
     def is_sample(self) -> bool:
         return len(self.rows) < len(self.run.problem.X)
 
 
-@cached
-def _sample(count: int, most: int) -> Indices:
-    return np.sort(at_random(count, most))
+def drawn_rows(problem: Problem) -> Indices:
+    """The nodes that are drawn. Every k-th one of Halton's would lie in one strip."""
+    most = _MOST_POINTS_ON_A_LINE if problem.domain.dimension == 1 else MOST_NODES_DRAWN
+    count = len(problem.X)
+    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
 def _value_colors(run: Run) -> Colors:
@@ -98,7 +101,8 @@ def _with_nodes(figure: Field, shown: Showing) -> Field:
         )
     title = figure.title + (" (nodes sampled)" if shown.is_sample else "")
     nodes = shown.run.problem.X[shown.rows]
-    return replace(figure, title=title, nodes=nodes, centers=centers, next_picks=next_picks)
+    figure = replace(figure, title=title, nodes=nodes, centers=centers, next_picks=next_picks)
+    return replace(figure, crossed=shown.run.problem.X[shown.run.fit.wild_rows])
 
 
 def truth(shown: Showing) -> Field:
@@ -113,22 +117,28 @@ def measurements(shown: Showing) -> Field:
         return Chart(
             title, _LINE, Axis("", span=padded(y)), [Series("", X[:, 0], y, style="points")]
         )
-    return Map(title, None, _value_colors(shown.run), nodes=X, node_values=y)
+    wild = problem.X[shown.run.fit.wild_rows]
+    return Map(title, None, _value_colors(shown.run), nodes=X, node_values=y, crossed=wild)
 
 
 def _on_a_line(title: str, shown: Showing) -> Chart:
     """The truth, the data, the fit and its band."""
-    result, problem, rows = shown.run, shown.run.problem, shown.rows
+    result, problem = shown.run, shown.run.problem
     band = result.fit.at(shown.step).predict_band(result.grid)
     series = [
         replace(_curve("Truth", problem.true_picture, "orange"), style="dash"),
         replace(_curve("Fit and 95% band", result.picture(shown.step), "blue"), band=band),
     ]
     if shown.nodes:
-        picked = result.fit.order[: shown.step]
+        fit = result.fit
         series += [
-            Series(DATA, problem.X[rows, 0], problem.y[rows], "muted", "points"),
-            Series("Centres", problem.X[picked, 0], problem.y[picked], "green", "points"),
+            Series(label, problem.X[some, 0], problem.y[some], color, "points")
+            for label, some, color in (
+                (DATA, shown.rows, "muted"),
+                ("Centres", fit.order[: shown.step], "green"),
+                ("Left out", fit.wild_rows, "red"),
+            )
+            if len(some)
         ]
         title += " (nodes sampled)" if shown.is_sample else ""
     return Chart(title, _LINE, Axis("y", span=_line_span(result)), series)
@@ -210,6 +220,20 @@ def uncertainty(shown: Showing) -> Field:
 
 def pointwise_bound(shown: Showing) -> Field:
     return _magnitude("Error² bound (Prop. 2.1)", fields.pointwise_bound(shown.run, shown.step), 0)
+
+
+def footprint(shown: Showing) -> Field:
+    """The kernel's lengthscale at each place, with its shape there as ellipses, shrunk to fit."""
+    fit, domain = shown.run.fit, shown.run.problem.domain
+    areas = np.abs(np.linalg.det(fit.footprints(domain.grid(domain.sparse))))
+    figure = _magnitude("Kernel width ℓ", domain.picture(areas ** (1 / domain.dimension)), 0)
+    if isinstance(figure, Chart):
+        return _with_nodes(figure, shown)
+    places, angles = midpoints(_ELLIPSES, 2), np.linspace(0, 2 * np.pi, 33)
+    rings = np.column_stack([np.cos(angles), np.sin(angles)]) @ fit.footprints(places)
+    shrink = math.ceil(2 * _ELLIPSES * np.quantile(np.abs(rings).max(axis=(1, 2)), 0.9))
+    title = "Footprints and width ℓ" if shrink == 1 else f"Footprints ÷ {shrink:,}, and width ℓ"
+    return replace(figure, title=title, outlines=list(places[:, None] + rings / shrink))
 
 
 def nearest_center(result: Run, step: int, place: Floats) -> int:

@@ -55,6 +55,7 @@ FIELDS = {
         needs_interpolation=True,
     ),
     "std": Panel("Uncertainty: one sd", run_maps.uncertainty, True),
+    "footprint": Panel("The kernel's footprint", run_maps.footprint, True),
     "all": Panel("Fit at the last step", run_maps.end_of_path),
 }
 

@@ -33,10 +33,6 @@ class NoiseModel:
         """The `noise` argument that tells a fit the truth."""
         return sd
 
-    def unit(self, typical_sd: float, level: float) -> float:
-        """How much of a measurement makes one unit of the function."""
-        return 1.0
-
 
 class GrowingNoise(NoiseModel):
     """Five times larger on the right edge than on the left; the level is the root mean square."""
@@ -78,8 +74,19 @@ class CountingNoise(NoiseModel):
     def stated(self, sd: float | Floats) -> str:
         return self.name
 
-    def unit(self, typical_sd: float, level: float) -> float:
-        return typical_sd / level or 1.0 if self.at(level) is self else 1.0
+
+class WildNoise(NoiseModel):
+    """About one node in 25 is faulty, and has 20 times the error. The fit is not told which."""
+
+    name, label = "wild", "A few wild values"
+
+    def sd(self, nodes: Floats, expected: Floats, level: float) -> Floats:
+        return level * np.where(np.random.default_rng([0, 3]).random(len(nodes)) < 0.04, 20.0, 1.0)
+
+    def stated(self, sd: float | Floats) -> float:
+        return float(np.min(sd))
 
 
-NOISE_MODELS = {model.name: model for model in (NoiseModel(), GrowingNoise(), CountingNoise())}
+NOISE_MODELS = {
+    model.name: model for model in (NoiseModel(), GrowingNoise(), CountingNoise(), WildNoise())
+}

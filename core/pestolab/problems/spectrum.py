@@ -21,7 +21,7 @@ def check_kernel(kernel: Kernel, dimension: int) -> None:
     """Refuse anything but a kernel that is positive definite in this dimension."""
     if not isinstance(kernel, Kernel):
         raise InputError(f"kernel must be a Kernel, as pestolab.kernel makes; got {kernel!r:.40}")
-    check_positive_definite(kernel_family(kernel), dimension)
+    check_positive_definite(kernel_family(kernel.stationary), dimension)
 
 
 def radial_spectrum(kernel: Kernel, dimension: int) -> tuple[Floats, Floats]:

@@ -75,6 +75,20 @@ class View:
     #: The entries of menus that depend on the state: labels by name, for each key.
     options: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
+    def __or__(self, other: "View") -> "View":
+        """The contents of both views. Where both fill a slot, `other` counts."""
+        return View(
+            {**self.figures, **other.figures},
+            {**self.texts, **other.texts},
+            {**self.parts, **other.parts},
+            [*self.flags, *other.flags],
+            {**self.values, **other.values},
+            {**self.errors, **other.errors},
+            other.steps or self.steps,
+            self.refresh_ms if other.refresh_ms is None else other.refresh_ms,
+            {**self.options, **other.options},
+        )
+
     def in_view(self, state: State) -> dict[str, Figure]:
         """The figures in the state's focus, with its zoom and its hidden series."""
         shown = {name: figure for name, figure in self.figures.items() if state.shows(name)}

@@ -70,6 +70,8 @@ def run_seconds(setting: Setting) -> float:
         seconds += _grid_seconds(setting)
     if setting.is_tuned or setting.assumed_noise == ESTIMATED:
         seconds += min(1e-4 * setting.n, 0.4)
+    if setting.adapts:
+        seconds += min(3e-4 * setting.n, 0.2)
     if setting.stopping == "cv" or SELECTIONS[setting.selection].uses_values:
         seconds += 3 * _greedy_seconds(setting)
     return seconds

@@ -50,6 +50,8 @@ def _why(result: Run) -> str:
     fit, stop = result.fit, result.fit.n_centers
     if stop < result.best_step:
         return f"too early, since the error is least at step {result.best_step:,}"
+    if result.setting.noise_model == "wild" and not result.setting.adapts:
+        return "it takes the wild values for signal"
     if fit.options.stopping == "tolerance":
         return "the tolerance asks it to fit the noise"
     if fit.options.stopping not in ("cv", "loo"):

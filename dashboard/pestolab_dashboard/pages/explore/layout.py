@@ -110,6 +110,7 @@ def _advanced() -> Native:
             ui.set_button("Estimate σ", {"assumed_noise": ESTIMATED}),
             css="tabs",
         ),
+        _select("adapt"),
         _select("selection"),
         ui.labelled(PARAMETERS["start"], beside=[ui.text_input(PARAMETERS["start"], css="number")]),
         _select("stopping"),

@@ -64,5 +64,5 @@ OPTIONS = (FIRST, THIRD, CURVES, CENTER, NODES, COMPARE, ALL_RULES, BASELINES, H
 #: The parameters whose controls are folded away.
 ADVANCED = (
     *("noise_model", "assumed_noise", "selection", "start", "stopping", "patience", "tolerance"),
-    *("trace", "prior_kernel", "prior_shape"),
+    *("trace", "prior_kernel", "prior_shape", "adapt"),
 )

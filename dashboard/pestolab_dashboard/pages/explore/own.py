@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import IO
 
 from pestolab.experiments import edits
-from pestolab.experiments.runs import run
+from pestolab.experiments.problem import make_problem
 from pestolab.experiments.setting import PARAMETERS, Setting, functions_in, label_of, prior_of
-from pestolab.figures.run_maps import DATA, Showing
+from pestolab.figures.run_maps import DATA, drawn_rows
 from pestolab.figures.specs import Chart, Figure, Mathematics
 from pestolab.fit_options import AUTO
 from pestolab.inputs import checks
@@ -98,7 +98,7 @@ def add_or_remove(state: State, gesture: Gesture) -> Outcome:
 
 
 def _row(state: State, gesture: Gesture) -> int:
-    rows = Showing(run(setting_of(state)), 1).rows
+    rows = drawn_rows(make_problem(setting_of(state)))
     return int(rows[checks.whole_number("the node", int(gesture.argument), 0, len(rows) - 1)])
 
 

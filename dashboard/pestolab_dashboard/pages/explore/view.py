@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pestolab.experiments.edit_text import read_edits
 from pestolab.experiments.runs import Run, every_method, run
 from pestolab.experiments.scores import Score
-from pestolab.experiments.setting import PARAMETERS, prior_of
+from pestolab.experiments.setting import PARAMETERS, Setting, prior_of
 from pestolab.figures import run_curves, run_maps
 from pestolab.figures.curves import with_ghosts, with_levels
 from pestolab.figures.run_maps import Showing
@@ -13,9 +13,10 @@ from pestolab.figures.run_panels import PANELS
 from pestolab.figures.specs import Chart, Figure
 from pestolab.figures.words import counted, number
 from pestolab.fit_options import AUTO
+from pestolab.runtime.cache import is_cached
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework.page import Steps, View, current_step
-from pestolab_dashboard.framework.state import State
+from pestolab_dashboard.framework.state import OFF, State
 from pestolab_dashboard.pages.explore import options, own, words
 from pestolab_dashboard.pages.explore.failures import failure, has_suspects
 from pestolab_dashboard.pages.explore.hold import held_setting
@@ -210,9 +211,8 @@ def _side_by_side(state: State, current: Run) -> View:
     )
 
 
-def _beside_controls(current: Run) -> dict[str, str]:
+def _beside_controls(setting: Setting, current: Run) -> dict[str, str]:
     """What the data chose, what is folded away, and how many nodes were edited."""
-    setting = current.setting
     found = {
         "shape": words.shape_text(current),
         "regularization": number(current.fit.regularization, 2),
@@ -232,14 +232,19 @@ def _beside_controls(current: Run) -> dict[str, str]:
 
 def view(state: State) -> View:
     drop_old_baselines(state, setting := setting_of(state))
-    current = run(setting)
-    shown = (_side_by_side if state.on(options.COMPARE.key) else _single)(state, current)
+    compares = state.on(options.COMPARE.key)
+    adapts = replace(setting, method="auto").adapts if compares else setting.adapts
+    # Adapting takes several times as long, so a hand on a control gets the plain fit first.
+    plain = state.quick and adapts and not is_cached(every_method if compares else run, setting)
+    current = run(replace(setting, adapt=OFF) if plain else setting)
+    shown = (_side_by_side if compares else _single)(state, current)
+    if plain:
+        shown |= View(texts={"headline": "This is the plain fit, while Auto adapts…"}, refresh_ms=0)
     flags = {"line": setting.dimension == 1, "edited": setting.edits, "prior": prior_of(setting)}
-    return replace(
-        shown,
-        texts={**shown.texts, **_beside_controls(current)},
-        parts={**shown.parts, **own.typeset(setting)},
-        flags=[*shown.flags, *(flag for flag, holds in flags.items() if holds)],
+    return shown | View(
+        texts=_beside_controls(setting, current),
+        parts=own.typeset(setting),
+        flags=[flag for flag, holds in flags.items() if holds],
         values=asdict(setting) | dict(shown.values),
-        options={**shown.options, **own.menus(setting)},
+        options=own.menus(setting),
     )

@@ -115,18 +115,25 @@ def shape_text(run: Run) -> str:
     return " × ".join(f"{float(f'{r:.2g}'):g}" for r in np.ravel(run.fit.shape))
 
 
+def choice(run: Run) -> str:
+    """What the data chose, and why. The tuner's last decision is the one that shows most."""
+    label, last = run.fit.kernel.label, "".join(run.fit.decisions[-1:])
+    named = f"The data chose the {label} kernel." * (run.setting.kernel == AUTO)
+    if last == f"The kernel is {label}.":
+        return named
+    return last if label in last else f"{named} {last}".strip()
+
+
 def note(shown: Showing) -> str:
-    """Why the path ended early, what was estimated or sampled, and any warning."""
-    run, notes = shown.run, []
+    """What was chosen, why the path ended early, what was estimated or sampled, and any warning."""
+    run, notes = shown.run, [choice(shown.run)]
     fit, count = run.fit, len(run.problem.X)
-    if run.steps < count:
+    if run.steps < len(fit.sample):
         reason = _EARLY_ENDS.get(fit.ended, "once more centres made no difference")
         reason = reason.format(patience=fit.options.patience)
         notes.append(f"The path ended at step {run.steps:,} {reason}.")
     if shown.is_sample:
         notes.append(f"The nodes drawn are a sample: {len(shown.rows):,} of {count:,}.")
-    if run.setting.kernel == AUTO:
-        notes.append(f"The data chose the {fit.kernel.label} kernel.")
     if not fit.data.noise.is_known:
         notes.append(f"σ is estimated at {number(fit.summary()['noise'])}.")
     if run.problem.unit != 1:

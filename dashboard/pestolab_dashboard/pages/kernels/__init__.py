@@ -2,16 +2,14 @@
 
 from dataclasses import asdict
 
-import numpy as np
-
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import PARAMETERS, Setting
-from pestolab.figures.words import number
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Workspace
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore.own import menus, typeset
+from pestolab_dashboard.pages.explore.words import choice, shape_text
 from pestolab_dashboard.pages.kernels import points
 from pestolab_dashboard.pages.kernels.chosen import LEAST_NOISE, chosen_kernel, chosen_setting
 from pestolab_dashboard.pages.kernels.layout import layout
@@ -23,9 +21,8 @@ from pestolab_dashboard.pages.links import explore_link
 def _tuned_sentence(setting: Setting) -> str:
     if AUTO not in (setting.kernel, setting.shape):
         return ""
-    fit = run(setting).fit
-    shape = " × ".join(number(value) for value in np.ravel(fit.shape))
-    return f"As fitted to the data: {fit.kernel.label}, r = {shape}."
+    fitted = run(setting)
+    return f"As fitted to the data: r = {shape_text(fitted)}. {choice(fitted)}"
 
 
 def _shown_values(state: State, setting: Setting) -> dict[str, Value]:
@@ -39,7 +36,7 @@ def _shown_values(state: State, setting: Setting) -> dict[str, Value]:
 def view(state: State) -> View:
     name, setting = state.text(VIEW.key), chosen_setting(state)
     shown: View = TOPICS[name].view(state)
-    texts = {**shown.texts, "tuned": _tuned_sentence(setting)}
+    texts = {"tuned": _tuned_sentence(setting)}
     if name != "pesto" and setting.noise < LEAST_NOISE:
         texts["noise"] = f"taken as {LEAST_NOISE}"
     texts["nodes"] = ", ".join(
@@ -47,8 +44,7 @@ def view(state: State) -> View:
     )
     values = _shown_values(state, setting)
     formulas = {slot: typeset(setting)[slot] for slot in ("typeset-kernel", "typeset-function")}
-    parts = {**shown.parts, **formulas}
-    return View(shown.figures, texts, parts, [name, *shown.flags], values, options=menus(setting))
+    return View({}, texts, formulas, [name], values, options=menus(setting)) | shown
 
 
 def _script(state: State) -> str:

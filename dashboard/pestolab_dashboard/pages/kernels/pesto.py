@@ -6,6 +6,7 @@ from pestolab.experiments.setting import essentials
 from pestolab.figures import kernel_nodes as charts
 from pestolab.figures.run_curves import SURE
 from pestolab.figures.specs import Mark
+from pestolab.figures.words import counted
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
@@ -31,6 +32,8 @@ def _note(current: Run, found: Explanation) -> str:
         notes.append("The path ends at the stop; a longer one might stop later.")
     if "=" in current.setting.edits:
         notes.append("The ideal ignores values set by hand.")
+    if count := len(current.fit.wild_rows):
+        notes.append(f"This is without the {counted(count, 'wild value')} that the fit left out.")
     if found.equivalent_terms:
         count = found.equivalent_terms
         best = "direction" if count == 1 else f"{count:,} directions"

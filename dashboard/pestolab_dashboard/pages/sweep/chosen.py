@@ -48,9 +48,14 @@ class Cut:
 
 
 def cut_of(state: State, plan: Plan) -> Cut:
-    """Unless the state says otherwise, the numeric parameter with most values goes across."""
+    """Unless the state says otherwise, the numeric parameter with most values goes across.
+
+    The method comes next, since a median over several methods means little.
+    """
     axes, view = plan.axes, state[VIEW.key]
-    free = sorted(axes, key=lambda key: (isinstance(axes[key][0], str), -len(axes[key])))
+    free = sorted(
+        axes, key=lambda key: (isinstance(axes[key][0], str), key != "method", -len(axes[key]))
+    )
 
     def take(asked: Value | None, spared: Value | None = None) -> str | None:
         key = min(free, key=lambda key: (key != asked, key == spared), default=None)

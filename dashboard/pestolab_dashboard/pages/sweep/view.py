@@ -129,8 +129,8 @@ def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
         # A larger table takes longer to draw, and other pages need their share of the server.
         bar = replace(bar, refresh_ms=300 + status.done // 30 if len(runs) else 1)
     if state[VIEW.key] == START:
-        return _joined(bar, _start(store, state))
-    return _joined(bar, _results(state, plan, status, runs))
+        return bar | _start(store, state)
+    return bar | _results(state, plan, status, runs)
 
 
 def _form(state: State, dimension: int = 2) -> View:
@@ -153,17 +153,6 @@ def _form(state: State, dimension: int = 2) -> View:
     )
 
 
-def _joined(first: View, second: View) -> View:
-    return View(
-        {**first.figures, **second.figures},
-        {**first.texts, **second.texts},
-        {**first.parts, **second.parts},
-        [*first.flags, *second.flags],
-        {**first.values, **second.values},
-        refresh_ms=second.refresh_ms or first.refresh_ms,
-    )
-
-
 def view(store: Store, state: State) -> View:
     """Starts no run: a link may come from anyone."""
     try:
@@ -171,7 +160,7 @@ def view(store: Store, state: State) -> View:
     except InputError as error:
         warning = html.P(f"Nothing can run: {error}.")
         refusal = View(texts={"headline": _INVITATION}, parts={"warnings": [warning]})
-        return _joined(_joined(_form(state), refusal), _start(store, state))
+        return _form(state) | refusal | _start(store, state)
     texts = {"headline": f"{plan.title}.", "command": command(plan)}
     if status := store.find(plan, state.text(SAVED.key)):
         body = _stored(store, state, plan, status)
@@ -179,6 +168,6 @@ def view(store: Store, state: State) -> View:
         estimate = duration_text(store.estimate_seconds(plan))
         texts["status"] = f"{run_bar.count_text(plan.count)}, about {estimate}"
         texts["headline"] = f"{plan.title}: ready to run." if plan.varied else _INVITATION
-        body = _joined(View(flags=["new"]), _start(store, state))
+        body = View(flags=["new"]) | _start(store, state)
     form = _form(state, max(one.dimension for one in plan.settings))
-    return _joined(_joined(form, View(texts=texts, flags=["valid"])), body)
+    return form | View(texts=texts, flags=["valid"]) | body
