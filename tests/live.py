@@ -11,11 +11,11 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 COMMAND = [sys.executable, "-m", "pestolab_dashboard"]
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+from pestolab_dashboard.window import chrome_or_edge
 
 
 def find_chromium():
-    return next(filter(None, map(shutil.which, BROWSERS)), None)
+    return shutil.which("chromium") or chrome_or_edge()
 
 
 def examples(page):

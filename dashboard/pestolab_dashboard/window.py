@@ -13,7 +13,7 @@ _WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 _WINDOWS_APPS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 
 
-def _chrome_or_edge() -> str | None:
+def chrome_or_edge() -> str | None:
     roots = [os.environ[name] for name in _WINDOWS_ROOTS if name in os.environ]
     places = [
         *_COMMANDS,
@@ -24,10 +24,18 @@ def _chrome_or_edge() -> str | None:
 
 
 def open_address(address: str, as_window: bool) -> None:
-    browser = _chrome_or_edge() if as_window else None
+    browser = chrome_or_edge() if as_window else None
     if browser:
         quiet = subprocess.DEVNULL
-        subprocess.Popen([browser, f"--app={address}"], stdout=quiet, stderr=quiet)
+        # Out of reach of Ctrl-C, which would close the user's other tabs with it.
+        group = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        subprocess.Popen(
+            [browser, f"--app={address}"],
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
+            creationflags=group,
+        )
     else:
         # Some browsers hold the call until the page loads, and the server is not running yet.
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -4,6 +4,7 @@ NumPy's element-wise work runs on one core and its thin matrix products scale ba
 go to threads, each with single-threaded BLAS.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -30,7 +31,9 @@ def _blas() -> tuple[ThreadpoolController, int]:
     import scipy.linalg  # noqa: F401  (SciPy brings a second BLAS, which must be loaded by now)
 
     blas = ThreadpoolController().select(user_api="blas")
-    return blas, min((library["num_threads"] for library in blas.info()), default=1)
+    # Some libraries, such as Apple's Accelerate, cannot be seen. They leave the cores as free.
+    cores = int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or os.cpu_count() or 1)
+    return blas, min((library["num_threads"] for library in blas.info()), default=cores)
 
 
 @cache

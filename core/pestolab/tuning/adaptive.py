@@ -93,8 +93,11 @@ def question_noise(tuning: Tuning) -> str | None:
         if found.cost < best.cost + t.HOPELESS and not (data.given.family or data.is_large):
             found = search.best_kernel(found)
         noisier = tuning.search.descend(found.candidate) if found.cost < best.cost else tuning.best
-        if noisier.cost < tuning.best.cost:
-            tuning.best = noisier
+        gain, tuning.best = (
+            tuning.best.cost - noisier.cost,
+            min(noisier, tuning.best, key=lambda one: one.cost),
+        )
+        if gain > t.STILL_LIKELY:
             return "What had looked like fine structure is likelier as noise."
         if found.cost < best.cost + t.STILL_LIKELY:
             break
@@ -105,7 +108,7 @@ def question_noise(tuning: Tuning) -> str | None:
 def vary_width(data: Unitless, tuned: Tuned) -> Tuned:
     given, prior = data.given, tuned.prior
     is_open = data.may_adapt and given.regularization is None and type(prior.kernel) in CAN_VARY
-    has_few_inputs = np.count_nonzero(prior.coordinates.stretch) <= len(t.FIELD_WIDTHS)
+    has_few_inputs = np.count_nonzero(prior.coordinates.stretch) <= len(t.FIELDS)
     if not (is_open and has_few_inputs and t.FEWEST_TO_VARY <= data.count <= t.MOST_TO_VARY):
         return tuned
     found = tuned.structured and with_varying_width(
@@ -120,5 +123,5 @@ def vary_width(data: Unitless, tuned: Tuned) -> Tuned:
         f"{saved:.0%} off the squared error at held-out points."
     )
     variance = prior.regularization * (prior.amplitude or 0.0)
-    prior = replace(prior, doubt=prior.doubt if variance < prior.doubt else 0.0)
+    prior = replace(prior, doubt=prior.doubt if variance < t.DOUBTFUL_NOISE * prior.doubt else 0.0)
     return Tuned(prior, variance, True, (*tuned.decisions, decision))

@@ -44,15 +44,15 @@ class _Widths:
         self.dimension = int(np.count_nonzero(coordinates.stretch))
         scale = unit_scale(sample.X, places)
         # Three map coordinates lie on the globe's surface.
-        reach = t.FIELD_WIDTHS[self.dimension - 1 - (places == self.dimension == 3)] * math.sqrt(2)
+        self.sd, length = t.FIELDS[self.dimension - 1 - (places == self.dimension == 3)]
         unplace = np.linalg.pinv(
             coordinates.place(coordinates.origin + np.diag(1 / np.where(scale, scale, 1)))
         )
-        self.to_field = unplace[:, coordinates.stretch > 0] / reach
+        self.to_field = unplace[:, coordinates.stretch > 0] / (length * math.sqrt(2))
         where = placed @ self.to_field
         self.basis = build_basis(where, Gaussian(1.0), 1e-6, t.FIELD_ANCHORS)
         self.anchors = where[self.basis.order]
-        self.field = np.column_stack([np.ones(len(rows)), t.FIELD_SD * self.basis.at_nodes.T])
+        self.field = np.column_stack([np.ones(len(rows)), self.sd * self.basis.at_nodes.T])
         self.squared = cdist(placed, placed, "sqeuclidean") * prior.kernel.shape**2
         self.trend = coordinates.trend(self.sample.X).T
         self.values = (self.sample.y - self.sample.y.mean()) / math.sqrt(prior.amplitude or 1)
@@ -120,7 +120,7 @@ class _Widths:
     def adapted(self, point: _Point) -> Prior:
         gain, noise, level, *coefficients = point.parameters
         base = type(self.prior.kernel)(self.prior.kernel.shape / math.exp(level))
-        heights = t.FIELD_SD * np.array(coefficients) @ self.basis.inverse
+        heights = self.sd * np.array(coefficients) @ self.basis.inverse
         is_exact = not self.prior.regularization and noise < self.start[1] + t.STILL_EXACT
         return replace(
             self.prior,
