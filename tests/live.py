@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-COMMAND = [sys.executable, "-m", "pestolab_dashboard"]
 from pestolab_dashboard.window import chrome_or_edge
+
+COMMAND = [sys.executable, "-m", "pestolab_dashboard"]
 
 
 def find_chromium():
