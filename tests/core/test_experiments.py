@@ -7,9 +7,8 @@ from skimage.metrics import structural_similarity
 from pestolab import InputError
 from pestolab.experiments import fields
 from pestolab.experiments.bounds import bounds
-from pestolab.experiments.draws import draws
 from pestolab.experiments.problem import make_problem
-from pestolab.experiments.runs import PATIENCE, run, solve
+from pestolab.experiments.runs import PATIENCE, draws, run, solve
 from pestolab.experiments.sampled import errors_by_step
 from pestolab.experiments.setting import setting
 from pestolab.experiments.sweeps.cost import basis_key
@@ -111,10 +110,10 @@ def test_the_bounds_hold(function, kernel, lam):
 
 
 def test_draws_are_the_runs_of_the_following_seeds():
-    many = draws(setting(n=49, seed=5), 3)
+    sure, _, errors = draws(setting(n=49, seed=5), 3)
     alone = run(setting(n=49, seed=7))
-    assert many.sure[2] == pytest.approx(alone.fit.sure)
-    assert many.grid_errors[2] == pytest.approx(alone.grid_errors)
+    assert sure[2] == pytest.approx(alone.fit.sure)
+    assert errors[2] == pytest.approx(alone.grid_errors)
 
 
 def test_a_large_run_ends_by_patience_on_the_start_of_the_full_path():

@@ -9,7 +9,7 @@ from PIL import Image
 
 import pestolab
 from pestolab import InputError
-from pestolab.experiments import edits
+from pestolab.experiments.edits import Edit, edited
 from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import every_method, run
 from pestolab.experiments.setting import essentials, functions_in, label_of, prior_of, setting
@@ -137,15 +137,15 @@ def test_options_reach_the_fit(options):
 def test_edits_change_only_their_own_nodes():
     chosen = setting(n=25)
     before = make_problem(chosen)
-    for edit, *arguments in (
-        (edits.remove_node, 3),
-        (edits.add_node, (0.11, 0.22)),
-        (edits.add_node, (0.5, 0.5), 7.0),
-        (edits.move_node, 3, (0.9, 0.9)),
-        (edits.move_node, 3, (1.5, 0.8), -1.0),
-        (edits.remove_node, 24),
+    for change in (
+        Edit(3),
+        Edit(None, (0.11, 0.22)),
+        Edit(None, (0.5, 0.5), 7.0),
+        Edit(4, (0.9, 0.9)),
+        Edit(4, (1, 0.8), -1.0),
+        Edit(25),
     ):
-        chosen = changed(chosen, edits=edit(chosen, *arguments))
+        chosen = changed(chosen, edits=edited(chosen.edits, chosen.n, change))
     assert chosen.edits == "drop 3; add 0.5 0.5 = 7; move 4 1 0.8 = -1"
     after = make_problem(chosen)
     assert after.X[[3, 24]].tolist() == [[1, 0.8], [0.5, 0.5]]

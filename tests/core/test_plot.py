@@ -147,3 +147,11 @@ def test_the_fill_distance_falls_at_the_rate_that_theory_gives():
     _, fitted, theory = series(panel(run(setting()), "fill_distance"))
     assert theory == "Theory −0.50"
     assert float(fitted.split("−")[1]) == pytest.approx(0.5, abs=0.15)
+
+
+def test_a_fit_is_drawn_with_its_wild_values_crossed_out():
+    problem = run(setting(n=200, noise_model="wild")).problem
+    fit = pestolab.fit(problem.X, problem.y)
+    assert len(fit.wild_rows) and panel(fit, "fit").crossed == pytest.approx(
+        problem.X[fit.wild_rows]
+    )

@@ -182,7 +182,7 @@ def test_dropped_files_become_the_nodes_and_the_truth():
     Image.linear_gradient("L").save(picture, "png")
     query = {"function": "runge"} | dropped_nodes()
     assert "wells" in view(**query).options["layout"].values()
-    truth = run_of(query | PAGE.upload(picture, "ramp.png").changes).problem.true_picture
+    truth = run_of(query | PAGE.upload(picture, "slope.png").changes).problem.true_picture
     assert (truth[0, 0], truth[-1, 0]) == (1, 0)
 
 

@@ -47,6 +47,7 @@ def test_a_busy_port_gets_one_line():
     ("statement", "absent"),
     [
         ("import pestolab_dashboard.cli", ["numpy", "dash"]),
+        ("import pestolab_dashboard.pages", ["pandas", "shapely"]),
         (
             "import pestolab, pkgutil, importlib; [importlib.import_module(module.name) "
             "for module in pkgutil.walk_packages(pestolab.__path__, 'pestolab.')]",

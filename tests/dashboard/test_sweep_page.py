@@ -28,8 +28,8 @@ from pestolab_dashboard.components.plotly_figures import to_json
 from pestolab_dashboard.framework.page import Gesture, Workspace
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import explore, paper, sweep
-from pestolab_dashboard.pages.sweep.chosen import plan_of
-from pestolab_dashboard.pages.sweep.options import VIEW
+from pestolab_dashboard.pages.sweep.chosen import cut_of, plan_of
+from pestolab_dashboard.pages.sweep.options import OPTIONS, VIEW
 
 SMALL = {"n": "25,36", "shape": "2,5,10", "kernel": "gaussian,imq", "repeats": "3"}
 
@@ -314,3 +314,8 @@ def test_every_view_and_metric_takes_baselines_and_formulas(page, workspace):
 def test_a_default_of_the_square_is_no_default_on_the_line(page):
     assert plan_of(state(page, {"function": "runge", "n": "441"})).settings[0].n == 441
     assert page.view(state(page, {"dimension": "1"})).values["n"] == 40
+
+
+def test_methods_are_not_pooled_while_another_choice_takes_the_colours():
+    state = read_state(OPTIONS, {"layout": "halton,grid", "n": "49,100", "method": "paper,gp"})[0]
+    assert cut_of(state, plan_of(state)).keys == ["n", "method"]

@@ -3,21 +3,21 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from pestolab.errors import look_up
 from pestolab.experiments.problem import (
     Problem,
+    Score,
     chosen_kernel,
     make_problem,
     stated_kernel,
     stated_noise,
 )
-from pestolab.experiments.scores import Score, judge
 from pestolab.experiments.setting import Setting
 from pestolab.experiments.smoothers import BASELINES as BASELINES
-from pestolab.experiments.smoothers import MOST_BASELINE_NODES as MOST_BASELINE_NODES
 from pestolab.experiments.smoothers import check_size
 from pestolab.fit_options import AUTO
 from pestolab.runtime.arrays import Floats
@@ -35,20 +35,16 @@ class Baseline:
     values: Floats
     #: The time of the fit, without its picture or any work that was cached.
     seconds: float
-    _score: Score
-
-    @property
-    def label(self) -> str:
-        return BASELINES[self.setting.method].label
 
     def picture(self) -> Floats:
         return self.problem.domain.picture(self.values)
 
     def score(self) -> Score:
-        return self._score
+        return self.problem.judge(len(self.problem.X), self.values)
 
     def __repr__(self) -> str:
-        return f"<{self.label} on {len(self.problem.X):,} nodes: MSE {self.score().mse:.3g}>"
+        label = BASELINES[self.setting.method].label
+        return f"<{label} on {len(self.problem.X):,} nodes: MSE {self.score().mse:.3g}>"
 
 
 @cached
@@ -71,11 +67,6 @@ def baseline_draws(setting: Setting, draws: Sequence[int]) -> list[Baseline]:
     start, kernel = time.perf_counter(), stated_kernel(setting)
     if tuned:
         kernel = chosen_kernel(replace(settings[0], regularization=AUTO), first)[0]
-    fits = smoother.smooth(first.X, Y, kernel, stated_noise(setting, first))
-    seconds, pictures = (time.perf_counter() - start) / len(Y), fits.predict(first.domain.grid())
-    return [
-        Baseline(drawn, problem, ridge, values, seconds, judge(problem, len(problem.X), values))
-        for drawn, problem, ridge, values in zip(
-            settings, problems, fits.ridges, pictures, strict=True
-        )
-    ]
+    ridges, predict = smoother.smooth(first.X, Y, kernel, stated_noise(setting, first))
+    seconds, pictures = (time.perf_counter() - start) / len(Y), predict(first.domain.grid())
+    return list(map(partial(Baseline, seconds=seconds), settings, problems, ridges, pictures))

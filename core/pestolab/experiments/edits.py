@@ -1,51 +1,66 @@
-"""Adding, removing and moving nodes. Each function gives the setting's new `edits`.
+"""Changes to a problem's nodes, as text: "add 0.3 0.5; drop 17; move 4 0.1 0.2 = 0.8".
 
-A `row` is one of `problem.X`, as it is after the edits so far.
+A number after "drop" or "move" is a row of the layout, and one after "=" is the measured value.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pestolab.errors import InputError
-from pestolab.experiments.edit_text import Edit, read_edits, write_edits
-from pestolab.experiments.problem import kept_rows
-from pestolab.experiments.setting import Setting
-from pestolab.inputs import checks
-from pestolab.problems.layouts import FEWEST_NODES
+
+MOST_EDITS = 200
 
 
-def add_node(setting: Setting, point: Sequence[float], value: float | None = None) -> str:
-    """With a node at `point`. Without a `value` it is measured, with noise."""
-    return _text([*read_edits(setting.edits), Edit(None, _inside(setting, point), value)])
+@dataclass(frozen=True)
+class Edit:
+    #: A row of the layout; None for an added node.
+    row: int | None
+    #: Empty for a dropped node.
+    point: tuple[float, ...] = ()
+    #: None leaves the node to be measured.
+    value: float | None = None
+
+    def __str__(self) -> str:
+        action = "add" if self.row is None else f"{'move' if self.point else 'drop'} {self.row}"
+        value = "" if self.value is None else f" = {self.value:.6g}"
+        return action + "".join(f" {x:.6g}" for x in self.point) + value
 
 
-def remove_node(setting: Setting, row: int) -> str:
-    if len(kept_rows(setting)) <= FEWEST_NODES:
-        raise InputError(f"at least {FEWEST_NODES} nodes must stay")
-    return _changed(setting, row, (), None)
+def read_edits(text: str) -> list[Edit]:
+    """The edits in a text. The word "none" stands for no edits, where a list needs a value."""
+    parts = [part.strip() for part in text.lower().split(";") if part.strip() not in ("", "none")]
+    if len(parts) > MOST_EDITS:
+        raise InputError(f"at most {MOST_EDITS} nodes can be edited; drop a table of nodes instead")
+    return list(map(_read_edit, parts))
 
 
-def move_node(
-    setting: Setting, row: int, point: Sequence[float], value: float | None = None
-) -> str:
-    """With that node at `point`. Without a `value` it is measured there."""
-    return _changed(setting, row, _inside(setting, point), value)
+def write_edits(edits: list[Edit]) -> str:
+    return "; ".join(map(str, edits))
 
 
-def _inside(setting: Setting, point: Sequence[float]) -> tuple[float, ...]:
-    return tuple(round(min(max(float(x), 0.0), 1.0), 4) for x in point[: setting.dimension])
+def edited(text: str, n: int, change: Edit) -> str:
+    """The edits of n nodes, after one more. Rows from n on are the nodes that were added."""
+    edits = read_edits(text)
+    if change.row is not None and change.row >= n:
+        place = [k for k, edit in enumerate(edits) if edit.row is None][change.row - n]
+        edits[place : place + 1] = [replace(change, row=None)] if change.point else []
+    else:
+        edits = [*(edit for edit in edits if edit.row is None or edit.row != change.row), change]
+    return write_edits(read_edits(write_edits(edits)))  # Reading the text back checks it.
 
 
-def _changed(setting: Setting, row: int, point: tuple[float, ...], value: float | None) -> str:
-    edits, rows = read_edits(setting.edits), kept_rows(setting)
-    original = int(rows[checks.whole_number("the node's row", row, 0, len(rows) - 1)])
-    if original < setting.n:
-        others = [edit for edit in edits if edit.row != original]
-        return _text([*others, Edit(original, point, value)])
-    place = [k for k, edit in enumerate(edits) if edit.row is None][original - setting.n]
-    edits[place : place + 1] = [Edit(None, point, value)] if point else []
-    return _text(edits)
-
-
-def _text(edits: list[Edit]) -> str:
-    """Reading the text back checks it."""
-    return write_edits(read_edits(write_edits(edits)))
+def _read_edit(text: str) -> Edit:
+    place, has_value, value = text.partition("=")
+    try:
+        action, *numbers = place.split()
+        row = None if action == "add" else int(numbers.pop(0))
+        edit = Edit(row, tuple(map(float, numbers)), float(value) if has_value else None)
+        lengths = {"add": (1, 2), "move": (1, 2), "drop": (0,)}[action]
+        is_inside = all(0 <= x <= 1 for x in edit.point) and abs(edit.value or 0) < 1e100
+        if len(edit.point) in lengths and is_inside and (row or 0) >= 0:
+            return edit
+    except (ValueError, IndexError, KeyError):
+        pass
+    raise InputError(
+        "a node edit must be “add X Y”, “drop ROW” or “move ROW X Y”, with X and Y from 0 to 1; "
+        f"got {text[:40]!r}"
+    )

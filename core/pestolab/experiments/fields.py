@@ -1,13 +1,14 @@
 """The power function, the Lebesgue functions and the uncertainty of any step, as pictures."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pestolab.experiments import runs
 from pestolab.experiments.bounds import truth_norm
 from pestolab.experiments.runs import Run
+from pestolab.experiments.setting import Setting
 from pestolab.inputs import checks
 from pestolab.problems.domain import Domain
 from pestolab.runtime.arrays import Floats, chunks
@@ -21,18 +22,11 @@ _LONGEST_FINE_PATH = 640
 _FIRST_STEPS = 128
 
 
-@dataclass(frozen=True, eq=False)
-class _Tables:
-    """One row a step and one column a pixel."""
-
-    power: NDArray[np.float32]
-    lebesgue: NDArray[np.float32]
-
-
 @cached
-def _tables(functions: Expansion, domain: Domain, steps: int) -> _Tables:
+def _tables(functions: Expansion, domain: Domain, steps: int) -> NDArray[np.float32]:
+    """P² and Λ², each with one row a step and one column a pixel."""
     points = domain.grid(domain.coarse if len(functions.centers) > _LONGEST_FINE_PATH else None)
-    tables = _Tables(*(np.empty((steps, len(points)), dtype=np.float32) for _ in range(2)))
+    tables = np.empty((2, steps, len(points)), dtype=np.float32)
     # Λ²_j = Σ_{a,b≤j} M_ab V_a V_b with M = L⁻¹L⁻ᵀ, so each step adds one row's worth.
     inverse = functions.inverse[:steps, :steps]
     products = inverse @ inverse.T
@@ -42,30 +36,28 @@ def _tables(functions: Expansion, domain: Domain, steps: int) -> _Tables:
         V = functions.newton(points[part], steps)
         lebesgue = np.cumsum(V * lower_product(increments, V), axis=0)
         power = 1 - np.cumsum(V * V, axis=0) - functions.ridge * lebesgue
-        tables.power[:, part], tables.lebesgue[:, part] = power, lebesgue
+        tables[0, :, part], tables[1, :, part] = power, lebesgue
 
     in_parallel(fill, chunks(len(points), 1, 256))
     return tables
 
 
-def _tables_through(run: Run, step: int) -> _Tables:
+def _from_table(run: Run, step: int, which: int) -> Floats:
     functions, domain, steps = run.fit.functions, run.problem.domain, run.steps
-    early = step <= _FIRST_STEPS < steps and not is_cached(_tables, functions, domain, steps)
-    return _tables(functions, domain, _FIRST_STEPS if early else steps)
-
-
-def _root(run: Run, squares: NDArray[np.float32]) -> Floats:
-    return run.problem.domain.picture(np.sqrt(np.maximum(squares, 0)))
+    if not is_cached(_tables, functions, domain, steps):
+        steps = tabulated_steps(functions, step)
+    squares = _tables(functions, domain, steps)[which, step - 1]
+    return domain.picture(np.sqrt(np.maximum(squares, 0)))
 
 
 def power_function(run: Run, step: int) -> Floats:
     """P of equation (3): the largest error that a function of unit norm can have."""
-    return _root(run, _tables_through(run, step).power[step - 1])
+    return _from_table(run, step, 0)
 
 
 def lebesgue_l2(run: Run, step: int) -> Floats:
     """Λ, the root sum of squares of the cardinal functions: the factor on the noise sd."""
-    return _root(run, _tables_through(run, step).lebesgue[step - 1])
+    return _from_table(run, step, 1)
 
 
 @cached
@@ -128,5 +120,10 @@ def lebesgue_bound(run: Run, step: int) -> float:
 
 def uncertainty(run: Run, step: int) -> Floats:
     """The sd of the surface, in the units of the values."""
-    domain = run.problem.domain
-    return domain.picture(run.fit.at(step).predict_std(domain.grid(domain.coarse)))
+    return _sd(run.setting, step)
+
+
+@cached
+def _sd(setting: Setting, step: int) -> Floats:
+    fit, domain = runs.run(setting).fit.at(step), setting.domain
+    return domain.picture(fit.predict_std(domain.grid(domain.coarse)))

@@ -63,13 +63,9 @@ class Measure:
 EVEN_SELECTIONS = ("p", "q", "farthest")
 
 
-def fill_distance(centers: Floats, domain: Domain) -> float:
-    """How far a point of the fine grid can be from the nearest centre."""
-    return float(_fill_distances(centers, domain)[-1])
-
-
 @cached
-def _fill_distances(centers: Floats, domain: Domain) -> Floats:
+def fill_distances(centers: Floats, domain: Domain) -> Floats:
+    """How far a point of the fine grid can be from the nearest of the first 1, 2, … centres."""
     axis, largest = np.linspace(0, 1, domain.fine), np.empty(len(centers))
     nearest = np.full([domain.fine] * domain.dimension, np.inf)
     for j, center in enumerate(centers):
@@ -81,11 +77,8 @@ def _fill_distances(centers: Floats, domain: Domain) -> Floats:
 @cached
 def separation(centers: Floats) -> float:
     """Half the least distance between two centres; NaN if there is only one."""
-    return (
-        float(KDTree(centers).query(centers, 2)[0][:, 1].min() / 2)
-        if centers[1:].size
-        else math.nan
-    )
+    least = float(KDTree(centers).query(centers, 2)[0][:, 1].min())
+    return least / 2 if len(centers) > 1 else math.nan
 
 
 @cached
@@ -154,9 +147,7 @@ MEASURES = {
         Measure(
             "fill_distance",
             "Fill distance",
-            lambda run, j: float(
-                _fill_distances(run.fit.functions.centers, run.problem.domain)[j - 1]
-            ),
+            lambda run, j: fill_distances(run.fit.functions.centers, run.problem.domain)[j - 1],
             lambda nu, d: -1 / d,
         ),
         Measure(

@@ -1,10 +1,9 @@
 """The values that each input of an experiment may take."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pestolab.experiments.edit_text import read_edits, write_edits
+from pestolab.experiments.edits import read_edits, write_edits
 from pestolab.experiments.smoothers import BASELINES
 from pestolab.fit_options import AUTO, FIT_OPTIONS, labels
 from pestolab.inputs.parameters import Choice, Number, OpenChoice, Parameter, Value, log_stops
@@ -24,30 +23,16 @@ SAME = "same"
 class OwnChoice(OpenChoice):
     """An open choice that also takes the user's own objects, and the names that they are given."""
 
-    #: The key of `own.OWN` that holds them.
-    kind: str = ""
-
     def parse(self, given: Any) -> str:
+        kind = self.key.removeprefix("prior_")
         if not isinstance(given, str | int | float):
-            if self.kind == "kernel" and not isinstance(given, Kernel):
+            if kind == "kernel" and not isinstance(given, Kernel):
                 raise self.refuse(given, "a name, a formula in d or a Kernel")
-            return own.register(self.kind, given)
+            return own.register(kind, given)
         if own.is_own(name := str(given).strip()):
-            own.find(self.kind, name)
+            own.find(kind, name)
             return name
-        return super().parse(given)
-
-
-def _own_choice(
-    key: str,
-    label: str,
-    help: str,
-    default: str,
-    options: Mapping[str, str],
-    formula: Callable[[str], object] | None = None,
-) -> OwnChoice:
-    check = formula or Choice(key, label, help, default, options).parse
-    return OwnChoice(key, label, help, default, options, check, key.removeprefix("prior_"))
+        return Choice.parse(self, given) if kind == "layout" else super().parse(given)
 
 
 class _Edits(Parameter):
@@ -71,7 +56,7 @@ _SHAPE = _fit_number("shape", 10.0, 0.1, 200, log_stops(0.5, 50, 20))
 PARAMETERS: dict[str, Parameter] = {
     parameter.key: parameter
     for parameter in (
-        _own_choice(
+        OwnChoice(
             "function",
             "Function",
             "The truth that the measurements come from. The fit never sees it. A formula in x "
@@ -80,7 +65,7 @@ PARAMETERS: dict[str, Parameter] = {
             labels(FUNCTIONS),
             from_formula,
         ),
-        _own_choice(
+        OwnChoice(
             "kernel",
             "Kernel",
             FIT_OPTIONS["kernel"].help,
@@ -90,7 +75,7 @@ PARAMETERS: dict[str, Parameter] = {
         ),
         _SHAPE,
         _fit_number("regularization", 1e-6, 0, 1000, (0.0, *log_stops(1e-12, 10, 2))),
-        _own_choice("layout", "Layout", "Where the measurements lie.", "halton", labels(LAYOUTS)),
+        OwnChoice("layout", "Layout", "Where the measurements lie.", "halton", labels(LAYOUTS)),
         Number(
             "n",
             "Size n",
@@ -161,7 +146,7 @@ PARAMETERS: dict[str, Parameter] = {
             "The root mean squared residual at which the Tolerance rule stops; other rules ignore "
             "it. Giving one makes that rule the default. Left out, a tenth of the values' sd.",
         ),
-        _own_choice(
+        OwnChoice(
             "prior_kernel",
             "Prior's kernel",
             "The kernel whose prior the truth is drawn from, if the function is such a draw.",

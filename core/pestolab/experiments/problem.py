@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pestolab.errors import InputError
-from pestolab.experiments.edit_text import read_edits
+from pestolab.experiments.edits import read_edits
 from pestolab.experiments.setting import (
     ESTIMATED,
     PARAMETERS,
@@ -27,6 +27,16 @@ from pestolab.runtime.arrays import Floats, Indices, frozen
 from pestolab.runtime.cache import cached
 
 
+@dataclass(frozen=True)
+class Score:
+    """One fit, judged on the fine grid, in the function's units."""
+
+    n_centers: int
+    mse: float
+    ssim: float
+    max_error: float
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
     domain: Domain
@@ -43,6 +53,16 @@ class Problem:
     @property
     def true_picture(self) -> Floats:
         return self.domain.picture(self.truth_on_grid)
+
+    def judge(self, n_centers: int, values: Floats) -> Score:
+        """The score of a fit's values on the fine grid."""
+        from skimage.metrics import structural_similarity
+
+        truth = self.true_picture
+        picture = values.reshape(truth.shape)
+        ssim = structural_similarity(truth, picture, data_range=np.ptp(truth) or 1)
+        gaps = np.abs(picture - truth) / self.unit
+        return Score(n_centers, float(np.mean(gaps**2)), float(ssim), float(gaps.max()))
 
     def __repr__(self) -> str:
         return f"<Problem: {len(self.X):,} nodes in {self.domain.dimension}-D>"

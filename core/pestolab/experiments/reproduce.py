@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-from pestolab.experiments.draws import PAPER_DRAWS
+from pestolab.experiments.runs import PAPER_DRAWS
 from pestolab.experiments.setting import PAPER_SIZES
 from pestolab.experiments.sweeps import make_plan, run_plan
 from pestolab.experiments.sweeps.summaries import summarize

@@ -11,14 +11,13 @@ import numpy as np
 from pestolab.experiments.baselines import baseline
 from pestolab.experiments.problem import (
     Problem,
+    Score,
     chosen_kernel,
     given_model,
     make_problem,
     stated_noise,
 )
 from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
-from pestolab.experiments.scores import Score as Score
-from pestolab.experiments.scores import judge
 from pestolab.experiments.setting import TUNABLE, Setting, defaults, label_of, prior_of
 from pestolab.fit_options import AUTO
 from pestolab.fitting import fit
@@ -27,11 +26,13 @@ from pestolab.model import Fit
 from pestolab.runtime import notebook
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.cache import cached, is_cached
+from pestolab.runtime.progress import report
 
 #: A run never has more centres. Up to this many nodes its path takes them all.
 LONGEST_PATH = 2500
 #: With more nodes, the path ends once SURE has not improved for this many steps.
 PATIENCE = 100
+PAPER_DRAWS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,6 +68,11 @@ class Run:
         fit, truth = self.fit, self.problem.truth_at_nodes[self.fit.used_rows]
         return errors_by_step(fit.functions, fit.path.coefficients, fit.sample.X, truth)
 
+    @cached_property
+    def error_sd(self) -> float:
+        """The sd of the chosen step's error over the fine grid."""
+        return float(np.std(self.picture(self.fit.n_centers) - self.problem.true_picture))
+
     @property
     def best_step(self) -> int:
         """The step with the least true error, which only an oracle knows."""
@@ -84,7 +90,7 @@ class Run:
     def score(self, step: int | None = None) -> Score:
         """The MSE and SSIM at `step`, by default the chosen one."""
         step = step or self.fit.n_centers
-        return judge(self.problem, step, self.picture(step))
+        return self.problem.judge(step, self.picture(step))
 
     def __repr__(self) -> str:
         fit = self.fit
@@ -119,7 +125,7 @@ def scores(runs: Sequence[Run], steps: Sequence[int]) -> list[Score]:
         terms = functions.terms(step)
         row[:terms] = run.fit.path.coefficients[:terms]
     pictures = weights @ sampled(functions, runs[0].grid)[: weights.shape[1]]
-    return list(map(judge, [run.problem for run in runs], steps, pictures))
+    return list(map(Problem.judge, [run.problem for run in runs], steps, pictures))
 
 
 def solve(setting: Setting, problem: Problem, steps: int | None = None) -> Run:
@@ -169,6 +175,20 @@ def run(setting: Setting) -> Run:
     if setting.is_baseline:
         return cast(Run, baseline(setting, setting.method))
     return solve(setting, make_problem(setting))
+
+
+@cached
+def draws(setting: Setting, count: int = PAPER_DRAWS) -> Floats:
+    """SURE, the error at the nodes and the error everywhere, each with a row for every draw."""
+    steps = run(setting).steps
+    curves = np.empty((3, count, steps))
+    for draw in range(count):
+        report("drawing noise", draw / count)
+        result = solve_draw(setting, draw, steps)
+        own = np.array([result.fit.sure, result.node_errors, result.grid_errors])
+        # A path that ends sooner keeps its last fit.
+        curves[:, draw] = own[:, np.minimum(np.arange(steps), result.steps - 1)]
+    return curves
 
 
 @cached

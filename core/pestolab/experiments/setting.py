@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from pestolab.errors import InputError, look_up
-from pestolab.experiments.edit_text import read_edits
+from pestolab.experiments.edits import read_edits
 from pestolab.experiments.parameters import ESTIMATED as ESTIMATED
 from pestolab.experiments.parameters import PARAMETERS as PARAMETERS
 from pestolab.experiments.parameters import SAME, SWEEP_PARAMETERS

@@ -22,16 +22,8 @@ _RIDGES = np.geomspace(1e-13, 100, 301)
 
 Radial = Callable[[Floats, Floats], Floats]
 StatedNoise = float | Floats | str | None
-
-
-@dataclass(frozen=True, eq=False)
-class Smoothed:
-    """The fits to some draws of the values at the same nodes."""
-
-    #: From points to the fits there, one row a draw.
-    predict: Callable[[Floats], Floats]
-    #: The λ that each draw chose.
-    ridges: list[float]
+#: The λ that each draw of the values chose, and a function from points to a row for each draw.
+Smoothed = tuple[list[float], Callable[[Floats], Floats]]
 
 
 @dataclass(frozen=True)
@@ -88,7 +80,7 @@ def _by_gcv(radial: Radial, terms: int, X: Floats, Y: Floats) -> Smoothed:
             values[:, part] += weights @ radial(X, Z[part])
         return values
 
-    return Smoothed(predict, chosen.tolist())
+    return chosen.tolist(), predict
 
 
 def _ridge(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothed:
@@ -102,8 +94,7 @@ def _spline(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothe
 def _gp(X: Floats, Y: Floats, kernel: Kernel, noise: StatedNoise) -> Smoothed:
     """The path ends only where further centres would not change the fit."""
     fits = [one.at(len(one.order)) for one in (fit(X, y, noise=noise, adapt=False) for y in Y)]
-    ridges = [one.regularization for one in fits]
-    return Smoothed(lambda Z: np.array([one.predict(Z) for one in fits]), ridges)
+    return [one.regularization for one in fits], lambda Z: np.array([f.predict(Z) for f in fits])
 
 
 BASELINES = {

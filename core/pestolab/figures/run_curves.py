@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from pestolab.experiments import fields
-from pestolab.experiments.bounds import bounds
-from pestolab.experiments.draws import PAPER_DRAWS, draws
+from pestolab.experiments.bounds import Bounds, bounds
 from pestolab.experiments.measures import Measure, fitted_slope
-from pestolab.experiments.runs import Run
+from pestolab.experiments.runs import PAPER_DRAWS, Run, draws
 from pestolab.figures.curves import by_step, least, step_chart, with_levels
 from pestolab.figures.specs import Chart, Level, Mark, Series
 from pestolab.figures.theme import SERIES
 from pestolab.methods import METHODS
+from pestolab.runtime.arrays import Floats
 from pestolab.solvers.stopping import STOPPING_RULES
 
 SURE, TRUE_ERROR, NODE_ERROR, BOUND = "blue", "orange", "muted", "green"
@@ -75,18 +75,32 @@ def true_error(run: Run) -> Chart:
     return step_chart("The true error", [curve], [least("Best", curve)])
 
 
+def _sum_of(
+    title: str, total: Series, mark: str, terms: Mapping[str, Floats], *others: Series
+) -> Chart:
+    """A total with its falling and its rising term. These fall to rounding, so the axis is cut."""
+    colors = zip(terms, (FALLING, RISING), strict=True)
+    parts = [by_step(label, terms[label], color, "dash") for label, color in colors]
+    chart = step_chart(title, [total, *parts, *others], [least(mark, total)])
+    low, high = chart.y.span or (1, 10)
+    return replace(chart, y=replace(chart.y, span=(max(low, float(np.min(total.y)) / 100), high)))
+
+
 def _terms(run: Run, title: str, total: Series) -> Chart:
-    terms = [
-        by_step("Residual", run.fit.path.residual, FALLING, "dash"),
-        by_step("2σ²·dof/n", run.fit.path.penalty, RISING, "dash"),
+    path = run.fit.path
+    return _sum_of(title, total, "SURE", {"Residual": path.residual, "2σ²·dof/n": path.penalty})
+
+
+def _both_bounds(bound: Bounds) -> list[Series]:
+    return [
+        by_step("Bound E", bound.paper, BOUND),
+        by_step("Sharp bound", bound.sharp, BOUND, "dot"),
     ]
-    return _near(total, step_chart(title, [total, *terms], [least("SURE", total)]))
 
 
 def sure_summands(run: Run) -> Chart:
-    return _with_variance(
-        _terms(run, "SURE, term by term", by_step("SURE", run.fit.sure, SURE)), run
-    )
+    chart = _terms(run, "SURE, term by term", by_step("SURE", run.fit.sure, SURE))
+    return _with_variance(chart, run)
 
 
 def sure_terms(run: Run) -> Chart:
@@ -98,49 +112,28 @@ def sure_terms(run: Run) -> Chart:
 def bound_terms(run: Run) -> Chart:
     """The left panel of the paper's Figure 1."""
     bound = bounds(run)
-    total = by_step("Bound E", bound.paper, BOUND)
-    terms = [
-        by_step("Power term", bound.power_term, FALLING, "dash"),
-        by_step("Lebesgue term", bound.lebesgue_term, RISING, "dash"),
-    ]
+    terms = {"Power term": bound.power_term, "Lebesgue term": bound.lebesgue_term}
     title = f"The bound E, with ‖f‖² estimated at {bound.squared_norm:.3g}"
-    return _near(total, step_chart(title, [total, *terms], [least("E", total)]))
+    return _sum_of(title, _both_bounds(bound)[0], "E", terms)
 
 
 def bias_and_variance(run: Run) -> Chart:
-    bound = bounds(run)
+    bound, title = bounds(run), "Exact bias² and variance at the nodes"
     total = by_step("Expected error", bound.expected_error, TRUE_ERROR)
-    others = [
-        by_step("Bias²", bound.squared_bias, FALLING, "dash"),
-        by_step("Variance", bound.variance, RISING, "dash"),
-        by_step("Sharp bound", bound.sharp, BOUND, "dot"),
-        by_step("Bound E", bound.paper, BOUND),
-    ]
-    title = "Exact bias² and variance at the nodes"
-    return _near(total, step_chart(title, [total, *others], [least("Least", total)]))
-
-
-def _near(total: Series, chart: Chart) -> Chart:
-    """Cut the axis two decades below the total, since its terms fall to rounding error."""
-    low, high = chart.y.span or (1, 10)
-    cut = max(low, float(np.min(total.y)) / 100)
-    return replace(chart, y=replace(chart.y, span=(cut, high))) if cut > low else chart
+    terms = {"Bias²": bound.squared_bias, "Variance": bound.variance}
+    return _sum_of(title, total, "Least", terms, *_both_bounds(bound))
 
 
 def over_draws(run: Run) -> Chart:
     """The paper's Figures 2 and 3."""
     many = draws(run.setting)
-    mean, sd = many.sure.mean(axis=0), many.sure.std(axis=0, ddof=1)
+    (mean, at_nodes, everywhere), sd = many.mean(axis=1), many[0].std(axis=0, ddof=1)
     sure = replace(by_step("SURE ± sd", mean, SURE), band=(mean - sd, mean + sd))
-    grid = by_step(_EVERYWHERE, many.grid_errors.mean(axis=0), TRUE_ERROR)
-    curves = [sure, by_step(_AT_NODES, many.node_errors.mean(axis=0), NODE_ERROR, "dot"), grid]
+    grid = by_step(_EVERYWHERE, everywhere, TRUE_ERROR)
+    curves = [sure, by_step(_AT_NODES, at_nodes, NODE_ERROR, "dot"), grid]
     marks = [least("SURE", sure), least("Best", grid)]
     if METHODS[run.fit.method].interpolates:
-        bound = bounds(run)
-        curves += [
-            by_step("Bound E", bound.paper, BOUND),
-            by_step("Sharp bound", bound.sharp, BOUND, "dot"),
-        ]
+        curves += _both_bounds(bounds(run))
         marks.append(least("E", curves[3]))
     return step_chart(f"Means over {PAPER_DRAWS} draws of the noise", curves, marks)
 

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from pestolab.experiments import fields
 from pestolab.experiments.problem import Problem
-from pestolab.experiments.runs import Run, run
-from pestolab.experiments.setting import Setting
+from pestolab.experiments.runs import Run
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
     Axis,
@@ -23,7 +23,6 @@ from pestolab.figures.specs import (
 from pestolab.figures.words import counted
 from pestolab.problems.domain import midpoints
 from pestolab.runtime.arrays import Floats, Indices
-from pestolab.runtime.cache import cached
 
 Field = Map | Chart
 
@@ -53,7 +52,7 @@ class Showing:
     def is_line(self) -> bool:
         return self.run.problem.domain.dimension == 1
 
-    @property
+    @cached_property
     def rows(self) -> Indices:
         return drawn_rows(self.run.problem)
 
@@ -167,16 +166,10 @@ def end_of_path(shown: Showing) -> Field:
     return replace(figure, title=f"Fit {end}")
 
 
-@cached
-def _error_at_stop(setting: Setting) -> float:
-    stopped = run(setting)
-    return float(np.std(stopped.picture(stopped.fit.n_centers) - stopped.problem.true_picture))
-
-
 def error(shown: Showing) -> Field:
     """The scale stays that of the chosen step, so that steps can be compared by eye."""
     result = shown.run
-    colors = Colors("difference", about_zero(3 * _error_at_stop(result.setting)))
+    colors = Colors("difference", about_zero(3 * result.error_sd))
     gap = result.picture(shown.step) - result.problem.true_picture
     return _field("Error: fit − truth", gap, colors)
 
@@ -195,38 +188,17 @@ def power(shown: Showing) -> Field:
     return _with_nodes(_field("Power function P", values, Colors("magnitude", span)), shown)
 
 
-def _magnitude(title: str, values: Floats, at_least: float) -> Field:
+def magnitude(title: str, values: Floats, at_least: float = 0) -> Field:
     """A field on a scale from zero to its peak, or to `at_least` if that is more."""
     top = about_zero(max(float(values.max()), at_least))[1]
     return _field(title, values, Colors("magnitude", (0, top)))
-
-
-def lebesgue_l2(shown: Showing) -> Field:
-    return _magnitude("ℓ2-Lebesgue function Λ", fields.lebesgue_l2(shown.run, shown.step), 1.5)
-
-
-def lebesgue_l1(shown: Showing) -> Field:
-    return _magnitude("Lebesgue function", fields.lebesgue_l1(shown.run, shown.step), 3)
-
-
-@cached
-def _sd(setting: Setting, step: int) -> Floats:
-    return fields.uncertainty(run(setting), step)
-
-
-def uncertainty(shown: Showing) -> Field:
-    return _magnitude("Uncertainty: one sd", _sd(shown.run.setting, shown.step), 0)
-
-
-def pointwise_bound(shown: Showing) -> Field:
-    return _magnitude("Error² bound (Prop. 2.1)", fields.pointwise_bound(shown.run, shown.step), 0)
 
 
 def footprint(shown: Showing) -> Field:
     """The kernel's lengthscale at each place, with its shape there as ellipses, shrunk to fit."""
     fit, domain = shown.run.fit, shown.run.problem.domain
     areas = np.abs(np.linalg.det(fit.footprints(domain.grid(domain.sparse))))
-    figure = _magnitude("Kernel width ℓ", domain.picture(areas ** (1 / domain.dimension)), 0)
+    figure = magnitude("Kernel width ℓ", domain.picture(areas ** (1 / domain.dimension)))
     if isinstance(figure, Chart):
         return _with_nodes(figure, shown)
     places, angles = midpoints(_ELLIPSES, 2), np.linspace(0, 2 * np.pi, 33)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from pestolab.errors import InputError
+from pestolab.experiments import fields
 from pestolab.experiments.measures import MEASURES
 from pestolab.experiments.runs import Run
 from pestolab.figures import run_curves, run_maps, run_mathematics
 from pestolab.figures.run_maps import Showing
 from pestolab.figures.specs import Chart, Figure
 from pestolab.methods import METHODS
+from pestolab.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -38,23 +40,28 @@ def _curve(label: str, chart: Callable[[Run], Chart], **traits: bool) -> Panel:
     return Panel(label, lambda shown: chart(shown.run), **traits)
 
 
+def _size(
+    label: str, field: Callable[[Run, int], Floats], at_least: float = 0, **traits: bool
+) -> Panel:
+    def figure(shown: Showing) -> Figure:
+        return run_maps.magnitude(label, field(shown.run, shown.step), at_least)
+
+    return Panel(label, figure, True, **traits)
+
+
 FIELDS = {
     "truth": Panel("Truth", run_maps.truth),
     "data": Panel("Measurements", run_maps.measurements),
     "fit": Panel("Fit", run_maps.reconstruction, True),
     "error": Panel("Error: fit − truth", run_maps.error, True),
     "power": Panel("Power function P", run_maps.power, True, tabulated=True),
-    "lebesgue": Panel("ℓ2-Lebesgue function Λ", run_maps.lebesgue_l2, True, tabulated=True),
-    "lebesgue1": Panel("Lebesgue function", run_maps.lebesgue_l1, True),
+    "lebesgue": _size("ℓ2-Lebesgue function Λ", fields.lebesgue_l2, 1.5, tabulated=True),
+    "lebesgue1": _size("Lebesgue function", fields.lebesgue_l1, 3),
     "cardinal": Panel("Cardinal function", run_maps.cardinal, True),
-    "pointwise": Panel(
-        "Error² bound (Prop. 2.1)",
-        run_maps.pointwise_bound,
-        True,
-        tabulated=True,
-        needs_interpolation=True,
+    "pointwise": _size(
+        "Error² bound (Prop. 2.1)", fields.pointwise_bound, tabulated=True, needs_interpolation=True
     ),
-    "std": Panel("Uncertainty: one sd", run_maps.uncertainty, True),
+    "std": _size("Uncertainty: one sd", fields.uncertainty),
     "footprint": Panel("The kernel's footprint", run_maps.footprint, True),
     "all": Panel("Fit at the last step", run_maps.end_of_path),
 }

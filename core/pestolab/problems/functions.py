@@ -127,18 +127,14 @@ def _terrain() -> Floats:
     return elevation[:, : len(elevation)]
 
 
-@cache
-def _loaded(load: Callable[[], Floats]) -> Floats:
-    return load()
-
-
 def from_image(load: Callable[[], Floats]) -> Callable[[Floats, Floats], Floats]:
     """Bilinear interpolation of an image, scaled to [0, 1], with its first row at the top."""
+    load = cache(load)
 
     def formula(x: Floats, y: Floats) -> Floats:
         from scipy.ndimage import map_coordinates
 
-        image = _loaded(load)
+        image = load()
         rows, columns = (1 - y) * (image.shape[0] - 1), x * (image.shape[1] - 1)
         values = map_coordinates(image, [rows, columns], order=1, mode="nearest")
         return np.asarray((values - image.min()) / (np.ptp(image) or 1))

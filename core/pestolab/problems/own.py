@@ -10,7 +10,7 @@ import pickle
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -37,15 +37,10 @@ _PICTURE_SIDE = 400
 OWN: dict[str, dict[str, Any]] = {"function": {}, "layout": {}, "kernel": {}}
 
 
-@dataclass
 class Home:
     """The workspace folder, which keeps the user's sweeps, scenes and dropped files."""
 
-    folder: Path = field(
-        default_factory=lambda: Path(
-            os.environ.get("PESTOLAB_HOME") or user_data_path("pestolab", appauthor=False)
-        )
-    )
+    folder = Path(os.environ.get("PESTOLAB_HOME") or user_data_path("pestolab", appauthor=False))
 
     def file(self, key: str, name: str) -> Path:
         return self.folder / "own" / f"{key}-{name}.npy"
@@ -89,7 +84,7 @@ def register(key: str, given: Any) -> str:
     if key == "kernel":
         return _add_kernel(given)
     if isinstance(given, Path):
-        return _FROM_ARRAY[key](_read(key, given, given.name), given.stem)
+        return _FROM_ARRAY[key](_READERS[key](given, given.name), given.stem)
     if key == "function" and callable(given):
         return _add_callable(given)
     return _FROM_ARRAY[key](given, "picture" if key == "function" else "nodes")
@@ -100,16 +95,12 @@ def keep_file(path: AnyPath, name: str) -> dict[str, str]:
     from pestolab.io.images import is_image
 
     key = "function" if is_image(name) else "layout"
-    array = _read(key, Path(path), name)
+    array = _READERS[key](Path(path), name)
     own = _FROM_ARRAY[key](array, Path(name).stem)
     HOME.file(key, own).parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(HOME.file(key, own)) as temporary:
         np.save(temporary, array, allow_pickle=False)
     return {key: own, "dimension": str(OWN[key][own].dimensions[0])}
-
-
-def _read(key: str, path: Path, name: str) -> Floats:
-    return _read_picture(path, name) if key == "function" else _read_nodes(path, name)
 
 
 def _read_picture(path: Path, name: str) -> Floats:
@@ -172,6 +163,7 @@ def _add_nodes(given: Any, stem: str) -> str:
     return name
 
 
+_READERS = {"function": _read_picture, "layout": _read_nodes}
 _FROM_ARRAY = {"function": _add_picture, "layout": _add_nodes}
 
 

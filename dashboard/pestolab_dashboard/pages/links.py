@@ -1,8 +1,6 @@
 """Links between pages that carry a setting."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from pestolab.experiments.setting import (
     PARAMETERS,
@@ -12,14 +10,11 @@ from pestolab.experiments.setting import (
     layout_of,
     setting,
 )
-from pestolab.experiments.sweeps.plan import MAX_SETTINGS, Plan
+from pestolab.experiments.sweeps.plan import Plan
 from pestolab.inputs.parameters import Value
 from pestolab.problems import FUNCTIONS
 from pestolab.problems.own import is_own
 from pestolab_dashboard.framework.state import ON, State, address
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def stated(state: State) -> dict[str, Value]:
@@ -42,17 +37,6 @@ def setting_of(state: State) -> Setting:
 
 def explore_link(chosen: Setting, view: Mapping[str, Value] | None = None) -> str:
     return address("/", essentials(chosen) | dict(view or {}))
-
-
-@lru_cache(maxsize=MAX_SETTINGS)
-def _link(keys: tuple[str, ...], values: tuple[Value, ...]) -> str:
-    return explore_link(setting(**dict(zip(keys, values, strict=True))))
-
-
-def run_links(runs: "pd.DataFrame") -> list[str]:
-    """The address of each run in Explore."""
-    keys = tuple(key for key in PARAMETERS if key in runs)
-    return [_link(keys, row) for row in zip(*(runs[key].tolist() for key in keys), strict=True)]
 
 
 def sweep_link(plan: Plan, view: Mapping[str, Value] | None = None) -> str:

@@ -1,38 +1,26 @@
 """Which runs share a basis, and roughly how long they take."""
 
 from dataclasses import replace
-from typing import Any
 
 from pestolab.experiments.runs import LONGEST_PATH
-from pestolab.experiments.setting import ESTIMATED, PARAMETERS, Setting, defaults
+from pestolab.experiments.setting import ESTIMATED, Setting, defaults
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.fit_options import AUTO
 from pestolab.methods import METHODS
 from pestolab.solvers.selection import SELECTIONS
 
 #: These decide the values and the stop, and so not the basis. The function gives only its domain.
-_AFTER_THE_BASIS: dict[str, Any] = {
-    key: PARAMETERS[key].default
-    for key in (
-        "noise",
-        "seed",
-        "noise_model",
-        "assumed_noise",
-        "stopping",
-        "trace",
-        "tolerance",
-        "prior_kernel",
-        "prior_shape",
-    )
-}
+_OF_THE_VALUES = ("noise", "seed", "noise_model", "prior_kernel", "prior_shape")
+_OF_THE_STOP = ("assumed_noise", "stopping", "trace", "tolerance")
 #: About where a path ends that does not take every node.
 _TYPICAL_STEPS = 140
 
 
 def basis_key(setting: Setting) -> Setting | None:
     """The plainest setting with the same basis; None if the basis depends on the values."""
-    first = defaults(dimension=setting.dimension)["function"]
-    return replace(setting, function=first, **_AFTER_THE_BASIS) if setting.shares_basis else None
+    usual = defaults(dimension=setting.dimension)
+    plain = {key: usual[key] for key in ("function", *_OF_THE_VALUES, *_OF_THE_STOP)}
+    return replace(setting, **plain) if setting.shares_basis else None
 
 
 def _ends_early(setting: Setting) -> bool:

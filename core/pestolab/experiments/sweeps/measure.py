@@ -8,7 +8,7 @@ from typing import Any
 
 from pestolab.errors import Cancelled, InputError
 from pestolab.experiments.baselines import baseline_draws
-from pestolab.experiments.measures import MEASURES, fill_distance, separation
+from pestolab.experiments.measures import MEASURES, fill_distances, separation
 from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import Run, scores, solve_draw
 from pestolab.experiments.setting import Setting
@@ -112,43 +112,24 @@ def _measure(batch: Batch) -> list[RunRecord]:
             raise FloatingPointError("the fit is not finite")
         errors = run.grid_errors
         ratio = float(errors[score.n_centers - 1] / errors.min()) if errors.min() > 0 else 1.0
-        records.append(
-            RunRecord(
-                draw,
-                score.mse,
-                score.ssim,
-                int(score.n_centers),
-                run.best_step,
-                score.mse / ratio,
-                ratio,
-                max_error=score.max_error,
-                seconds=shared + seconds,
-                **_of_the_centres(run),
-            )
-        )
+        columns: dict[str, Any] = {"best_step": run.best_step, "best_mse": score.mse / ratio}
+        # The score has the largest error already, at far less cost.
+        for name in MEASURES.keys() - vars(score).keys():
+            value = float(MEASURES[name].at(run, score.n_centers))
+            columns[name] = value if math.isfinite(value) else None
+        columns |= vars(score) | {"mse_ratio": ratio, "seconds": shared + seconds}
+        records.append(RunRecord(draw, **columns))
     return _with_baselines(records, runs) if batch.baselines else records
-
-
-def _of_the_centres(run: Run) -> dict[str, Any]:
-    """The largest error is left out: the score has it, for one step and not for all."""
-    names = [name for name in MEASURES if name != "max_error"]
-    values = {name: MEASURES[name].at(run, run.fit.n_centers) for name in names}
-    return {name: value for name, value in values.items() if math.isfinite(value)}
 
 
 def _measure_baseline(batch: Batch) -> list[RunRecord]:
     """A baseline has no steps, and every node is a centre."""
     shared, fits = _seconds_for_basis(batch.setting), baseline_draws(batch.setting, batch.draws)
     problem = fits[0].problem
-    fill, gap = fill_distance(problem.X, problem.domain), separation(problem.X)
+    fill, gap = float(fill_distances(problem.X, problem.domain)[-1]), separation(problem.X)
+    shape: dict[str, Any] = {"fill_distance": fill, "separation": gap}
     return [
-        RunRecord(
-            draw,
-            **vars(one.score()),
-            fill_distance=fill,
-            separation=gap,
-            seconds=shared + one.seconds,
-        )
+        RunRecord(draw, **vars(one.score()), **shape, seconds=shared + one.seconds)
         for draw, one in zip(batch.draws, fits, strict=True)
     ]
 

@@ -27,10 +27,10 @@ class Preset:
     #: What the sweep answers, in a sentence.
     question: str
     plan: Plan
-    #: How to show it first: "lines", "heatmap" or "distributions", over these keys, x first.
-    view: str
-    by: tuple[str, ...]
-    metric: str
+    #: How to show it first: over these keys, x first, as "lines", "heatmap" or "distributions".
+    by: tuple[str, ...] = ("n", "method")
+    view: str = "lines"
+    metric: str = "mse"
 
 
 PRESETS = {
@@ -41,35 +41,28 @@ PRESETS = {
             "Error against n",
             "How much does each method gain from more data?",
             make_plan(n="49,100,169,289,441,784", method=list(METHODS), repeats=5),
-            "lines",
-            ("n", "method"),
-            "mse",
         ),
         Preset(
             "baselines",
             "Against baselines",
             "How does pESTO fare against ridge, a spline and a tuned GP?",
             make_plan(n="49,100,169,289,441,784", method=["paper", *BASELINES], repeats=5),
-            "lines",
-            ("n", "method"),
-            "mse",
         ),
         Preset(
             "shape-ridge",
             "Shape × λ",
             "How much do the kernel's shape and the ridge matter?",
             make_plan(shape="1,2,3,5,10,20,40", regularization="1e-8:1:5:log", n=289, repeats=10),
-            "heatmap",
             ("shape", "regularization"),
-            "mse",
+            "heatmap",
         ),
         Preset(
             "stopping",
             "Stopping rules",
             "How close to the best step does each rule stop?",
             make_plan(function="franke,product", n=289, stopping=list(STOPPING_RULES), repeats=30),
-            "distributions",
             ("stopping", "function"),
+            "distributions",
             "mse_ratio",
         ),
         Preset(
@@ -77,9 +70,8 @@ PRESETS = {
             "A wrong σ",
             "Where does SURE stop when it is told the wrong noise level?",
             make_plan(n=289, noise="0.05,0.1", assumed_noise="0.5:1:6,1.2,1.5,2,4", repeats=30),
-            "lines",
             ("assumed_noise", "noise"),
-            "n_centers",
+            metric="n_centers",
         ),
     )
 }

@@ -1,10 +1,12 @@
 """The Explore page: one run on a test problem, live."""
 
+from functools import partial
+
 import numpy as np
 
 from pestolab.errors import look_up
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import PARAMETERS, TUNABLE, prior_of
+from pestolab.experiments.setting import PARAMETERS, TUNABLE, essentials, prior_of
 from pestolab.experiments.sweeps.presets import plan_around
 from pestolab.figures.run_maps import nearest_center
 from pestolab.fit_options import AUTO
@@ -12,9 +14,8 @@ from pestolab_dashboard.components.slots import STEP_PARAMETERS
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, Workspace
 from pestolab_dashboard.framework.state import State, address
 from pestolab_dashboard.pages.explore import own
-from pestolab_dashboard.pages.explore.hold import HELD, as_held
 from pestolab_dashboard.pages.explore.layout import layout
-from pestolab_dashboard.pages.explore.options import CENTER, OPTIONS
+from pestolab_dashboard.pages.explore.options import CENTER, HELD, OPTIONS
 from pestolab_dashboard.pages.explore.script import script
 from pestolab_dashboard.pages.explore.view import showing, step_view, view
 from pestolab_dashboard.pages.links import setting_of, stated, sweep_link
@@ -31,7 +32,10 @@ def _tune(state: State, gesture: Gesture) -> Outcome:
 
 
 def _hold(state: State, gesture: Gesture) -> Outcome:
-    return Outcome({HELD.key: as_held(setting_of(state))})
+    """The method is always stated, so that the text of the opening setting is not empty."""
+    chosen = setting_of(state)
+    query = address("", {"method": chosen.method} | essentials(chosen))
+    return Outcome({HELD.key: query.removeprefix("?")})
 
 
 def _pick_center(state: State, gesture: Gesture) -> Outcome:
@@ -63,8 +67,8 @@ def page(workspace: Workspace) -> Page:
             "tune": _tune,
             "hold": _hold,
             "center": _pick_center,
-            "node": own.add_or_remove,
-            "drag": own.drag,
+            "node": own.edit_node,
+            "drag": partial(own.edit_node, drags=True),
             "sweep": _sweep_this,
             "kernels": _open_kernel_lab,
         },

@@ -62,13 +62,9 @@ def _why(result: Run) -> str:
     return f"too late, since the error is least at step {result.best_step:,}"
 
 
-def _suspects(setting: Setting) -> list[str]:
+def suspects(setting: Setting) -> list[str]:
+    """The values that `failure` tries undoing, each in another run."""
     return [key for key in _SUSPECTS if getattr(setting, key) != PARAMETERS[key].default]
-
-
-def has_suspects(setting: Setting) -> bool:
-    """Whether `failure` has to make other runs."""
-    return bool(_suspects(setting))
 
 
 def failure(result: Run) -> Failure | None:
@@ -76,7 +72,7 @@ def failure(result: Run) -> Failure | None:
     error, setting = _error(result), result.setting
     if error <= 1e-14 * (result.problem.truth_on_grid**2).mean():
         return None
-    for key in _suspects(setting):
+    for key in suspects(setting):
         usual: dict[str, Any] = {key: PARAMETERS[key].default}
         if (cured := _error(run(replace(setting, **usual)))) <= _FAILED * error:
             return Failure(*_SUSPECTS[key], cured, key, cured)

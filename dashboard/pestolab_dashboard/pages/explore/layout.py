@@ -7,14 +7,14 @@ from dash import html
 
 from pestolab.experiments.setting import ESTIMATED, LINE_SIZES, PAPER_SIZES, PARAMETERS
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Number, OpenChoice
+from pestolab.inputs.parameters import Number
 from pestolab.io.limits import MAX_BYTES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.pages.explore import options
 from pestolab_dashboard.pages.explore.failures import CURES
-from pestolab_dashboard.pages.explore.hold import HELD
+from pestolab_dashboard.pages.explore.options import HELD
 
 _TUNE = "Choose it from the data, by marginal likelihood"
 _DRAG = "Drag a point, or click to add or remove one"
@@ -36,11 +36,9 @@ def _slider(key: str, *beside: Child) -> Native:
 
 
 def _formula(key: str, *beside: Child) -> Native:
-    parameter = PARAMETERS[key]
-    assert isinstance(parameter, OpenChoice)
     example = "sin(7*x)" if key == "function" else "1/(1+d^2)"
     typeset = slots.part_slot(f"typeset-{key}")
-    return ui.choice_or_text(parameter, [_sweep_this(key), *beside], example, typeset)
+    return ui.choice_or_text(PARAMETERS[key], [_sweep_this(key), *beside], example, typeset)
 
 
 def _auto_for_prior(key: str) -> Native:

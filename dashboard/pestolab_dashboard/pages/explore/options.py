@@ -1,15 +1,29 @@
 """What the Explore page shows of a run."""
 
+from urllib.parse import parse_qsl
+
+from pestolab.experiments.setting import Setting, setting
 from pestolab.figures import run_panels
-from pestolab.inputs.parameters import Choice, Number, Value
-from pestolab_dashboard.framework.state import toggle
-from pestolab_dashboard.pages.explore.hold import HELD
+from pestolab.inputs.parameters import Choice, Number, Parameter, Value
+from pestolab_dashboard.framework.state import State, toggle
 
 
 class _Curves(Choice):
     def parse(self, given: Value) -> str:
         """Saved scenes may say "error" for the true error, which is also the name of a map."""
         return super().parse("mse" if given == "error" else given)
+
+
+class _Held(Parameter):
+    def parse(self, given: Value) -> str:
+        if setting(**dict(parse_qsl(str(given)))).is_baseline:
+            raise self.refuse(given, "that of a method with steps")
+        return str(given)
+
+
+def held_setting(state: State) -> Setting | None:
+    """The second setting that Hold keeps in the address, to compare the current one with."""
+    return setting(**dict(parse_qsl(state.text(HELD.key)))) if state[HELD.key] else None
 
 
 def _labels(*names: str) -> dict[str, str]:
@@ -58,6 +72,7 @@ BASELINES = toggle(
     "Kernel ridge with GCV, a thin-plate smoothing spline and a tuned Gaussian process, each on "
     "all the nodes.",
 )
+HELD = _Held("held", "Held setting", "The query of another address of this page.", "")
 
 OPTIONS = (FIRST, THIRD, CURVES, CENTER, NODES, COMPARE, ALL_RULES, BASELINES, HELD)
 

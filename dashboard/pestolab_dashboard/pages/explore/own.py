@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from pestolab.experiments import edits
-from pestolab.experiments.problem import make_problem
+from pestolab.errors import InputError
+from pestolab.experiments.edits import Edit, edited
+from pestolab.experiments.problem import kept_rows, make_problem
 from pestolab.experiments.setting import PARAMETERS, Setting, functions_in, label_of, prior_of
 from pestolab.figures.run_maps import DATA, drawn_rows
 from pestolab.figures.specs import Chart, Figure, Mathematics
@@ -16,6 +17,7 @@ from pestolab.inputs import checks
 from pestolab.inputs.formulas import Formula
 from pestolab.inputs.parameters import Choice
 from pestolab.io.limits import MAX_BYTES, check_limit
+from pestolab.problems.layouts import FEWEST_NODES
 from pestolab.problems.own import is_own, keep_file
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Native
@@ -88,20 +90,15 @@ def with_gestures(figure: Figure, slot: str, picks_center: bool) -> Figure:
     return figure
 
 
-def add_or_remove(state: State, gesture: Gesture) -> Outcome:
-    """On the line, a new node takes the value that was clicked."""
-    setting = setting_of(state)
+def edit_node(state: State, gesture: Gesture, drags: bool = False) -> Outcome:
+    """Add a node, or drag or drop the one that is hit. On the line, the height is its value."""
+    setting, row = setting_of(state), None
+    point = tuple(round(min(max(x, 0.0), 1.0), 4) for x in (gesture.x, gesture.y))
     if gesture.argument:
-        return Outcome({"edits": edits.remove_node(setting, _row(state, gesture)) or None})
-    value = gesture.y if setting.dimension == 1 else None
-    return Outcome({"edits": edits.add_node(setting, (gesture.x, gesture.y), value)})
-
-
-def _row(state: State, gesture: Gesture) -> int:
-    rows = drawn_rows(make_problem(setting_of(state)))
-    return int(rows[checks.whole_number("the node", int(gesture.argument), 0, len(rows) - 1)])
-
-
-def drag(state: State, gesture: Gesture) -> Outcome:
-    moved = edits.move_node(setting_of(state), _row(state, gesture), [gesture.x], gesture.y)
-    return Outcome({"edits": moved})
+        rows = kept_rows(setting)[drawn_rows(make_problem(setting))]
+        row = int(rows[checks.whole_number("the node", int(gesture.argument), 0, len(rows) - 1)])
+        if len(rows) <= FEWEST_NODES and not drags:
+            raise InputError(f"at least {FEWEST_NODES} nodes must stay")
+    placed = Edit(row, point) if setting.dimension == 2 else Edit(row, point[:1], gesture.y)
+    change = placed if drags or row is None else Edit(row)
+    return Outcome({"edits": edited(setting.edits, setting.n, change) or None})

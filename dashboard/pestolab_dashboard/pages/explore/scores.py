@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pestolab.errors import InputError
-from pestolab.experiments.baselines import BASELINES, MOST_BASELINE_NODES, baseline
+from pestolab.experiments.baselines import BASELINES, baseline
+from pestolab.experiments.problem import Score
 from pestolab.experiments.runs import Run
-from pestolab.experiments.scores import Score
 from pestolab.experiments.setting import Setting
+from pestolab.experiments.smoothers import MOST_BASELINE_NODES
 from pestolab.figures.specs import Level
 from pestolab.figures.words import number
 from pestolab.runtime.parallel import single_threaded_blas
@@ -84,14 +85,13 @@ def rivals(state: State, current: Run) -> Rivals:
 
 def score_table(scores: Mapping[str, Score | None]) -> Native:
     """Each row is underlined by a bar as long as its MSE."""
-    rows: list[list[Child]] = [
-        [label, f"{score.n_centers:,}", number(score.mse), f"{score.ssim:.3f}"]
-        if score
-        else [label, "…", "…", "…"]
-        for label, score in scores.items()
-    ]
     worst = max(score.mse for score in scores.values() if score) or 1
-    for cells, score in zip(rows, scores.values(), strict=True):
+
+    def row(label: str, score: Score | None) -> list[Child]:
         share = {"--share": f"{score.mse / worst if score else 0:.0%}"}
-        cells[0] = element("span", cells[0], css="with-bar", style=share)
-    return slots.table(["", "Centres", "MSE", "SSIM"], rows)
+        name = element("span", label, css="with-bar", style=share)
+        if score is None:
+            return [name, "…", "…", "…"]
+        return [name, f"{score.n_centers:,}", number(score.mse), f"{score.ssim:.3f}"]
+
+    return slots.table(["", "Centres", "MSE", "SSIM"], list(map(row, scores, scores.values())))

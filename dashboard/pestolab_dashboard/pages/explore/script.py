@@ -5,7 +5,7 @@ from pestolab.experiments.setting import Setting, essentials
 from pestolab.problems.own import is_own
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore import options, words
-from pestolab_dashboard.pages.explore.hold import held_setting
+from pestolab_dashboard.pages.explore.options import held_setting
 from pestolab_dashboard.pages.explore.scores import rivals
 from pestolab_dashboard.pages.explore.view import panel_names, showing
 from pestolab_dashboard.pages.links import setting_of

@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, replace
 
-from pestolab.experiments.edit_text import read_edits
+from pestolab.experiments.edits import read_edits
+from pestolab.experiments.problem import Score
 from pestolab.experiments.runs import Run, every_method, run
-from pestolab.experiments.scores import Score
 from pestolab.experiments.setting import PARAMETERS, Setting, prior_of
 from pestolab.figures import run_curves, run_maps
 from pestolab.figures.curves import with_ghosts, with_levels
@@ -18,8 +18,8 @@ from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework.page import Steps, View, current_step
 from pestolab_dashboard.framework.state import OFF, State
 from pestolab_dashboard.pages.explore import options, own, words
-from pestolab_dashboard.pages.explore.failures import failure, has_suspects
-from pestolab_dashboard.pages.explore.hold import held_setting
+from pestolab_dashboard.pages.explore.failures import failure, suspects
+from pestolab_dashboard.pages.explore.options import held_setting
 from pestolab_dashboard.pages.explore.scores import Rivals, drop_old_baselines, rivals, score_table
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.pages.stops import jump_labels
@@ -45,13 +45,9 @@ def showing(state: State, current: Run) -> Showing:
 
 def _asked(state: State, current: Run) -> dict[str, str]:
     """The entry of each slot's menu. On the line, the fit's chart holds the truth too."""
-    names = {
-        menu.key: state.text(menu.key) for menu in (options.FIRST, options.THIRD, options.CURVES)
-    }
     if current.setting.dimension == 1:
-        del names["first"]
-        names["third"] = str(state.given.get("third", "power"))
-    return names
+        return {"third": str(state.given.get("third", "power")), "curves": state.text("curves")}
+    return {key: state.text(key) for key in ("first", "third", "curves")}
 
 
 def _menus(state: State, current: Run) -> dict[str, str]:
@@ -73,8 +69,7 @@ def panel_names(state: State, current: Run) -> dict[str, str]:
 
 
 def _field(state: State, slot: str, name: str, shown: Showing) -> Figure:
-    picks_center = state[options.THIRD.key] == "cardinal"
-    return own.with_gestures(PANELS[name].draw(shown), slot, picks_center)
+    return own.with_gestures(PANELS[name].draw(shown), slot, state["third"] == "cardinal")
 
 
 def _moving(state: State, shown: Showing) -> View:
@@ -129,10 +124,7 @@ def _verdict(shown: Showing, held: Run | None, others: Rivals) -> View:
         best, last = current.score(current.best_step), current.score(current.steps)
         texts["headline"] = words.headline(current, chosen, best, last)
         if failed := failure(current):
-            texts |= {
-                "headline": words.failed(current, failed),
-                "gain": words.gain(current, failed),
-            }
+            texts |= words.failed(current, failed)
     scores: dict[str, Score | None] = {words.name(current): chosen}
     if others.scores and not others.pending:
         finished = {label: score for label, score in others.rows.items() if score}
@@ -149,7 +141,7 @@ def _single(state: State, current: Run) -> View:
     names, held_one = panel_names(state, current), held_setting(state)
     is_ready = current.grid_is_ready or current.setting.dimension == 1
     # These make the verdict or the curve run other fits.
-    refits = state.on(options.ALL_RULES.key) or has_suspects(current.setting)
+    refits = state.on(options.ALL_RULES.key) or suspects(current.setting)
     shown = replace(showing(state, current), complete=not state.quick or (is_ready and not refits))
     held, others = run(held_one) if held_one else None, rivals(state, current)
     moving, verdict = _moving(state, shown), _verdict(shown, held, others)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pestolab.experiments.edit_text import read_edits
+from pestolab.experiments.edits import read_edits
+from pestolab.experiments.problem import Score
 from pestolab.experiments.runs import Run
-from pestolab.experiments.scores import Score
 from pestolab.experiments.setting import PARAMETERS, label_of
 from pestolab.figures.run_maps import Showing
 from pestolab.figures.words import counted, number
@@ -15,7 +15,6 @@ from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab_dashboard.pages import stops
 from pestolab_dashboard.pages.explore.failures import Failure
-from pestolab_dashboard.pages.explore.hold import differences
 
 _EARLY_ENDS = {
     "patience": "by patience, after {patience} steps without a better SURE",
@@ -68,19 +67,13 @@ def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
     return f"{stop_sentence(run)}: the error is {gain} {end}, and {nearness}."
 
 
-def _excess(run: Run, error: float) -> str:
-    ratio = _ratio(run.grid_errors[run.fit.n_centers - 1], error)
-    return _times(ratio) if ratio < 1e6 else "over a million times"
-
-
-def failed(run: Run, failure: Failure) -> str:
-    excess = f"{_excess(run, failure.attainable)} the error {failure.better}"
-    return f"{stop_sentence(run)}, with {excess}: {failure.why}."
-
-
-def gain(run: Run, failure: Failure) -> str:
-    """What the cure would do."""
-    return f"{_excess(run, failure.cured)} less error"
+def failed(run: Run, failure: Failure) -> dict[str, str]:
+    """The headline of a failed stop, and what its cure would gain."""
+    error = run.grid_errors[run.fit.n_centers - 1]
+    ratios = [_ratio(error, other) for other in (failure.attainable, failure.cured)]
+    excess, gain = (_times(ratio) if ratio < 1e6 else "over a million times" for ratio in ratios)
+    cause = f"with {excess} the error {failure.better}: {failure.why}"
+    return {"headline": f"{stop_sentence(run)}, {cause}.", "gain": f"{gain} less error"}
 
 
 def against_baselines(run: Run, chosen: Score, rivals: Mapping[str, Score]) -> str:
@@ -98,7 +91,8 @@ def value_text(key: str, value: Value) -> str:
 def against_held(run: Run, chosen: Score, held: Run, before: Score) -> str:
     changes = [
         f"{PARAMETERS[key].label} {value_text(key, old)} → {value_text(key, new)}"
-        for key, (new, old) in differences(run.setting, held.setting).items()
+        for key, new in vars(run.setting).items()
+        if new != (old := getattr(held.setting, key))
     ]
     if not changes:
         return "This run is held. Change any control to compare with it."

@@ -17,8 +17,10 @@ class _Kernels(Parameter):
         return ",".join(dict.fromkeys(names))
 
 
-def _whole_stops(most: int) -> tuple[float, ...]:
-    return tuple(sorted({round(stop) for stop in log_stops(1, most, 20)}))
+def _count(key: str, label: str, help: str, default: int, most: int, least: int = 1) -> Number:
+    """A whole number, on a slider that is even in its logarithm."""
+    stops = sorted({min(round(stop), most) for stop in log_stops(least, most, 20)} | {most})
+    return Number(key, label, help, default, least, most, tuple(stops), whole=True)
 
 
 VIEW = Choice(
@@ -62,15 +64,8 @@ SIGNAL = OpenChoice(
     {name: label for name, (label, _) in SIGNALS.items()},
     fourier_series,
 )
-HARMONICS = Number(
-    "harmonics",
-    "Frequencies J",
-    "How many frequencies the sum keeps. Each has a cosine and a sine.",
-    3,
-    1,
-    256,
-    (*_whole_stops(200), 256),
-    whole=True,
+HARMONICS = _count(
+    "harmonics", "Frequencies J", "How many the sum keeps. Each has a cosine and a sine.", 3, 256
 )
 GUARANTEE = Choice(
     "guarantee",
@@ -97,16 +92,7 @@ DELTA = Number(
     0.5,
     (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
 )
-TERMS = Number(
-    "terms",
-    "Terms m",
-    "How many eigenfunctions the draw keeps.",
-    10,
-    1,
-    GRID_POINTS,
-    _whole_stops(GRID_POINTS),
-    whole=True,
-)
+TERMS = _count("terms", "Terms m", "How many eigenfunctions the draw keeps.", 10, GRID_POINTS)
 WEIGHTING = Choice(
     "weighting",
     "Weighting density",
@@ -121,25 +107,11 @@ CIRCLE = toggle(
     "The eigenvalues of the kernel wrapped round a circle of length 1, uniformly weighted.",
     default=True,
 )
-FEATURES = Number(
-    "features",
-    "Frequencies M",
-    "How many frequencies to sample. Each gives a cosine and a sine feature.",
-    20,
-    1,
-    2000,
-    _whole_stops(2000),
-    whole=True,
+FEATURES = _count(
+    "features", "Frequencies M", "How many to sample. Each gives a cosine and a sine.", 20, 2000
 )
-EVALUATIONS = Number(
-    "evaluations",
-    "Evaluations T",
-    "How many noisy values the curves go up to.",
-    200,
-    2,
-    1000,
-    _whole_stops(1000)[4:],
-    whole=True,
+EVALUATIONS = _count(
+    "evaluations", "Evaluations T", "How many noisy values the curves go up to.", 200, 1000, 2
 )
 
 OPTIONS = (

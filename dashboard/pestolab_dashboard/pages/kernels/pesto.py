@@ -2,7 +2,6 @@
 
 from pestolab.analysis.explanation import Explanation, explain
 from pestolab.experiments.runs import Run, run
-from pestolab.experiments.setting import essentials
 from pestolab.figures import kernel_nodes as charts
 from pestolab.figures.run_curves import SURE
 from pestolab.figures.specs import Mark
@@ -74,12 +73,11 @@ def view(state: State) -> View:
 
 
 def script(state: State) -> str:
-    values = ", ".join(f"{key}={v!r}" for key, v in essentials(chosen_setting(state)).items())
     return (
         "from pestolab.analysis.explanation import explain\n"
         "from pestolab.experiments.runs import run\n"
         "from pestolab.experiments.setting import setting\n\n"
-        f"result = run(setting({values}))\n"
+        f"result = run({chosen_setting(state)!r})\n"
         "found = explain(result)  # found.spectrum, found.resolution and found.power\n"
         'print("Directions that the centres are worth:", found.equivalent_terms)\n'
         'print("Centres:", result.fit.n_centers)\n'

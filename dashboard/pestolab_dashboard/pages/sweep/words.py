@@ -7,19 +7,14 @@ from pestolab.experiments.smoothers import BASELINES
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.release import release
 from pestolab.experiments.sweeps.store import Status
-from pestolab.experiments.sweeps.summaries import METRICS, early_and_late, summarize
+from pestolab.experiments.sweeps.summaries import early_and_late, summarize
 from pestolab.figures.specs import Chart
 from pestolab.figures.sweep_charts import MOST_POINTS, Subject
 from pestolab.figures.sweep_labels import describe, score_text
 from pestolab.figures.theme import SERIES
 from pestolab_dashboard.pages.sweep.chosen import Cut
 
-_NAMES = {"n_centers": "number of centres", "best_step": "best step", "seconds": "time in seconds"}
-_NAMES |= {
-    key: METRICS[key].label.lower()
-    for key in ("max_error", "fill_distance", "separation", "condition")
-}
-_NAMES["max_power"] = "largest P"
+_NAMES = {"n_centers": "number of centres", "seconds": "time in seconds"}
 _NEAREST = "opens the run nearest its median in Explore; hover to see which."
 _CLICKS = {
     "lines": f"A click on a point {_NEAREST}",
@@ -46,7 +41,9 @@ def headline(view: str, subject: Subject) -> str:
         for row in summary.iloc[[0, -1]].to_dict("records")
     )
     extent = f"is {low}" if len(summary) == 1 else f"ranges from {low} to {high}"
-    return f"The median {_NAMES.get(metric.key, metric.label)} {extent}."
+    is_name = metric.label.startswith(("MSE", "SSIM", "Lebesgue"))
+    label = metric.label if is_name else metric.label[0].lower() + metric.label[1:]
+    return f"The median {_NAMES.get(metric.key, label)} {extent}."
 
 
 def note(view: str, subject: Subject, cut: Cut, plan: Plan) -> str:
