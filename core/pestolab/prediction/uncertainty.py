@@ -40,7 +40,9 @@ class Uncertainty:
         if measurement:
             variance += noise.of_new(lambda: fit.values(Z))
         # Noise that the fit may have followed is in its surface, and again in a new measurement.
-        variance = np.maximum(variance, (1 + measurement) * self.prior.doubt) * self._scale(Z)
+        variance = np.maximum(variance, (1 + measurement) * self.prior.doubt)
+        if self._scale:
+            variance *= self._scale(self.prior.coordinates.place(Z))
         # Few points also leave an estimated noise level and the kernel's parameters in doubt.
         return np.sqrt(variance if noise.is_known else variance * (1 + 8 / n))
 
@@ -55,7 +57,7 @@ class Uncertainty:
         return covariance
 
     @cached_property
-    def _scale(self) -> LocalScale:
+    def _scale(self) -> LocalScale | None:
         return local_scale(self.sample, self.prior, self._scale_rows)
 
     def _variance(self, fit: Surface, Z: Floats) -> Floats:

@@ -154,3 +154,4 @@ SCALE_NEIGHBORS = (200, 60, 20)  # from broad to local; each level shrinks towar
 SCALE_PSEUDO_POINTS = (2.0, 5.0, 15.0)  # how strongly it shrinks: the likeliest is taken
 SCALE_FREEDOM = 10  # misses have somewhat heavier tails than the normal law
 SCALE_GAIN = 6.0  # a level must gain this much on held-out misses
+SCALE_SITES = 4  # whose factors are blended at a new point; more would blur them
