@@ -5,6 +5,9 @@ import { refusal } from "./controls.js";
 import { all, isShown } from "./dom.js";
 import { answered, drag, post, read, request, upload, whileBusy } from "./server.js";
 
+const TYPING_PAUSE_MS = 400;
+let typed = null;
+let pressed = null;
 let toastTimer = null;
 let lastAction = Promise.resolve();
 
@@ -50,8 +53,29 @@ function act(action, gesture) {
   whileBusy(lastAction);
 }
 
+/** Resolves once every action so far has been carried out. */
+export const acted = () => lastAction;
+
+/** Sends the text of a box that `saves` as it is typed. The request outlives the page if need be. */
+function save(isLast = false) {
+  if (!typed) return;
+  const { box, timer } = typed;
+  const { action, argument } = box.dataset;
+  clearTimeout(timer);
+  typed = null;
+  if (isLast) post(`action/${action}`, { gesture: { argument, value: box.value }, isLast });
+  else act(action, { argument, value: box.value });
+}
+
+/** A button that repeats keeps the focus when its row moves, so that Enter repeats it. */
+export function keepFocus(element) {
+  const { action, argument } = element.dataset;
+  if (pressed && action === pressed.action && argument === pressed.argument) element.focus();
+}
+
 async function press(button) {
-  const { action, argument, copies } = button.dataset;
+  const { action, argument, copies, repeats } = button.dataset;
+  pressed = repeats && { action, argument };
   if (copies) {
     const answer = ask(action, { argument });
     return carryOut(answer, copy(answer.then((outcome) => outcome.copy || Promise.reject())));
@@ -72,6 +96,7 @@ function offerFigures(menu) {
 
 async function download(kind) {
   toast("Preparing the file…", "working");
+  await acted();
   const choices = all("[data-export]").filter(({ value }) => value);
   const pending = post(`download/${kind}`, { query: Object.fromEntries(choices.map((menu) => [menu.dataset.export, menu.value])) });
   const response = await pending.catch(() => null);
@@ -80,7 +105,8 @@ async function download(kind) {
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
-  toast(`Saved ${name}`);
+  const sentence = decodeURIComponent(response.headers.get("X-Sentence") ?? "");
+  toast(sentence ? `Saved ${name}. ${sentence}` : `Saved ${name}`, sentence && "lasting");
 }
 
 function send(file, chooser) {
@@ -108,11 +134,20 @@ export function listenToActions() {
   });
   document.addEventListener("change", ({ target }) => {
     const { action, argument } = target.dataset;
-    if (action) act(action, { argument, value: target.value });
+    if (typed?.box === target) save();
+    else if (action) act(action, { argument, value: target.type === "checkbox" && !target.checked ? "off" : target.value });
     if (!target.matches("[data-upload]")) return;
     send(target.files[0], target);
     target.value = "";
   });
+  document.addEventListener("input", ({ target }) => {
+    if (!("saves" in target.dataset)) return;
+    clearTimeout(typed?.timer);
+    typed = { box: target, timer: setTimeout(save, TYPING_PAUSE_MS) };
+  });
+  addEventListener("beforeunload", () => save(true));
+  addEventListener("pointerdown", () => (pressed = null));
+  addEventListener("keydown", ({ key }) => key === "Enter" || (pressed = null));
   document.addEventListener("act", ({ detail }) => act(detail.action, detail.gesture));
   document.addEventListener("dragged", ({ detail }) => drag(detail));
   document.addEventListener("dragover", (event) => event.preventDefault());

@@ -1,6 +1,7 @@
 // The page's state lives in its address. This module reads and writes it.
 
 const WRITE_EVERY_MS = 200; // Browsers refuse history updates at the rate of a drag.
+const LASTING = ["theme", "present", "deck", "scene", "speaker"];
 const listeners = [];
 let written = 0;
 let timer = null;
@@ -71,10 +72,11 @@ function adopt(url, extra) {
   query = merged(Object.fromEntries(url.searchParams), extra);
 }
 
-/** Opens another address of this app, with `extra` values added. The theme is carried along. */
+/** Opens another address of this app, with `extra` values added. The theme and the talk go along. */
 export function go(target, extra = {}) {
   addEntry();
-  adopt(new URL(target, location.origin), { ...(query.theme && { theme: query.theme }), ...extra });
+  const lasting = Object.entries(query).filter(([key]) => LASTING.includes(key));
+  adopt(new URL(target, location.origin), { ...Object.fromEntries(lasting), ...extra });
   write();
   listeners.forEach((listener) => listener(null));
 }

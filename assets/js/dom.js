@@ -11,6 +11,11 @@ export function add(parent, tag, className, text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
+/** Shows markup that the server has made safe. */
+export function showMarkup(element, markup) {
+  if (element.markup !== markup) element.innerHTML = element.markup = markup;
+}
+
 /** Reports something to whichever module listens for it. */
 export function tell(name, detail) {
   document.dispatchEvent(new CustomEvent(name, { detail }));

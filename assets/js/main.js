@@ -1,10 +1,10 @@
 // Wires the modules together, mounts the page that the address names, and starts Dash.
 
-import { listenToActions } from "./actions.js";
+import { keepFocus, listenToActions } from "./actions.js";
 import * as address from "./address.js";
 import { listenToControls, showErrors, showJump, showValues, sync } from "./controls.js";
 import { listenToGestures } from "./gestures.js";
-import { forgetView, showIfFlagged } from "./paint.js";
+import { forgetView, showIfFlagged, showProblem } from "./paint.js";
 import { listenToPanels } from "./panels.js";
 import { listenToPlayer, pause } from "./player.js";
 import { isWaiting, request, usePage } from "./server.js";
@@ -26,15 +26,17 @@ function showTheme() {
 function mount() {
   mountedPath = address.path;
   usePage(null);
+  showProblem(null);
   window.dash_clientside.set_props("page-path", { data: mountedPath });
 }
 
 /** Called as React attaches each element of a page. */
 function attached(element) {
   if (!element) return;
-  if (element.id === "toast" && mountedPath === null) setTimeout(mount);
+  if (element.id === "mount" && mountedPath === null) setTimeout(mount);
   if (element.dataset.when) showIfFlagged(element);
   sync(element);
+  keepFocus(element);
   if (element.dataset.path !== address.path || element === mounted) return;
   mounted = element;
   document.title = `${element.dataset.title} · pestolab`;
@@ -53,11 +55,13 @@ window.pestolab_dashboard = {
 address.onChange((keys) => {
   if (keys?.every((key) => key === "step")) {
     showJump();
+    if (address.query.deck) showTalk();
     return request("frame");
   }
   if (!keys) pause();
   showTheme();
   showTalk();
+  if (mountedPath === null) return;
   if (address.path === mountedPath) request("view");
   else if (mounted?.isConnected && mounted.dataset.path === address.path) {
     // Back again before the other page arrived.

@@ -1,6 +1,6 @@
 // Shows typeset lines, as large as their panel allows.
 
-import { add, rem } from "./dom.js";
+import { add, rem, showMarkup } from "./dom.js";
 
 const LARGEST_REM = 2.4;
 
@@ -20,7 +20,7 @@ function fill(block, lines) {
     terms.forEach(([markup, color, note], column) => {
       const [text, below] = resize(cells[column], 2, "span", "");
       cells[column].style.color = `var(--${color})`;
-      if (text.markup !== markup) text.innerHTML = text.markup = markup;
+      showMarkup(text, markup);
       if (below.textContent !== note) below.textContent = note;
     });
   });

@@ -27,7 +27,8 @@ function showParts(parts) {
   for (const [name, children] of Object.entries(parts)) {
     const slot = document.getElementById(`part-${name}`);
     const json = JSON.stringify(children);
-    if (shownParts.get(slot) === json) continue;
+    // A box that is being typed in is ahead of the server.
+    if (!slot || shownParts.get(slot) === json || slot.querySelector("[data-saves]:focus")) continue;
     shownParts.set(slot, json);
     window.dash_clientside.set_props(slot.id, { children });
   }
@@ -61,5 +62,5 @@ export async function paint(view, whole, latest) {
   await drawFigures(view.figures, whole, view.refreshMs === 0);
   if (view.steps) showStep(view.steps, latest);
   if (whole) offerPanels();
-  tell("painted", { values: view.values, steps: view.steps });
+  tell("painted", { values: view.values, steps: view.steps, asked: view.asked });
 }

@@ -55,7 +55,7 @@ export function post(route, extra = {}, signal = undefined) {
   const query = { ...(route === "view" ? address.query : shownQuery()), ...extra.query };
   const body = JSON.stringify({ good, tab, ticket, ...look(), ...extra, query });
   const headers = { "Content-Type": "application/json" };
-  return watchProgress(ticket, fetch(`/api/${page}/${route}`, { method: "POST", headers, body, signal }));
+  return watchProgress(ticket, fetch(`/api/${page}/${route}`, { method: "POST", headers, body, signal, keepalive: extra.isLast }));
 }
 
 export function upload(file, kind) {
@@ -97,7 +97,7 @@ async function show(answer, kind, asked) {
   if (answer.problem) return;
   good = answer.good ?? good;
   if (answer.refused) refused = Object.fromEntries(answer.refused.map((key) => [key, asked[key]]));
-  const { isOvertaken } = answer;
+  const { isOvertaken } = Object.assign(answer, { asked });
   await paint(isOvertaken ? hurried(answer) : answer, kind === "view" && !isOvertaken, asked.step === address.query.step);
 }
 

@@ -53,7 +53,7 @@ def create_app(pages: dict[str, Page], workspace: Workspace, panels: Panels, deb
     )
     # main.js starts the renderer, once it has defined the component that pages are made of.
     app.renderer = ""
-    app.layout = shell.layout()
+    app.layout = shell.LAYOUT
     if debug:
         app.enable_dev_tools(dev_tools_disable_version_check=True)
     extended = [with_panels(app, look_up("the page", name, pages), panels[name]) for name in panels]

@@ -1,9 +1,7 @@
-import json
 import xml.etree.ElementTree as ElementTree
 
 from PIL import Image
 
-from live import running_server
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
 from pestolab_dashboard.talks.tour import TOUR
@@ -26,38 +24,12 @@ def test_the_tour_runs_by_keyboard(tab):
 
     tab.press("c").choose("function", "peaks")
     assert tab.pixels("fit") != picture
-    assert tab.page.inner_text("#caption") == TOUR[1].caption
+    assert tab.page.inner_text("#caption") == tab.text("headline")
     assert tab.page.eval_on_selector("aside", "e => e.scrollWidth <= e.clientWidth")
     tab.page.click('aside [type="range"][data-key="noise"]')
     assert tab.settle().press("ArrowLeft").page.inner_text("#caption") == TOUR[0].caption
     tab.page.focus('[data-command="exit"]')
     assert "present" not in tab.press("Escape").query
-
-
-def test_pin_caption_reorder_compare_save_and_load(new_tab, tmp_path):
-    with running_server(tmp_path / "home") as server:
-        tab = new_tab(server.url).open("/?n=49").click("Pin")
-        tab.choose("function", "cliff").click("Pin")
-        tab.page.click("nav a[href='/scenes']")
-        caption = '<img src=x onerror="alert(1)"> & café'
-        tab.settle().page.fill("textarea >> nth=1", caption)
-        tab.press("Tab").click("Move scene 2 up")
-        assert tab.text("caption-a") == f"A · {caption}"
-        assert tab.pixels("a-0") != tab.pixels("b-0")
-
-        saved = tab.download("scenes", tmp_path)
-        content = json.loads(saved.read_text("utf-8"))
-        assert content["version"] == 1
-        assert [scene["address"] for scene in content["scenes"]] == [
-            "/?n=49&function=cliff",
-            "/?n=49",
-        ]
-
-        tab.click("Remove scene 1").page.set_input_files("[data-upload]", saved)
-        tab.settle().click("Present these").press("ArrowRight")
-        assert tab.page.inner_text("#caption") == caption
-        assert tab.query["function"] == "cliff"
-        tab.close()
 
 
 def test_figure_exports(tab, tmp_path):

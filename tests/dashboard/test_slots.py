@@ -99,8 +99,8 @@ def situations(page, pages):
     elif page.name == "scenes":
         yield {}
         explore = pages["explore"]
-        explore.actions["pin"](state_of(explore, {"n": "25"}), Gesture())
-        yield {"a": "1", "b": "1"}
+        explore.actions["pin"](state_of(explore, {"n": "25", "curves": "terms"}), Gesture())
+        yield {"b": page.view(state_of(page, {})).values["a"]}
     else:
         yield {}
 

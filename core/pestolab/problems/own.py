@@ -29,7 +29,7 @@ from pestolab.problems.pickling import dumps, users_code
 from pestolab.runtime.arrays import Floats, frozen
 from pestolab.runtime.cache import digest
 
-_NAME = re.compile(r"(\w{1,32})@[0-9a-f]{12}", re.ASCII)
+NAME = re.compile(r"(\w{1,32})@[0-9a-f]{12}", re.ASCII)
 #: Twice the side of the grid on which errors are measured.
 _PICTURE_SIDE = 400
 
@@ -51,7 +51,7 @@ HOME = Home()
 
 def is_own(name: object) -> bool:
     """Whether this has the form of the names that are given here."""
-    return isinstance(name, str) and bool(_NAME.fullmatch(name))
+    return isinstance(name, str) and bool(NAME.fullmatch(name))
 
 
 def own_label(name: str) -> str:

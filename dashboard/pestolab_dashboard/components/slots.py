@@ -55,9 +55,14 @@ def text_slot(name: str, tag: str = "span", css: str = "") -> Native:
     return element(tag, css=css, data_text=name)
 
 
+def markup(safe: str, css: str) -> Native:
+    """Shows what `typesetting` made."""
+    return element("div", css=css, dangerouslySetInnerHTML={"__html": safe})
+
+
 def math(latex: str) -> Native:
     """A typeset formula on a line of its own."""
-    return element("div", css="math", dangerouslySetInnerHTML={"__html": mathml(latex, "block")})
+    return markup(mathml(latex, "block"), "math")
 
 
 def headline() -> Native:

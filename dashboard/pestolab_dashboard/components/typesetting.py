@@ -19,7 +19,23 @@ def mathml(latex: str, display: str = "inline") -> str:
     return tostring(root, encoding="unicode")
 
 
+def _formula(latex: str) -> str:
+    try:
+        return mathml(latex)
+    except Exception:  # The converter's errors share no base.
+        return html.escape(f"${latex}$")
+
+
 def typeset(text: str) -> str:
-    """Markup for plain text with LaTeX between dollar signs."""
-    parts = re.split(r"\$([^$]+)\$", text)
-    return "".join(mathml(part) if k % 2 else html.escape(part) for k, part in enumerate(parts))
+    """Markup for plain text with LaTeX between dollar signs. A backslash keeps one as it is."""
+    parts = re.split(r"(?<!\\)\$([^$]{1,1000})(?<!\\)\$", text)
+    parts[1::2] = map(_formula, parts[1::2])
+    parts[::2] = [html.escape(part.replace(r"\$", "$")) for part in parts[::2]]
+    return "".join(parts)
+
+
+def slide(title: str, text: str) -> str:
+    """Markup for a heading and a text, which has a paragraph a line, or a bullet after "- "."""
+    blocks = [("h1", title)]
+    blocks += [("li", s[2:]) if s.startswith("- ") else ("p", s) for s in text.splitlines()]
+    return "".join(f"<{tag}>{typeset(line)}</{tag}>" for tag, line in blocks if line.strip())

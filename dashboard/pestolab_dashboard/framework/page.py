@@ -94,10 +94,10 @@ class View:
         shown = {name: figure for name, figure in self.figures.items() if state.shows(name)}
         for name, figure in shown.items():
             if isinstance(figure, Map):
-                shown[name] = replace(figure, window=state.window)
+                shown[name] = replace(figure, window=state.window or figure.window)
             elif isinstance(figure, Chart):
                 hidden = {s.label for s in figure.series if s.label and state.hides(name, s.label)}
-                shown[name] = replace(figure, hidden=hidden)
+                shown[name] = replace(figure, hidden={*hidden, *figure.hidden})
         return shown
 
 

@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, request, send_file
 
@@ -19,12 +20,16 @@ from pestolab.errors import Cancelled, InputError
 from pestolab.figures.theme import COLORS, Theme
 from pestolab.inputs.parameters import Value, as_text
 from pestolab_dashboard.components.plotly_figures import Json, to_json
+from pestolab_dashboard.components.typesetting import slide, typeset
 from pestolab_dashboard.framework import jobs
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, open_address
 from pestolab_dashboard.framework.refusals import nearest_view, with_stand_in
 from pestolab_dashboard.framework.state import FOCUS, State, read_state
+from pestolab_dashboard.talks.scenes import Scene
 from pestolab_dashboard.talks.shelf import Shelf
 from pestolab_dashboard.talks.tour import TOUR
+
+_LONGEST_PREPARATION_SECONDS = 60
 
 
 def _while_wanted() -> AbstractContextManager[None]:
@@ -96,6 +101,11 @@ def _answer(outcome: Outcome) -> Response:
     return _reply(asdict(outcome) | {"changes": _texts(outcome.changes)})
 
 
+def _typeset(scene: Scene) -> Json:
+    markup = {"caption": typeset(scene.caption), "slide": slide(scene.title, scene.text)}
+    return {"address": scene.address, "play": scene.play, "notes": slide("", scene.notes), **markup}
+
+
 def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
     api = Blueprint("api", __name__, url_prefix="/api")
 
@@ -126,13 +136,13 @@ def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
         """Compute a scene ahead of the speaker, so that it comes from the cache."""
         page, state = open_address(pages, request.get_json()["address"])
         with _while_wanted():
-            page.view(state)
+            page.finished_view(replace(state, tab="ahead"), _LONGEST_PREPARATION_SECONDS)
         return _reply({})
 
     @api.post("/decks/<name>")
     def deck(name: str) -> Response:
         scenes = TOUR if name == "tour" else talks.current().scenes
-        return _reply({"scenes": [asdict(scene) for scene in scenes]})
+        return _reply({"scenes": [_typeset(scene) for scene in scenes]})
 
     @api.post("/<page>/view")
     def view(page: Page) -> Response:
@@ -167,10 +177,12 @@ def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryDirectory() as folder, _while_wanted():
             path = Path(folder, export.file_name)
-            export.write(_state(page)[0], path)
+            sentence = export.write(_state(page)[0], path)
             with path.open("rb") as written:
                 shutil.copyfileobj(written, copy)
         copy.seek(0)
-        return send_file(copy, "application/octet-stream", True, export.file_name)
+        response = send_file(copy, "application/octet-stream", True, export.file_name)
+        response.headers["X-Sentence"] = quote((sentence or "")[:2000])
+        return response
 
     return api

@@ -1,4 +1,4 @@
-"""What surrounds every page: the document, the top bar and the bar of a talk."""
+"""What surrounds every page: the document and the top bar."""
 
 import json
 from collections.abc import Iterable
@@ -8,14 +8,9 @@ from dash.development.base_component import Component
 
 from pestolab.figures.theme import COLORS
 from pestolab.inputs.parameters import as_text
-from pestolab_dashboard.components.controls import (
-    Native,
-    action_button,
-    element,
-    options,
-    set_button,
-    when,
-)
+from pestolab_dashboard.asset_folder import ASSETS
+from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components.controls import Native, element, when
 from pestolab_dashboard.framework.page import Page
 from pestolab_dashboard.framework.state import EXPORT_SIZE, FOCUS
 
@@ -27,40 +22,9 @@ CSS_VARIABLES = "\n".join(
     for name, colors in COLORS.items()
 )
 
-DOCUMENT = """<!DOCTYPE html>
-<html lang="en" data-theme="light">
-<head>
-{%metas%}<title>{%title%}</title>
-<link rel="icon" href="/assets/icon.svg">
-<style>{%colors%}</style>
-{%css%}
-</head>
-<body>
-{%app_entry%}{%config%}{%scripts%}{%renderer%}
-<script src="/plotly.js"></script>
-<script type="module" src="/assets/js/main.js"></script>
-</body>
-</html>""".replace("{%colors%}", CSS_VARIABLES)
-
-
-def layout() -> Component:
-    """What stays while pages come and go. Only the page in view is mounted."""
-    copied = element(
-        "dialog",
-        html.H2("Copied to the clipboard"),
-        element("pre", tabIndex=0),
-        element("form", element("button", "Close", css="primary"), method="dialog"),
-        id="copied",
-    )
-    return html.Div(
-        [
-            dcc.Store(id="page-path"),
-            html.Div(id="page"),
-            element("div", id="working", role="status", hidden=True),
-            element("div", id="toast", role="status", hidden=True),
-            copied,
-        ]
-    )
+DOCUMENT = (ASSETS / "index.html").read_text("utf-8").replace("{%colors%}", CSS_VARIABLES)
+#: Only the page in view is mounted.
+LAYOUT = element("div", dcc.Store(id="page-path"), html.Div(id="page"), id="mount")
 
 
 def _export_menu(page: Page) -> Native | None:
@@ -69,20 +33,12 @@ def _export_menu(page: Page) -> Native | None:
         for kind, download in page.downloads.items()
     ]
     if page.script:
-        entries.append(("", action_button("Copy as Python", "script", copies=True)))
+        entries.append(("", ui.action_button("Copy as Python", "script", copies=True)))
     items = [when(flag, button) if flag else button for flag, button in entries]
-    sizes = options(EXPORT_SIZE.options)
-    choices = when(
-        "figures",
-        element("label", "Panel", element("select", data_export=FOCUS.key)),
-        element(
-            "label",
-            EXPORT_SIZE.label,
-            element(
-                "select", *sizes, defaultValue=EXPORT_SIZE.default, data_export=EXPORT_SIZE.key
-            ),
-        ),
-    )
+    sizes = ui.options(EXPORT_SIZE.options)
+    size = element("select", *sizes, defaultValue=EXPORT_SIZE.default, data_export=EXPORT_SIZE.key)
+    panel = element("label", "Panel", element("select", data_export=FOCUS.key))
+    choices = when("figures", panel, element("label", EXPORT_SIZE.label, size))
     menu = element("div", choices, *items, element("p", "Nothing to export yet."))
     return element("details", html.Summary("Export"), menu, css="menu") if items else None
 
@@ -98,39 +54,25 @@ def _top_bar(page: Page, pages: Iterable[Page]) -> Native:
         )
         for other in pages
     ]
+    pin = ui.action_button("Pin", "pin", title="Pin this view as a scene")
     return element(
         "header",
         element("a", html.Img(src="/assets/icon.svg", alt=""), "pestolab", href="/", css="brand"),
         element("nav", *links, aria_label="Pages"),
-        when("zoomed", set_button("Reset zoom", {"zoom": None})),
+        when("zoomed", ui.set_button("Reset zoom", {"zoom": None})),
         element("button", "Tour", data_deck="tour", title="A guided talk in live scenes"),
-        when("figures", action_button("Pin", "pin", title="Pin this view as a scene")),
+        when("figures", pin) if "pin" in page.actions else None,
         _export_menu(page),
         element("button", "Present", data_command="present", title="Full screen (P)"),
         element("button", "◐", data_command="theme", aria_label="Switch between light and dark"),
     )
 
 
-def _talk_bar() -> Native:
-    return element(
-        "div",
-        element("p", id="caption", aria_live="polite"),
-        element("button", "←", data_command="previous", aria_label="Previous scene", css="in-deck"),
-        element("span", id="scene-count", css="in-deck"),
-        element("button", "→", data_command="next", aria_label="Next scene", css="in-deck"),
-        element("button", "Controls", data_command="controls", title="Show the controls (C)"),
-        element("button", "Exit", data_command="exit", title="Leave (Esc)"),
-        css="talk-bar",
-    )
-
-
 def framed(page: Page, pages: Iterable[Page], path: str, notice: str) -> Component:
-    """The page inside its bars, for the address `path`. The id makes React build it afresh."""
+    """The page under its bar, for the address `path`. The id makes React build it afresh."""
     root = element(
         "div",
         _top_bar(page, pages),
-        _talk_bar(),
-        element("p", id="problem", role="alert", hidden=True),
         element("p", notice, css="notice", role="status") if notice else None,
         page.layout(),
         css=f"page {page.name}",

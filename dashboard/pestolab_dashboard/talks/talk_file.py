@@ -1,9 +1,9 @@
 """A saved talk: a ZIP archive of its scenes, and of the workspace's files that they need."""
 
+import math
 import re
 import shutil
 import tempfile
-import zlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pestolab.errors import InputError
 from pestolab.experiments.sweeps.journal import Journal
-from pestolab.experiments.sweeps.plan import make_plan
+from pestolab.experiments.sweeps.plan import MAX_RUNS
 from pestolab.io.atomic import atomic_path
 from pestolab.io.limits import MAX_BYTES, check_limit
 from pestolab_dashboard.talks.scenes import Talk, from_json, to_json
@@ -41,16 +41,22 @@ class Need:
     #: What the user calls it, if it is their own data.
     label: str = ""
 
+    @classmethod
+    def journal(cls, path: Path) -> "Need":
+        return cls(f"sweeps/{path.name}", path)
+
     def keep(self, folder: Path) -> None:
         """Put it in its place, unless that is filled already by as much."""
         target = folder / self.place
-        if not target.exists() or (target.suffix == ".sweep" and _has_more(self.path, target)):
+        if self.path != target and self.path.exists() and _adds_to(target, self.path):
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with atomic_path(target) as temporary:
                 shutil.copyfile(self.path, temporary)
 
 
-def _has_more(new: Path, old: Path) -> bool:
+def _adds_to(old: Path, new: Path) -> bool:
+    if old.suffix != ".sweep" or not old.exists():
+        return not old.exists()
     first, second = Journal.read(new), Journal.read(old)
     return first.plan == second.plan and len(first) > len(second)
 
@@ -87,7 +93,7 @@ def read_talk(stream: IO[bytes], name: str, folder: Path) -> Talk:
                 talk, needs = _unpack(archive, name, unpacked)
         except InputError:
             raise
-        except (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, ValueError, OSError):
+        except Exception:  # The errors of a damaged archive share no base.
             raise InputError(f"{name} is not a pestolab talk, or is damaged") from None
         for need in needs:
             need.keep(folder)
@@ -104,11 +110,8 @@ def _unpack(archive: ZipFile, name: str, folder: str) -> tuple[Talk, list[Need]]
     _check_sizes(name, sizes)
     needs = [Need(place, Path(archive.extract(place, folder))) for place in sizes]
     for path in Path(folder).glob("sweeps/*"):
-        # A plan that the Sweep page could not have made would break its list of stored sweeps.
-        try:
-            plan = Journal.read(path).plan
-            make_plan(repeats=plan.repeats, baselines=plan.baselines, **plan.texts)
-        except (InputError, TypeError) as error:
-            cause = str(error).replace(str(path), path.name)
-            raise InputError(f"a sweep in {name} cannot be opened: {cause}") from None
+        # The Sweep page reads every stored plan, so one that makes no sense would break it.
+        plan = Journal.read(path).plan.essential
+        runs = math.prod(map(len, plan.values.values())) * plan.repeats
+        check_limit(f"the sweep “{plan.title}” in {name}", runs, MAX_RUNS, "runs")
     return talk, needs

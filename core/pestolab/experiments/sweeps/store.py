@@ -111,7 +111,7 @@ class Store:
             if id in self._jobs:
                 return id
             self._folder.mkdir(parents=True, exist_ok=True)
-            journal = Journal.open(plan, self._path(id))
+            journal = Journal.open(plan, self.path(id))
             self._errors.pop(id, None)
             if left := 1 - len(journal) / journal.total:
                 self._jobs[id] = job = _Running(journal, left * self.estimate_seconds(plan))
@@ -168,7 +168,7 @@ class Store:
             with self._lock:
                 # Another thread may have started it again meanwhile.
                 if id not in self._jobs:
-                    return self._path(id).unlink(missing_ok=True)
+                    return self.path(id).unlink(missing_ok=True)
 
     def close(self) -> None:
         """Stop every sweep. Call it before the process ends, or that waits for a batch."""
@@ -188,12 +188,12 @@ class Store:
     def _version(self, id: str) -> tuple[Path, int, int]:
         """The file with its size and time, since another process may add to a journal."""
         try:
-            stat = self._path(id).stat()
+            stat = self.path(id).stat()
         except FileNotFoundError:
             raise InputError(f"there is no sweep {id}; it may have been deleted") from None
-        return self._path(id), stat.st_size, stat.st_mtime_ns
+        return self.path(id), stat.st_size, stat.st_mtime_ns
 
-    def _path(self, id: str) -> Path:
+    def path(self, id: str) -> Path:
         if not re.fullmatch("[0-9a-f]{16}", id):
             raise InputError(f"{id[:40]!r} is not the id of a sweep")
         return self._folder / f"{id}{SUFFIX}"

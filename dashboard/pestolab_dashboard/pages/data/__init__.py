@@ -18,6 +18,7 @@ from pestolab_dashboard.pages.data.uploads import Uploads
 
 def page(workspace: Workspace) -> Page:
     uploads = Uploads(workspace.folder / "uploads", workspace.on_exit)
+    files = o.FILE, o.POINTS, o.BOUNDARY
 
     def view(state: State) -> View:
         from pestolab_dashboard.pages.data.view import view
@@ -73,4 +74,5 @@ def page(workspace: Workspace) -> Page:
         attachments={"data": open_chosen, "points": attach_points, "boundary": attach_boundary},
         actions={"dropped": dropped},
         script=script,
+        needs=lambda state: [need for one in files for need in uploads.needs(state.text(one.key))],
     )

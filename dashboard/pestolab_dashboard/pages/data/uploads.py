@@ -1,8 +1,9 @@
-"""Copies of dropped files, which last no longer than the server."""
+"""Copies of dropped files, which last no longer than the server unless a scene needs them."""
 
 import hashlib
 import secrets
 import shutil
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from filelock import FileLock
 
 from pestolab.errors import InputError
 from pestolab.io.limits import MAX_BYTES, check_limit
+from pestolab_dashboard.talks.talk_file import TABLES, Need
 
 #: Beyond either, the files that were used longest ago are deleted.
 KEPT_BYTES, KEPT_FILES = 4 * MAX_BYTES, 200
@@ -30,7 +32,7 @@ class Uploads:
 
     def __init__(self, parent: Path, on_exit: ExitStack) -> None:
         self._folder = parent / secrets.token_hex(8)
-        self._owner = _lock_of(self._folder)
+        self._owner, self._kept = _lock_of(self._folder), parent.with_name(TABLES)
         self._files: dict[str, Stored] = {}  # least recently used first
         self._lock = Lock()
         for folder in [lock.with_suffix("") for lock in parent.glob("*.lock")]:
@@ -68,12 +70,24 @@ class Uploads:
     def find(self, key: str) -> Stored:
         with self._lock:
             if key not in self._files:
+                with suppress(OSError):
+                    path = self._kept / f"{key if key.isalnum() else ''}.data"
+                    name = path.with_suffix(".name").read_text("utf-8", "replace")
+                    return Stored(name, path, path.stat().st_size)
                 raise InputError(
                     "The file of this link is gone: pestolab keeps its copy only for a while, "
                     "and never after it stops. Choose the file again."
                 )
             self._files[key] = self._files.pop(key)
             return self._files[key]
+
+    def needs(self, key: str) -> Iterator[Need]:
+        """A file and its name, or nothing if it is gone."""
+        with suppress(InputError):
+            file = self.find(key)
+            if not (name := file.path.with_suffix(".name")).exists():
+                name.write_text(file.name, "utf-8")
+            yield from (Need(f"{TABLES}/{one.name}", one, file.name) for one in (file.path, name))
 
     def close(self) -> None:
         if self._owner.is_locked:

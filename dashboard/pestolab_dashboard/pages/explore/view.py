@@ -125,6 +125,8 @@ def _verdict(shown: Showing, held: Run | None, others: Rivals) -> View:
         texts["headline"] = words.headline(current, chosen, best, last)
         if failed := failure(current):
             texts |= words.failed(current, failed)
+        if shown.step != chosen.n_centers:
+            texts["step-headline"] = words.at_step(current, shown.step)
     scores: dict[str, Score | None] = {words.name(current): chosen}
     if others.scores and not others.pending:
         finished = {label: score for label, score in others.rows.items() if score}

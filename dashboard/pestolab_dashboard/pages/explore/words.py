@@ -67,6 +67,11 @@ def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
     return f"{stop_sentence(run)}: the error is {gain} {end}, and {nearness}."
 
 
+def at_step(run: Run, step: int) -> str:
+    against = f"{_against(run.score(step).mse, run.score().mse)} at the stop"
+    return f"With {counted(step, 'centre')}, the error is {against}, step {run.fit.n_centers:,}."
+
+
 def failed(run: Run, failure: Failure) -> dict[str, str]:
     """The headline of a failed stop, and what its cure would gain."""
     error = run.grid_errors[run.fit.n_centers - 1]

@@ -16,6 +16,7 @@ from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, 
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import run_bar
 from pestolab_dashboard.pages.paper.figures import FIGURES, charts
+from pestolab_dashboard.talks.talk_file import Need
 
 TABLE = Choice("table", "Table", "Which table to show.", "1", {k: f"Table {k}" for k in "123"})
 FIGURE = Choice(
@@ -130,4 +131,5 @@ def page(workspace: Workspace) -> Page:
         actions={"run": paper.run, "cancel": paper.cancel},
         downloads={"csv": csv},
         script=lambda state: _SCRIPT,
+        needs=lambda state: [Need.journal(paper.store.path(paper.status().id))],
     )

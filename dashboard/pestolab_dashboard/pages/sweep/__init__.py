@@ -29,6 +29,7 @@ from pestolab_dashboard.pages.sweep.options import (
     VIEW,
 )
 from pestolab_dashboard.pages.sweep.view import view
+from pestolab_dashboard.talks.talk_file import Need
 
 # Idle workers end after a while, so a later visit warms them again.
 _WARM_SECONDS = 600
@@ -56,6 +57,10 @@ class _Sweeps:
         if status := self.store.find(plan_of(state), state.text(SAVED.key)):
             return status
         raise InputError("this sweep has not been run yet")
+
+    def needs(self, state: State) -> list[Need]:
+        status = self.store.find(plan_of(state), state.text(SAVED.key))
+        return [Need.journal(self.store.path(status.id))] if status else []
 
     def run(self, state: State, gesture: Gesture) -> Outcome:
         plan = _as_typed(state)
@@ -140,4 +145,5 @@ def page(workspace: Workspace) -> Page:
             "latex": Download("Medians as a LaTeX table", "pestolab-medians.tex", write, "stored"),
         },
         script=_script,
+        needs=sweeps.needs,
     )

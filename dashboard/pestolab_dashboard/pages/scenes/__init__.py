@@ -1,0 +1,90 @@
+"""The Scenes page: caption, order, compare, save and present the open talk."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from pestolab.errors import InputError
+from pestolab_dashboard.components.slots import markup
+from pestolab_dashboard.components.typesetting import slide, typeset
+from pestolab_dashboard.framework.page import Download, Outcome, Page, View, Workspace, open_address
+from pestolab_dashboard.framework.state import State
+from pestolab_dashboard.pages.scenes import layout
+from pestolab_dashboard.pages.scenes.edits import Edits, offered
+from pestolab_dashboard.pages.scenes.layout import MOST_FIGURES, VARY, A, B
+from pestolab_dashboard.talks.scenes import Scene, literal
+from pestolab_dashboard.talks.talk_file import write_talk
+
+
+def _side(pages: Mapping[str, Page], scene: Scene, side: str, state: State) -> View:
+    """A scene's words and figures. That of side A has an editor too."""
+    words, shown, known = slide(scene.title, scene.text), View(), {}
+    if scene.address:
+        try:
+            page, its = open_address(pages, scene.address)
+            known = {one.key: one for one in page.parameters if offered(one)}
+            shown = page.view(replace(its, tab=f"scene {side}"))
+            shown = replace(shown, figures=shown.in_view(its))
+            words = typeset(scene.caption or literal(shown.texts.get("headline", "")))
+        except InputError as error:
+            words = typeset(literal(str(error)))
+    vary = state.text(VARY.key) if state[VARY.key] in known else next(iter(known), "")
+    varied = {key: one.label for key, one in known.items()}
+    parts: dict[str, Any] = {f"words-{side}": markup(words, "words" if scene.address else "slide")}
+    parts |= (
+        {"editor": layout.editor(scene, varied, offered(known.get(vary)))} if side == A.key else {}
+    )
+    figures = zip(range(MOST_FIGURES), shown.figures.values(), strict=False)
+    named = {f"{side}-{rank}": figure for rank, figure in figures}
+    return View(named, {}, parts, (), {VARY.key: vary, side: scene.id}, refresh_ms=shown.refresh_ms)
+
+
+def _view(edits: Edits, state: State) -> View:
+    talks, talk = edits.talks, edits.talks.current()
+    by_id = {scene.id: scene for scene in talk.scenes}
+    first, second = by_id.get(state.text(A.key)), by_id.get(state.text(B.key))
+    deleted = edits.deleted[0] if edits.deleted else ""
+    parts: dict[str, Any] = {
+        "talk": layout.talk_tools(talk.name, list(talks.others()), deleted),
+        "list": [layout.entry(k, one, one is second) for k, one in enumerate(talk.scenes, 1)],
+    }
+    flags = ["scenes"] * bool(by_id) + ["compared"] * bool(second)
+    view = View({}, {"fault": talks.notice}, parts, flags)
+    if second:
+        view |= _side(edits.pages, second, B.key, state)
+    return view | _side(edits.pages, first or talk.scenes[0], A.key, state) if by_id else view
+
+
+def _save(edits: Edits, state: State, path: Path) -> str:
+    talk = edits.talks.current()
+    opened = [open_address(edits.pages, one) for scene in talk.scenes for one in scene.addresses]
+    needs = [need for page, its in opened for need in page.needs(its)]
+    found = [need for need in needs if need.path.exists()]
+    write_talk(talk, found, path)
+    carried = ", ".join(sorted({need.label for need in found if need.label}))
+    missing = ", ".join(sorted({need.label for need in needs if need not in found}))
+    sentence = f"It includes your data: {carried}. " * bool(carried)
+    return sentence + f"It lacks what exists only in Python: {missing}." * bool(missing)
+
+
+def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
+    """`pages` are those that scenes can show."""
+    edits = Edits(workspace.talks, pages)
+
+    def load(stream: IO[bytes], name: str) -> Outcome:
+        return edits.show(workspace.talks.add, workspace.open_talk(stream, name))
+
+    save = Download("The talk, for pestolab", "pestolab.talk", partial(_save, edits), "scenes")
+    return Page(
+        "scenes",
+        "/scenes",
+        "Scenes",
+        (A, B, VARY),
+        layout.layout,
+        partial(_view, edits),
+        actions=edits.actions(),
+        downloads={"scenes": save},
+        upload=load,
+    )

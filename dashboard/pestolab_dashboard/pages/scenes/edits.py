@@ -1,0 +1,114 @@
+"""What the Scenes page, and Pin on any other, do to the open talk."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from pestolab.errors import InputError, look_up
+from pestolab.inputs.parameters import Choice, Number, Parameter, as_text
+from pestolab_dashboard.framework.page import (
+    Action,
+    Gesture,
+    Outcome,
+    Page,
+    Workspace,
+    open_address,
+)
+from pestolab_dashboard.framework.state import State, address
+from pestolab_dashboard.pages.scenes.layout import VARY, A, B
+from pestolab_dashboard.talks.scenes import Alternative, Scene, Talk, literal
+from pestolab_dashboard.talks.shelf import Shelf
+from pestolab_dashboard.talks.tour import TOUR
+
+_OF_A_SCENE = ("up", "down", "remove", "caption", "title", "text", "notes", "play")
+_OF_AN_ALTERNATIVE = ("vary", "label", "drop")
+
+
+def pin(workspace: Workspace, page: Page, state: State, gesture: Gesture) -> Outcome:
+    texts = page.finished_view(state, patience=3).texts
+    caption = texts.get("step-headline") or texts.get("headline", "")
+    for need in page.needs(state):
+        need.keep(workspace.folder)
+    scene = Scene(address(page.path, state.given), literal(caption))
+    count = len(workspace.talks.change(lambda scenes: scenes.append(scene)))
+    return Outcome(message=f"Pinned as scene {count} of “{workspace.talks.current().name}”")
+
+
+def offered(parameter: Parameter | None) -> dict[str, str]:
+    """The label of each value that an alternative can take, by its change of the address."""
+    labels = dict(parameter.options) if isinstance(parameter, Choice) else {}
+    if isinstance(parameter, Number):
+        labels = {text: text for text in (*parameter.words, *map(as_text, parameter.stops))}
+    key = parameter.key if parameter else ""
+    return {address("", {key: value})[1:]: label for value, label in labels.items()}
+
+
+class Edits:
+    def __init__(self, talks: Shelf, pages: Mapping[str, Page]) -> None:
+        self.talks, self.pages = talks, pages
+        #: What was deleted last, and the way to bring it back.
+        self.deleted: tuple[str, Callable[[], object]] | None = None
+
+    def actions(self) -> dict[str, Action]:
+        return {
+            **{name: partial(self._edit, name) for name in (*_OF_A_SCENE, *_OF_AN_ALTERNATIVE)},
+            "slide": self._add_slide,
+            "new": lambda state, gesture: self.show(self.talks.add, Talk()),
+            "tour": lambda state, gesture: self.show(self.talks.add, Talk("The tour", TOUR)),
+            "open": lambda state, gesture: self.show(self.talks.open, gesture.value),
+            "rename": lambda state, gesture: self.show(self.talks.rename, gesture.value.strip()),
+            "delete": self._delete,
+            "undo": self._undo,
+        }
+
+    def show(self, change: Callable[..., object], *arguments: object) -> Outcome:
+        """Make a change after which another talk may be open, and show its first scene."""
+        change(*arguments)
+        self.deleted, self.talks.notice = None, ""
+        return Outcome({A.key: None, B.key: None})
+
+    def _delete(self, state: State, gesture: Gesture) -> Outcome:
+        talk = self.talks.delete()
+        self.deleted = f"“{talk.name}”", partial(self.talks.add, talk)
+        return Outcome({A.key: None, B.key: None})
+
+    def _undo(self, state: State, gesture: Gesture) -> Outcome:
+        return self.show(self.deleted[1]) if self.deleted else Outcome()
+
+    def _add_slide(self, state: State, gesture: Gesture) -> Outcome:
+        slide = Scene()
+        self.talks.change(lambda scenes: scenes.append(slide))
+        return Outcome({A.key: slide.id, B.key: None})
+
+    def _edit(self, action: str, state: State, gesture: Gesture) -> Outcome:
+        def apply(scenes: list[Scene]) -> None:
+            ids, id = [scene.id for scene in scenes], gesture.argument.split(" ")[0]
+            if id not in ids:
+                raise InputError("this scene is gone: the talk has changed in another tab")
+            scene = scenes.pop(k := ids.index(id))
+            if action == "remove":
+                restore = partial(self.talks.change, lambda later: later.insert(k, scene))
+                self.deleted = f"scene {k + 1}", restore
+            elif action in ("up", "down"):
+                scenes.insert(k + 1 if action == "down" else max(k - 1, 0), scene)
+            else:
+                scenes.insert(k, self._edited(scene, action, gesture))
+
+        self.talks.change(apply)
+        return Outcome()
+
+    def _edited(self, scene: Scene, action: str, gesture: Gesture) -> Scene:
+        text = gesture.value.strip()
+        if action in _OF_A_SCENE:
+            return replace(scene, **{action: text == "on" if action == "play" else text})  # type: ignore[arg-type]
+        kept = {f"{scene.id} {k}": one for k, one in enumerate(scene.alternatives)}
+        if action == "vary":
+            known = open_address(self.pages, scene.address)[1].parameters
+            parameter = look_up(VARY.label, text.partition("=")[0], known)
+            label = look_up("the value", text, offered(parameter))
+            kept["new"] = Alternative(f"{parameter.label}: {label}", text)
+        elif action == "drop":
+            kept.pop(gesture.argument, None)
+        elif gesture.argument in kept:
+            kept[gesture.argument] = replace(kept[gesture.argument], label=text)
+        return replace(scene, alternatives=tuple(dict.fromkeys(kept.values())))
