@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from playwright.sync_api import expect
 
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
@@ -166,3 +167,10 @@ def test_a_failed_stop_is_cured_and_the_setting_stays_through_methods_and_pages(
         tab.page.get_by_role("link", name=name).click()
         tab.page.wait_for_selector(f'[data-page="{name.lower()}"][data-painted]')
     assert tab.settle().query == before
+
+
+def test_a_long_note_leaves_hold_within_reach(tab):
+    tab.open("/?dimension=1&method=auto&noise_model=wild&assumed_noise=estimated")
+    expect(tab.page.get_by_role("button", name="Hold", exact=True)).to_be_in_viewport(ratio=1)
+    assert "held" in tab.click("Hold").query
+    assert "held" not in tab.click("Release").query

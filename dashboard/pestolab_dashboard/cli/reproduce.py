@@ -25,30 +25,23 @@ _LEGEND = (
 @worker_options
 def reproduce(output: Path | None, workers: int | None, scheduler: str | None) -> None:
     """Compute the paper's Tables 1-3, beside the published figures."""
-    from pestolab.experiments.reproduce import (
-        COLUMNS,
-        PAPER_PLAN,
-        PAPER_TABLES,
-        agreement,
-        compare,
-        tables,
-    )
+    from pestolab.experiments import reproduce as paper
     from pestolab.experiments.sweeps import run_plan
     from pestolab.experiments.sweeps.export import plain_text
     from pestolab.io.write_csv import write_csv
 
     check_outputs([output], tables=[output])
     with progress_bar():
-        runs = run_plan(PAPER_PLAN, workers=workers, scheduler=scheduler)
+        runs = run_plan(paper.PAPER_PLAN, workers=workers, scheduler=scheduler)
     report_failures(runs)
     if output:
-        write_csv(tables(runs), output)
-    comparison = compare(runs)
-    for table in PAPER_TABLES:
+        write_csv(paper.tables(runs), output)
+    comparison = paper.compare(runs)
+    for table in paper.PAPER_TABLES:
         click.echo(f"{table.title}\n{plain_text(_rows(table, comparison))}\n")
     counts = [
-        [COLUMNS[name].label, f"{count} of {len(PAPER_PLAN.settings)}"]
-        for name, count in agreement(comparison).items()
+        [paper.COLUMNS[name].label, f"{count} of {len(paper.PAPER_PLAN.settings)}"]
+        for name, count in paper.agreement(comparison).items()
     ]
     click.echo(f"{_LEGEND}\n\nSettings that agree with the paper\n{plain_text(counts)}")
 

@@ -115,12 +115,11 @@ def shape_text(run: Run) -> str:
 
 
 def choice(run: Run) -> str:
-    """What the data chose, and why. The tuner's last decision is the one that shows most."""
-    label, last = run.fit.kernel.label, "".join(run.fit.decisions[-1:])
-    named = f"The data chose the {label} kernel." * (run.setting.kernel == AUTO)
-    if last == f"The kernel is {label}.":
-        return named
-    return last if label in last else f"{named} {last}".strip()
+    """Which kernel the data chose, and the last thing that the tuner did to it, with the reason."""
+    said = [one for one in run.fit.decisions if "kernel" in one or "shape" in one]
+    if not said and run.setting.kernel == AUTO:
+        return f"The data chose the {run.fit.kernel.label} kernel."
+    return " ".join(dict.fromkeys(said[:1] + said[-1:]))
 
 
 def note(shown: Showing) -> str:
