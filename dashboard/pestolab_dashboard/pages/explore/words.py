@@ -123,8 +123,8 @@ def choice(run: Run) -> str:
 
 
 def note(shown: Showing) -> str:
-    """What was chosen, why the path ended early, what was estimated or sampled, and any warning."""
-    run, notes = shown.run, [choice(shown.run)]
+    """Any warning, what was chosen, why the path ended early, what was estimated or sampled."""
+    run, notes = shown.run, [*shown.run.fit.warnings, choice(shown.run)]
     fit, count = run.fit, len(run.problem.X)
     if run.steps < len(fit.sample):
         reason = _EARLY_ENDS.get(fit.ended, "once more centres made no difference")
@@ -136,7 +136,7 @@ def note(shown: Showing) -> str:
         notes.append(f"σ is estimated at {number(fit.summary()['noise'])}.")
     if run.problem.unit != 1:
         notes.append("Maps and curves are in counts, and this table in the function's units.")
-    return " ".join([*notes, *fit.warnings])
+    return " ".join(filter(None, notes))
 
 
 def effects(run: Run) -> dict[str, str]:
