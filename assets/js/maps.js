@@ -81,11 +81,13 @@ function paintNodes(context, figure, at, side) {
     return;
   }
   const [values, color] = [decode(figure.nodeValues), colorScale(figure)];
-  const radius = Math.min(Math.max(spacing / (figure.field ? 3.6 : 2.5), 1.3), side / 45);
+  const radius = Math.min(Math.max(spacing / (figure.field ? 5.5 : 3.5), 1.3), side / (figure.field ? 95 : 70));
   for (const [x, y, index] of nodes) {
     const packed = color(figure.log ? Math.log(Math.max(values[index], 0)) : values[index]);
-    if (radius > 2.2) disc(context, x, y, radius + 0.6, "rgba(10, 14, 22, 0.55)");
-    disc(context, x, y, radius, `rgb(${packed & 255},${(packed >> 8) & 255},${(packed >> 16) & 255})`);
+    const [red, green, blue] = [0, 8, 16].map((shift) => (packed >> shift) & 255);
+    const isDark = 0.3 * red + 0.6 * green + 0.1 * blue < 100;
+    if (radius > 1.8) disc(context, x, y, radius + 0.7, isDark ? "rgba(255, 255, 255, 0.55)" : "rgba(10, 14, 22, 0.6)");
+    disc(context, x, y, radius, `rgb(${red},${green},${blue})`);
   }
 }
 

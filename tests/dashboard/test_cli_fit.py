@@ -153,6 +153,15 @@ def test_greek_letters_pass_through_a_western_code_page(survey):
 def test_a_wild_value_is_named_by_its_row_in_the_file(survey):
     survey.loc[2, "zinc"], survey.loc[40, "zinc"] = np.nan, 100 * survey.zinc[40]
     survey.to_csv("slip.csv", index=False)
-    assert "Wild in 'zinc': row 42." in run("fit slip.csv --save-model slip.pesto").stdout
+    said = run("fit slip.csv --save-model slip.pesto --blocks").stdout
+    assert "Wild in 'zinc': row 42." in said and "held out whole areas" in said
+    assert "78 of 80 rows used." in said
     assert load_map("slip.pesto").summary()["wild"] == [42]
     assert json.loads(run("fit slip.csv --wild keep --json").stdout)["wild"] == []
+
+
+def test_codes_and_skipped_rows_among_the_points_are_named():
+    Path("at.csv").write_text("name,x,y\na,0.5,0.5\n#2,0.5,0.5\nc,-77,0.5\nd,0.2,0.5\n")
+    said = run("fit survey.csv --at at.csv --no-data -77 -o out.csv").stdout
+    assert pd.read_csv("out.csv").prediction.isna().tolist() == [False, True, False]
+    assert "at.csv: Comments among the data, left out: row 3." in said

@@ -322,3 +322,17 @@ def test_uploads_are_limited_bounded_and_cleaned_up(tmp_path, monkeypatch):
         with pytest.raises(InputError, match="is gone"):
             store.find(keys[0])
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_footprint_is_one_lengthscale_and_comes_with_a_sentence(session):
+    x, y = np.random.default_rng(0).random((2, 150))
+    session.drop(pd.DataFrame({"x": 3 * x, "y": y, "v": np.sin(9 * (x + y))}))
+    view = session.view(second="footprint", validation="areas")
+    assert "runs at a slant" in str(view.parts["notices"])
+    assert "held out whole areas" in str(view.parts["findings"])
+    ring = view.figures["second"].outlines[0][:-1]
+    across, up = (ring - ring.mean(axis=0)).T
+    assert np.polyfit(across, up, 1)[0] == pytest.approx(-1 / 3, rel=0.05)
+    figure = session.view(method="refit", kernel="imq", scaling="equal", shape=20).figures["second"]
+    ring = figure.outlines[0][:-1]
+    assert np.linalg.norm(ring - ring.mean(axis=0), axis=1) == pytest.approx(1 / 20)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from pestolab import mapping
-from pestolab.figures.curves import by_step, step_chart
 from pestolab.figures.map_points import at_random, sample_note, thinned, tips, wild_rows
 from pestolab.figures.specs import (
     MOST_NODES_DRAWN,
@@ -22,13 +21,13 @@ from pestolab.figures.specs import (
     padded,
     span_of,
 )
-from pestolab.figures.words import number
+from pestolab.figures.words import counted, number
 from pestolab.mapping import GridLayout, MapModel, Measurements
 from pestolab.mapping.grid import coordinate, true_aspect
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
 
-_SIDE, _CURVE_POINTS = 240, 600
+_SIDE, _CURVE_POINTS, _FOOTPRINTS = 240, 600, 12
 # More would hide the map under them.
 _MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 1500
 _CENTER_SCALE = 0.7
@@ -39,7 +38,7 @@ class Look:
     #: The arguments of `grid_layout` that pick a slice, and the boundary.
     slicing: dict[str, Any]
     mask: bool | float
-    #: "std", "residuals", "data", or anything else for no second figure.
+    #: "std", "residuals", "data", "footprint", or anything else for no second figure.
     second: str
     nodes: bool
     centers: bool = False
@@ -94,44 +93,55 @@ def _drawn(data: Measurements, look: Look, most: int = MOST_NODES_DRAWN) -> Indi
     return thinned(data.points[:, _layout(data, look).varied], most)
 
 
-def _scatter(
-    title: str,
-    data: Measurements,
-    look: Look,
-    rows: Indices,
-    values: Floats,
-    colors: Colors,
-    labels: list[str],
+def scatter(
+    data: Measurements, look: Look, model: MapModel | None = None, sketch: bool = False
 ) -> Figure:
-    """Values at some of the data's rows: as colours on a map, or as heights over one input."""
-    layout = _layout(data, look)
-    places = data.points[rows][:, layout.varied]
+    """The measurements or their residuals: as colours on a map, or as heights over one input."""
+    layout, is_residual = _layout(data, look), look.second == "residuals"
+    rows = _drawn(data, look, 1000 if sketch and is_residual else MOST_NODES_DRAWN)
+    title, values, colors = "Measurements", data.values[rows], _value_colors(data, model)
+    kept = ~np.isin(rows, wild_rows(data, model))
+    if model and is_residual:
+        title, values = "Residuals: measured − fit", values - model.predict(data.points[rows])
+        size = float(np.quantile(np.abs(values[kept]), 0.98))
+        if _is_rounding(np.abs(values).max(), data.values):
+            title, values, size = f"{title} is zero at every point", np.zeros(len(rows)), 1.0
+        colors = Colors("difference", about_zero(size))
+    places, labels = data.points[rows][:, layout.varied], [] if sketch else tips(data, rows, model)
     title += (", in all slices" if layout.fixed else "") + sample_note(len(rows), len(data))
     if len(layout.axes) == 1:
         points = Series("", places[:, 0], values, "muted", "points", tips=labels)
-        return _chart(title, data, Axis(data.columns.value, span=padded(values)), points)
+        return _chart(title, data, Axis(data.columns.value, span=padded(values[kept])), points)
     figure = _blank(title, data, layout, colors)
     return replace(figure, nodes=places, node_values=values, node_tips=labels)
 
 
-def measurements(
-    data: Measurements, look: Look, model: MapModel | None = None, sketch: bool = False
-) -> Figure:
-    rows = _drawn(data, look)
-    colors = _value_colors(data, model)
-    labels = [] if sketch else tips(data, rows, model)
-    return _scatter("Measurements", data, look, rows, data.values[rows], colors, labels)
-
-
-def _residuals(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
-    rows = _drawn(data, look, 1000 if sketch else MOST_NODES_DRAWN)
-    title = "Residuals: measured − fit"
-    gaps = data.values[rows] - model.predict(data.points[rows])
-    size = float(np.quantile(np.abs(gaps[~np.isin(rows, wild_rows(data, model))]), 0.98))
-    if _is_rounding(np.abs(gaps).max(), data.values):
-        title, gaps, size = f"{title} is zero at every point", np.zeros(len(rows)), 1.0
-    labels = [] if sketch else tips(data, rows, model)
-    return _scatter(title, data, look, rows, gaps, Colors("difference", about_zero(size)), labels)
+def _footprints(fit: Figure, model: MapModel, data: Measurements, look: Look) -> Figure:
+    """How far the kernel reaches: as ellipses on the map of the `fit`, or as a curve."""
+    title = "Kernel footprint"
+    layout = _layout(data, look, _FOOTPRINTS if isinstance(fit, Map) else _CURVE_POINTS)
+    places = layout.points()
+    if not isinstance(fit, Map):
+        reach = np.abs(model.footprints(places)).ravel()
+        up = Axis("Lengthscale", span=(0, 1.1 * reach.max() or 1))
+        return _chart(title, data, up, Series("", places[:, 0], reach, "orange"))
+    # One ellipse stands in the middle of each cell of a coarse grid.
+    cell = np.array([axis[1] - axis[0] for axis in layout.axes])
+    places = places.reshape(*layout.shape, -1)[1:, 1:].reshape(-1, len(layout.base))
+    places[:, layout.varied] -= cell / 2
+    if (shown := layout.shows(places, data.coverage, look.mask)).any():
+        places = places[shown]
+    # The slice through each ellipsoid, in cells. Along an idle input it has no end, and is cut.
+    rates = np.linalg.pinv(model.footprints(places))[:, layout.varied] * cell[:, None]
+    axes, rates, _ = np.linalg.svd(rates, full_matrices=False)
+    radii = 1 / np.maximum(rates, rates[:, :1] / 50 + 1e-6)
+    shrink = int(np.ceil(2.1 * radii.max()))
+    turn = np.linspace(0, 2 * np.pi, 41)
+    circle = np.column_stack([np.cos(turn), np.sin(turn)])
+    rings = circle * radii[:, None] @ axes.transpose(0, 2, 1) * cell / shrink
+    title += ": one lengthscale" + (f", at 1/{shrink:,} size" if shrink > 1 else "")
+    outlines = [*fit.outlines, *(places[:, None, layout.varied] + rings)]
+    return replace(fit, title=title, nodes=None, node_values=None, node_tips=(), outlines=outlines)
 
 
 def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
@@ -225,7 +235,7 @@ def pictures(
 
     A `rough` model has seen only some of the data.
     """
-    count = f"{model.n_centers:,} centre{'s' if model.n_centers > 1 else ''}"
+    count = counted(model.n_centers, "centre")
     held = _layout(data, look).held(data.columns.dates)
     when = "".join(f" at {at}" for at in held.values() if isinstance(at, str))
     title = f"{data.columns.value}{when}: {'a first rough fit' if rough else f'fit with {count}'}"
@@ -234,10 +244,12 @@ def pictures(
     if isinstance(fit, Map) and np.isnan(np.asarray(fit.field)).all():
         return {}
     figures: dict[str, Figure] = {"fit": fit}
-    if look.second == "data":
-        figures["second"] = measurements(data, look, model, sketch)
-    elif draw := {"std": _uncertainty, "residuals": _residuals}.get(look.second):
-        figures["second"] = draw(model, data, look, sketch)
+    if look.second in ("data", "residuals"):
+        figures["second"] = scatter(data, look, model, sketch)
+    elif look.second == "std":
+        figures["second"] = _uncertainty(model, data, look, sketch)
+    elif look.second == "footprint":
+        figures["second"] = _footprints(fit, model, data, look)
     return figures
 
 
@@ -250,14 +262,7 @@ def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) 
     return replace(figure, marks=[Mark("", float(x), "orange") for x in places[:, 0]])
 
 
-def risk_curve(model: MapModel) -> Chart:
-    stop = Mark(f"Stop {model.n_centers:,}", model.n_centers, "blue")
-    label = "MSE of log" if model.transform.name == "log" else "MSE"
-    curve = by_step("SURE", model.sure, "blue")
-    return step_chart("Estimated error at each step", [curve], [stop], label)
-
-
-def held_out(scores: CrossValidation, title: str) -> Chart:
+def held_out(scores: CrossValidation) -> Chart:
     scored = np.flatnonzero(scores.fold >= 0)  # wild values are in no fold
     rows = scored[at_random(len(scored), 1500)]
     observed, predicted = scores.observed[rows], scores.predicted[rows]
@@ -274,9 +279,7 @@ def held_out(scores: CrossValidation, title: str) -> Chart:
         Series("", span, span, "muted", "faint"),
         Series("Held-out node", observed, predicted, "blue", "points"),
     ]
-    return Chart(
-        title,
-        Axis("Measured" + less, span=span),
-        Axis("Predicted, likewise" if base else "Predicted", span=span),
-        series,
-    )
+    title = "Whole areas held out" if scores.in_blocks else "Cross-validation"
+    title += f": RMSE {number(scores.rmse)}"
+    up = Axis("Predicted, likewise" if base else "Predicted", span=span)
+    return Chart(title, Axis("Measured" + less, span=span), up, series)

@@ -202,12 +202,6 @@ def span_of(values: ArrayLike) -> Span:
     return low - margin, high + margin
 
 
-def date_text(days: float) -> str:
-    """A value of an axis of dates, to the second; midnight is left out."""
-    moment = np.datetime64(round(days * 86400), "s")
-    return str(moment).replace("T", " ").removesuffix(" 00:00:00")
-
-
 def padded(values: ArrayLike, share: float = 0.05) -> Span:
     """The span of the values, with this share of it to spare at each end."""
     low, high = span_of(values)

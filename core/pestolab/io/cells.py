@@ -3,11 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from pestolab.errors import InputError
 from pestolab.runtime.arrays import Floats
+
+#: An amount is a number with something beside it, such as a unit.
+Kind = Literal["number", "amount", "date", "time", "angle", "truth", "text"]
 
 _GAP_WORDS = (
     "NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "NULL", "None", "nil", "missing", "nodata",
@@ -48,11 +52,6 @@ def is_number(cell: str) -> bool:
     return bool(_readings(tidy(cell)))
 
 
-def is_words(cell: str) -> bool:
-    """Whether the cell holds something other than a number or a gap."""
-    return not is_gap(cell) and not is_number(cell)
-
-
 def _readings(cell: str) -> str:
     """The decimal marks under which the cell is a number: '', '.', ',' or '.,'."""
     return "".join(mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(cell))
@@ -63,21 +62,23 @@ def _has_mark(cell: str) -> bool:
 
 
 class AmbiguityError(InputError):
-    """The cells can be read in two ways. The reading `option` takes one of the `answers`."""
+    """The `cell` can be read in two ways. The reading `option` takes one of the `answers`."""
 
-    def __init__(self, message: str, option: str, answers: tuple[str, ...]) -> None:
+    def __init__(self, message: str, cell: str, option: str, answers: tuple[str, ...]) -> None:
         super().__init__(message)
-        self.option, self.answers = option, answers
+        self.cell, self.option, self.answers = cell, option, answers
 
 
 @dataclass(frozen=True, eq=False)
 class Parsed:
-    """Cells as numbers, NaN where one cannot be read, and what was assumed to get them."""
+    """Cells as numbers: NaN at gaps, and where one cannot be read."""
 
     values: Floats
-    note: str = ""
-    unit: str = ""
-    doubt: tuple[int, AmbiguityError] | None = None  # a cell with two readings
+    kind: Kind = "number"
+    note: str = ""  # how the cells were read, unless they are plain numbers
+    unit: str = ""  # for an angle, "°N" or "°E" if the cells name their hemisphere
+    problem: InputError | None = None
+    joined: tuple[str, ...] = ()  # the columns that hold further parts of these values
 
 
 @dataclass(frozen=True)
@@ -111,11 +112,11 @@ def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
     values = np.array(
         [float(cell.translate(to_python)) if notation.fullmatch(cell) else np.nan for cell in cells]
     )
-    for index, cell in enumerate(() if mark else cells):
+    for cell in () if mark else cells:
         if _has_mark(cell) and len(_readings(cell)) == 2:
             question = "may have a decimal or a thousands mark; set the decimal mark"
-            doubt = AmbiguityError(question, "decimal", ("point", "comma"))
-            return Parsed(values, doubt=(index, doubt))
+            doubt = AmbiguityError(question, cell, "decimal", ("point", "comma"))
+            return Parsed(values, problem=doubt)
     return Parsed(values)
 
 

@@ -58,9 +58,11 @@ def parse_table(
             samples = [cells for cells, keep in zip(structure.sample, numeric, strict=True) if keep]
             mark = find_decimal_mark([cells[:200] for cells in samples], structure.separator)
 
-        text, comments = text[sum(len(line) + 1 for line in lines[: structure.skip]) :], 0
-        if structure.has_comments and any(sign in text for sign in "#%/`"):
-            text, comments = re.subn(f"\n{COMMENT}.*", "\n", text)
+        text, comments = text[sum(len(line) + 1 for line in lines[: structure.skip]) :], []
+        if structure.has_comments and any(sign in text for sign in ("#", "%", "//", "```")):
+            numbered = enumerate(text.split("\n"), structure.skip + 1)
+            comments = [number for number, line in numbered if re.match(COMMENT, line)]
+            text = re.sub(f"\n{COMMENT}.*", "\n", text)
         body = text.encode()
         del text
         frame = _read_cells(body, structure, numeric, mark)
@@ -79,9 +81,7 @@ def parse_table(
     frame = frame.set_axis(names, axis="columns").drop(columns=[names[k] for k in unused])
     has_header = structure.names is not None
     above = [line for line in lines[: structure.skip] if line.strip()]
-    table = Table(
-        frame, name, has_header, (), mark, None, structure.separator, _Text(body, structure, names)
-    )
+    table = Table(frame, name, has_header, (), mark, _Text(body, structure, names))
     first = [cells[0] for index, cells in enumerate(structure.sample) if index not in unused]
     matrix = unfold_matrix(table, next(split_rows(above[-1:], structure.separator), []), first)
     is_preface = not has_header and not matrix and starts_with_preface(frame)
@@ -89,7 +89,7 @@ def parse_table(
     notes = {
         f"Lines above the data that are not data: {skipped}.": skipped > 0,
         f"Row {frame.index[0]} counts the rows or the columns and is not data.": is_preface,
-        f"Comment lines among the data: {comments}.": comments > 0,
+        f"Comments among the data, left out: {row_list(comments)}.": len(comments) > 0,
         f"Totals or remarks, left out: {row_list(totals)}.": len(totals) > 0,
         "Some quoted cells span several lines.": spans_lines,
         f"{mark.mark!r} is taken as the decimal mark.": bool(mark.mark and mark.by_custom),

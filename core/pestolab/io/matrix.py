@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pestolab.io.cells import is_number, parse_numbers, tidy
-from pestolab.io.dates import as_dates
+from pestolab.io.cells import is_number
+from pestolab.io.days import as_dates
+from pestolab.io.quantities import read_column
 from pestolab.io.table import Table
 from pestolab.runtime.arrays import Floats
 
@@ -25,8 +26,8 @@ def unfold_matrix(table: Table, above: Sequence[str], first: Sequence[str]) -> T
     top = list(table.columns) if table.has_header else ["", *above]
     if not table.has_header and (len(above) != count or not all(map(is_number, above))):
         top, frame = list(first), frame.iloc[1:]
-    across = parse_numbers([tidy(cell) for cell in top[1:]], table.decimal).values
-    if not _is_axis(across):
+    along = read_column(pd.Series(top[1:], dtype=object), table.decimal, None, ())
+    if along.kind == "date" or not _is_axis(across := along.values):
         return None
     body = Table(frame, table.name, decimal=table.decimal)
     if body.numeric_columns[:1] != body.columns[:1] or not _is_axis(up := body.numbers(1)):
@@ -35,18 +36,13 @@ def unfold_matrix(table: Table, above: Sequence[str], first: Sequence[str]) -> T
     # Any table may have its rows and columns numbered, or a first row that happens to rise.
     is_plain = is_number(top[0]) or np.array_equal(across - across[0], np.arange(count))
     is_even = np.allclose(np.diff(across), across[1] - across[0], rtol=0.01)
-    if is_plain and not (is_even and _is_smooth(values) and _is_smooth(values.T)):
+    if is_plain and not (is_even and is_field(values)):
         return None
     corner = [name.strip() for name in re.split(r"[\\/]", top[0])]
     names = corner if len(set(corner) - {""}) == len(corner) == 2 else ["y", "x"]
     x, y = np.meshgrid(across, up)
-    cells: dict[str, np.ndarray] = {
-        names[1]: x.ravel(),
-        names[0]: y.ravel(),
-        "value": values.ravel(),
-    }
-    if body.sample[body.columns[0]].kind == "date":
-        cells[names[0]] = as_dates(y.ravel())
+    rows = as_dates(y.ravel()) if body.sample[body.columns[0]].kind == "date" else y.ravel()
+    cells = {names[1]: x.ravel(), names[0]: rows, "value": values.ravel()}
     unfolded = pd.DataFrame(cells, index=np.repeat(frame.index, count))
     note = f"Read as a matrix, with {names[1]} along the top and {names[0]} down the side."
     return Table(unfolded, table.name, notes=(note,))
@@ -56,7 +52,10 @@ def _is_axis(values: Floats) -> bool:
     return bool(np.all(values[1:] > values[:-1]) or np.all(values[1:] < values[:-1]))
 
 
-def _is_smooth(values: Floats) -> bool:
-    """Whether each row is more like the next than like one far away."""
-    near, far = (pd.Series(np.abs(values[k:] - values[:-k]).ravel()).median() for k in (1, 2))
-    return bool(len(values) > _LEAST + 1 and near < 0.85 * far)
+def is_field(values: Floats) -> bool:
+    """Whether each row is more like the next than like the one after, and so is each column."""
+
+    def step(rows: Floats, k: int) -> float:
+        return float(pd.Series(np.abs(rows[k:] - rows[:-k]).ravel()).median())
+
+    return all(len(v) > _LEAST + 1 and step(v, 1) < 0.85 * step(v, 2) for v in (values, values.T))

@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,16 +13,15 @@ from pestolab.io.cells import (
     GAPS,
     AmbiguityError,
     DecimalMark,
+    Kind,
     Parsed,
     is_number,
     parse_numbers,
     tidy,
 )
-from pestolab.io.dates import as_days, date_text, is_date, parse_dates
+from pestolab.io.dates import as_days, is_date, parse_dates
+from pestolab.io.days import date_text
 from pestolab.runtime.arrays import Floats
-
-#: An amount is a number with something beside it, such as a unit.
-Kind = Literal["number", "amount", "date", "time", "angle", "truth", "text"]
 
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "wahr", "ja", "vrai", "oui"), 1.0),
@@ -47,24 +45,12 @@ _NEARLY_NUMBER = re.compile(
     r"(?:[)%*€$£-]| ?(?:±|\+/?-) ?[\d.,]+| ?° ?\w?| (?:deg |m )?[^\d\s][^\s,;]{0,9}"
     r"|[kcmµμn]?(?:[mgsLlVK]|Hz|Pa)(?:[/²³]\S*)?|pp[mb]|h|ft)?|[+-]?\d+[.,]\d+[^\W\d][^\s,;]{0,9}"
 )
-_COORDINATE_NAME = re.compile(
+COORDINATE_NAME = re.compile(
     r"(?<![a-z])(lat|long?|lng)(?![a-z])|latitud|longitud|breite|länge", re.I
 )
 _DATE_NAME = re.compile(r"date|datum|day|fecha|ymd|yyyy|time|zeit", re.I)
 _PACKED_DATE = re.compile(r"(1[89]|2[01])\d\d[01]\d[0-3]\d([0-5]\d){0,3}")
 _EXPECTED = {"date": "a date", "time": "a time", "angle": "an angle", "truth": "true or false"}
-
-
-@dataclass(frozen=True, eq=False)
-class ReadColumn:
-    """A column as numbers: NaN at gaps, and at the cells that `problem` is about."""
-
-    values: Floats
-    kind: Kind = "number"
-    unit: str = ""  # for an angle, "°N" or "°E" if the cells name their hemisphere
-    note: str = ""  # how the cells were read, unless they are plain numbers
-    problem: InputError | None = None
-    joined: str | None = None  # the column of times that was added to these dates
 
 
 def cell_kind(cell: str, heading: str = "") -> Kind:
@@ -74,10 +60,10 @@ def cell_kind(cell: str, heading: str = "") -> Kind:
     if is_date(cell):
         return "date"
     if _TIME.fullmatch(cell):
-        return "angle" if _COORDINATE_NAME.search(heading) else "time"
+        return "angle" if COORDINATE_NAME.search(heading) else "time"
     if angle := _ANGLE.fullmatch(cell):
         has_side = (angle[1] + angle[5]).isalpha()
-        is_marked = "°" in cell or _COORDINATE_NAME.search(heading)
+        is_marked = "°" in cell or COORDINATE_NAME.search(heading)
         if _SURELY_ANGLE.fullmatch(cell) or (is_marked and (has_side or angle[3])):
             return "angle"
     if _NEARLY_NUMBER.fullmatch(cell):
@@ -106,19 +92,19 @@ def column_kind(cells: Iterable[str], heading: str = "") -> Kind:
 
 def read_column(
     column: pd.Series, decimal: DecimalMark, dates: str | None, gaps: Collection[str]
-) -> ReadColumn:
+) -> Parsed:
     """A column as numbers. `dates` is a key of DATE_ORDERS, and `gaps` are the user's own words."""
     name = str(column.name)
     if pd.api.types.is_datetime64_any_dtype(column):
-        return ReadColumn(as_days(column), "date")
+        return Parsed(as_days(column), "date")
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         values = column.to_numpy(dtype=float, na_value=np.nan)
         values = np.where(np.isfinite(values), values, np.nan)
         if np.isnan(values).all():
-            return ReadColumn(values, "text")
+            return Parsed(values, "text")
         if _DATE_NAME.search(name) and (days := _packed_dates(values)) is not None:
-            return ReadColumn(days, "date", note=f"{name!r} is read as dates, year first.")
-        return ReadColumn(values)
+            return Parsed(days, "date", note=f"{name!r} is read as dates, year first.")
+        return Parsed(values)
 
     codes, distinct = pd.factorize(column)
     # A long column is read in pieces, of which some may be numbers already.
@@ -132,21 +118,20 @@ def read_column(
     parsed = _parse(cells, kind, decimal, dates)
     values[places] = parsed.values
 
-    def where(index: int) -> str:
-        row = column.index[np.argmax(codes == places[index])]
-        return f"row {row}, column {name!r}: {cells[index][:40]!r}"
+    def where(cell: str) -> str:
+        row = column.index[np.argmax(codes == places[cells.index(cell)])]
+        return f"row {row}, column {name!r}: {cell[:40]!r}"
 
-    problem = None
-    if len(unread := np.flatnonzero(np.isnan(parsed.values))):
-        problem = InputError(f"{where(unread[0])} {_fault(cells[unread[0]], kind, parsed.unit)}")
-    elif parsed.doubt:
-        index, doubt = parsed.doubt
-        problem = AmbiguityError(f"{where(index)} {doubt}", doubt.option, doubt.answers)
+    problem = parsed.problem
+    if len(unread := np.flatnonzero(np.isnan(parsed.values))) and not (problem and kind == "date"):
+        problem = InputError(f"{where(cell := cells[unread[0]])} {_fault(cell, kind, parsed.unit)}")
+    elif isinstance(problem, AmbiguityError):
+        problem.args = (f"{where(problem.cell)} {problem}",)
     values = np.append(np.where(np.isfinite(values), values, np.nan), np.nan)[codes]
     note = parsed.note and f"{name!r} is read as {parsed.note}"
     if kind == "date" and note and not problem:
         note += f", from {date_text(np.nanmin(values))} to {date_text(np.nanmax(values))}"
-    return ReadColumn(values, kind, parsed.unit, note and f"{note}.", problem)
+    return Parsed(values, kind, note and f"{note}.", parsed.unit, problem)
 
 
 def _packed_dates(values: Floats) -> Floats | None:
@@ -163,15 +148,15 @@ def _parse(cells: Sequence[str], kind: Kind, decimal: DecimalMark, dates: str | 
     if kind == "date":
         return parse_dates(cells, dates)
     if kind == "time":
-        return Parsed(np.array([_hours(cell) for cell in cells]), "hours", "h")
+        return Parsed(np.array([_hours(cell) for cell in cells]), kind, "hours", "h")
     if kind == "truth":
         truths = [_TRUTHS.get(cell.lower(), np.nan) for cell in cells]
-        return Parsed(np.array(truths), "1 for true and 0 for false")
+        return Parsed(np.array(truths), kind, "1 for true and 0 for false")
     sides = {side for cell in cells for side in (cell[0], cell[-1]) if side in "NSEW"}
     if kind == "angle" or (kind == "amount" and sides in ({"N", "S"}, {"E", "W"})):
         unit = "°N" if sides & {"N", "S"} else "°E" if sides else "°"
         degrees = np.array([_degrees(cell) for cell in cells])
-        return Parsed(degrees, "degrees, with south and west negative", unit)
+        return Parsed(degrees, kind, "degrees, with south and west negative", unit)
     return _parse_amounts(cells, decimal) if kind == "amount" else parse_numbers(cells, decimal)
 
 
@@ -180,7 +165,7 @@ def _parse_amounts(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
     found = [_AMOUNT.fullmatch(cell) for cell in cells]
     units = [match[1] + (match[3] or "") if match else "" for match in found]
     unit = Counter(units).most_common(1)[0][0]
-    unit = "" if "±" in unit else unit
+    unit = "" if "±" in unit or unit.strip("° ") == "O" else unit
     numbers = [m[2] if m and own == unit else "" for m, own in zip(found, units, strict=True)]
     return replace(parse_numbers(numbers, decimal), note=f"numbers in {unit}", unit=unit)
 
@@ -207,6 +192,8 @@ def _degrees(cell: str) -> float:
 
 
 def _fault(cell: str, kind: Kind, unit: str) -> str:
+    if re.search(r"(°.*|\d ?)O$", cell):
+        return "may lie east (Ost) or west (Ouest); write E or W"
     if kind == "amount" and unit and not cell.endswith(unit):
         return f"lacks the unit {unit!r} of the other cells"
     if kind == "number" and is_number(cell):

@@ -17,6 +17,10 @@ RASTER_SAMPLES = 100_000
 
 # Naming the driver keeps GDAL from the formats that refer to other files or to the web.
 _DRIVERS = {"GTiff": rb"II[*+]\0|MM\0[*+]", "AAIGrid": rb"(?i)\s*n(cols|rows)\s+\d"}
+# Anything in an ESRI grid but a number, a word of its header, or a gap that GDAL knows.
+_WORD_AMONG_CELLS = re.compile(
+    rb"(?i)\s(?![-+]?[.,]?\d|-?nan\b|null\b|ncols|nrows|[xy]ll|cellsize|d[xy]\s|nodata)(\S+)"
+)
 
 
 def raster_driver(data: bytes) -> str | None:
@@ -37,18 +41,18 @@ def is_photograph(path: Path) -> bool:
         return True  # the reader of pictures will name the cause
 
 
-def read_raster(
-    source: Path | bytes, driver: str, name: str, samples: int | None, seed: int
-) -> Table:
+def read_raster(data: bytes, path: Path | None, name: str, samples: int | None, seed: int) -> Table:
     """The centres of the cells that have data, and a column for each band."""
     import rasterio
 
-    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    driver = raster_driver(data)
+    if driver == "AAIGrid" and (word := _WORD_AMONG_CELLS.search(data)):  # GDAL would read 0
+        raise InputError(f"has the cell {word[1][:40].decode('latin-1')!r}, which is no number")
     try:
         with (
             warnings.catch_warnings(action="ignore"),
             rasterio.Env(AAIGRID_DATATYPE="Float64"),  # which keeps every digit
-            rasterio.open(file, driver=driver) as raster,
+            rasterio.open(path or io.BytesIO(data), driver=driver) as raster,
         ):
             check_limit("the raster", raster.width * raster.height, MAX_PIXELS, "cells")
             check_limit("the raster", raster.count * np.prod(raster.shape), MAX_CELLS, "values")

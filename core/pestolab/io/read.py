@@ -25,7 +25,6 @@ from pestolab.io.table import Table
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": SPACES}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 _CLUTTER = re.compile(r"/$|^__MACOSX/|(^|/)(\.|readme|licen[cs]e)", re.I)
@@ -66,9 +65,9 @@ def read_table(
         with path.open("rb") as file:
             packed = _limited(file)
         data, member = _unpack(packed, sheet)
-        if driver := raster_driver(data):
+        if raster_driver(data):
             # Beside its file, a raster may have others that hold its coordinate system.
-            table = read_raster(path if data is packed else data, driver, name, samples, seed or 0)
+            table = read_raster(data, path if data is packed else None, name, samples, seed or 0)
         elif data.startswith((_ZIP, _XLS)):
             table = _read_workbook(data, name, None if member == sheet else sheet, decimal)
         else:
@@ -79,7 +78,7 @@ def read_table(
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     codes = () if no_data is None else tuple(map(tidy, str(no_data).split(";")))
     table = table.noting(f"Read {member!r} from the archive.") if member else table
-    return replace(table, path=path, dates=dates, no_data=codes)
+    return replace(table, dates=dates, no_data=codes)
 
 
 def _limited(file: IO[bytes] | gzip.GzipFile) -> bytes:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pestolab.errors import InputError
-from pestolab.io.cells import is_gap, is_number, is_words
+from pestolab.io.cells import Kind, is_gap, is_number
 from pestolab.io.limits import MAX_COLUMNS, check_limit
-from pestolab.io.quantities import Kind, cell_kind, column_kind, is_quantity
+from pestolab.io.quantities import cell_kind, column_kind, is_quantity
 
 SPACES = " "
 COMMENT = r"[ \t]*(?:#(?!N/A|NV\b|[A-Z/0]+[!?])|%|//|```)[#%]*"
@@ -148,7 +148,7 @@ def _header(
         row = _names(re.sub(f"^{COMMENT}", "", line) if hidden else line, separator, used)
         if hidden and len(row) == used - 1 and _labels_rows(columns[0]):
             row = ["#", *row]  # the sign heads the row numbers
-        words = {cell for cell in row if is_words(cell)}
+        words = {cell for cell in row if not (is_gap(cell) or is_number(cell))}
         fits = used <= len(row) and not any(row[len(columns) :])
         # Names may be years, but a fraction gives a row of data away.
         has_fraction = any(is_number(cell) and not cell.isdigit() for cell in row)

@@ -1,17 +1,17 @@
 """A table of named columns, whatever it was read from."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.cells import DecimalMark
-from pestolab.io.quantities import ReadColumn, read_column
+from pestolab.io.cells import DecimalMark, Parsed
+from pestolab.io.joins import read_joined
+from pestolab.io.quantities import read_column
 from pestolab.runtime.arrays import Floats, Indices
 
 _SAMPLE_ROWS = 2_000
@@ -26,8 +26,6 @@ class Table:
     has_header: bool = True
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed
     decimal: DecimalMark = field(default_factory=DecimalMark)
-    path: Path | None = None
-    separator: str = ","  # of the file; a space stands for aligned columns
     as_written: Callable[[], pd.DataFrame] | None = None  # reads the file's cells again, as text
     dates: str | None = None  # a key of DATE_ORDERS, if the user gave one
     no_data: tuple[str, ...] = ()  # the user's own codes; "none" means that there are none
@@ -54,7 +52,7 @@ class Table:
         return tuple(name for name in self.columns if self.sample[name].kind != "text")
 
     @cached_property
-    def sample(self) -> dict[str, ReadColumn]:
+    def sample(self) -> dict[str, Parsed]:
         """Each column at the same few thousand rows: enough for a guess, and quick."""
         rows, sample = self.sampled_rows, {}
         for name in self.columns:
@@ -86,10 +84,10 @@ class Table:
             raise InputError(f"{self.name}: {wanted!r} could be {' or '.join(map(repr, matches))}")
         if wanted.strip().isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
-        known = ", ".join(map(repr, self.columns[:20])) + (", …" if self.columns[20:] else "")
+        known = name_list(self.columns)
         raise InputError(f"{self.name} has no column {wanted!r}; its columns are {known}")
 
-    def column(self, column: str | int) -> ReadColumn:
+    def column(self, column: str | int) -> Parsed:
         """A column's values and kind. An unreadable cell is an error that names its place."""
         read = self._read(self.frame, self.find(column))
         if read.problem:
@@ -109,29 +107,25 @@ class Table:
 
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first rows as text."""
-        return [
-            [_show(cell) for cell in row] for row in self.frame.head(rows).itertuples(index=False)
-        ]
+        return [list(map(_show, row)) for row in self.frame.head(rows).itertuples(index=False)]
 
-    def _read(self, rows: pd.DataFrame, name: str) -> ReadColumn:
-        """A column at some rows. Bare dates take their time of day from the next column."""
-        read = read_column(rows[name], self.decimal, self.dates, self.no_data)
-        following = self.columns[self.columns.index(name) + 1 :] if read.kind == "date" else ()
-        if not following or np.any(read.values % 1 > 0):
-            return read
-        time = read_column(rows[following[0]], self.decimal, self.dates, self.no_data)
-        if time.kind != "time" or time.problem or np.any(time.values > 24):
-            return read
-        note = f"{read.note} Its time of day is {following[0]!r}.".strip()
-        return replace(read, values=read.values + time.values / 24, note=note, joined=following[0])
+    def _read(self, rows: pd.DataFrame, name: str) -> Parsed:
+        return read_joined(
+            rows, name, lambda c: read_column(c, self.decimal, self.dates, self.no_data)
+        )
 
 
-def row_list(rows: Indices) -> str:
+def row_list(rows: Indices | Sequence[int]) -> str:
     """Row numbers for a sentence: all of a few, or the first of many."""
     if len(rows) == 1:
         return f"row {rows[0]}"
     shown = ", ".join(map(str, rows[:10])) + (", …" if len(rows) > 10 else "")
     return f"{len(rows):,} rows ({shown})"
+
+
+def name_list(names: Sequence[str]) -> str:
+    """Names for a sentence: all of a few, or the first of many."""
+    return ", ".join(map(repr, names[:20])) + (", …" if names[20:] else "")
 
 
 def name_key(name: str) -> str:

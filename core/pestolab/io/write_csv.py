@@ -8,8 +8,7 @@ import pandas as pd
 
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.cells import is_number
-from pestolab.io.dates import as_dates
-from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.arrays import chunks
 from pestolab.runtime.progress import report
 
 
@@ -19,24 +18,11 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if risky and cell.strip("-") and not is_number(cell) else cell
 
 
-def date_cells(days: Floats) -> list[str]:
-    """Days as ISO dates, all in one form: with a time only if some need it."""
-    moments = as_dates(days)
-    if np.all(days % 1 == 0):
-        moments = moments.astype("datetime64[D]")
-    elif np.ptp(days) > 1 / 24 or np.all(moments == moments.astype("datetime64[s]")):
-        moments = (moments + np.timedelta64(500, "ms")).astype("datetime64[s]")
-    return [str(moment).replace("T", " ") for moment in moments]
-
-
-def write_csv(frame: pd.DataFrame, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:
-    """Write a table atomically, and never over one of `inputs`."""
+def write_csv(frame: pd.DataFrame, path: AnyPath) -> None:
+    """Write a table atomically."""
     texts = [frame.columns, *(frame[name] for name in frame.select_dtypes(exclude="number"))]
     encoding = text_encoding(str(cell) for cells in texts for cell in cells.unique())
-    with (
-        atomic_path(path, inputs=inputs) as temporary,
-        temporary.open("w", encoding=encoding, newline="") as file,
-    ):
+    with atomic_path(path) as temporary, temporary.open("w", encoding=encoding, newline="") as file:
         print_csv(frame_parts(frame), file)
 
 

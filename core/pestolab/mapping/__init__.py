@@ -8,14 +8,8 @@ from pestolab.mapping.export import GRID_FORMATS, write_grid
 from pestolab.mapping.fitting import fit_map, rough_map
 from pestolab.mapping.grid import Grid, GridLayout, grid_layout, predict_grid
 from pestolab.mapping.model import MapModel, load_map
-from pestolab.mapping.results import (
-    PointPredictions,
-    center_table,
-    predict_table,
-    residuals,
-    suggest_sites,
-)
-from pestolab.mapping.sources import example_table, open_table, sample_image
+from pestolab.mapping.results import PointPredictions, center_table, predict_table, suggest_sites
+from pestolab.mapping.sources import example_table, open_table
 
 cross_validate = MapModel.cross_validate
 
@@ -42,9 +36,7 @@ __all__ = [
     "predict_grid",
     "predict_table",
     "read_boundary",
-    "residuals",
     "rough_map",
-    "sample_image",
     "suggest_sites",
     "write_grid",
 ]

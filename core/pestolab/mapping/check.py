@@ -1,6 +1,6 @@
 """The data check: which rows are fit to use, and what is odd about them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,9 +35,11 @@ class DataCheck:
     repeats: int  # rows at the very place of an earlier row
     copies: int  # those of the repeats that have its value too
     near_copies: int  # rows a hair from an earlier row
-    floor_advised: bool  # the values crowd towards zero and never cross it
-    log_advised: bool  # the values are positive and strongly skewed
     notes: tuple[str, ...]
+
+    def without(self, wild_rows: Sized) -> "DataCheck":
+        """The check of a fit that has left out these rows too."""
+        return replace(self, used=self.used - len(wild_rows))
 
     def counts(self) -> dict[str, int]:
         """The check in numbers, ready for JSON."""
@@ -143,7 +145,6 @@ def check_data(
     shown = points[~outside] if outside.any() else points
     repeats = _duplicates(points)
     spacing = np.ptp(shown, axis=0) / len(points) ** (1 / d)
-    skew = pd.Series(values / (np.abs(values).max() or 1)).skew()
     check = DataCheck(
         total=len(table),
         used=len(values),
@@ -153,8 +154,6 @@ def check_data(
         repeats=repeats,
         copies=_duplicates(data) if repeats else 0,
         near_copies=_duplicates(np.round((points - points[0]) / (_NEAR * spacing))) - repeats,
-        floor_advised=bool(0 <= 2 * values.min() < values.max() and skew > 0.5),
-        log_advised=bool(0 < 10 * values.min() < values.max() and skew > 1),
         notes=tuple(filter(None, notes)),
     )
     globe = Globe.around(shown) if columns.geographic else None
@@ -175,15 +174,21 @@ def check_degrees(points: Floats, rows: Indices, names: list[str], source: str) 
             )
 
 
-def _blank_codes(table: Table, name: str, column: Floats, points: Floats | None) -> list[str]:
-    """Turn the no-data codes in a column into gaps, and say so. An input has no `points`."""
+def is_code(table: Table, column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
+    """Where a column holds a no-data code, named or found. An input has no `points`."""
     named = np.isin(column, parse_numbers(table.no_data, table.decimal).values)
     if points is None and named.any() and len(rest := column[~named & ~np.isnan(column)]):
-        # A code such as 0 may well be a coordinate too.
-        named &= np.abs(column - (rest.min() + rest.max()) / 2) > np.ptp(rest)
-    coded = named
-    if "none" not in map(str.lower, table.no_data):
-        coded = named | no_data(np.where(named, np.nan, column), points)
+        # A code among the other places is a place too, and so is a 0 at their edge.
+        beyond = np.maximum(rest.min() - column, column - rest.max())
+        named &= beyond > (column == 0) * np.ptp(rest) / 2
+    if "none" in map(str.lower, table.no_data):
+        return named
+    return named | no_data(np.where(named, np.nan, column), points)
+
+
+def _blank_codes(table: Table, name: str, column: Floats, points: Floats | None) -> list[str]:
+    """Turn the no-data codes in a column into gaps, and say so."""
+    coded = is_code(table, column, points)
     rows = table.frame.index.to_numpy(np.intp)
     notes = [
         f"{code:.10g} in {name!r} is taken to mean no data: {row_list(rows[column == code])}."

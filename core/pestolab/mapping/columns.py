@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.table import Table
+from pestolab.io.matrix import is_field
+from pestolab.io.table import Table, name_list
 from pestolab.mapping import headings as h
-from pestolab.mapping.outliers import no_data
 from pestolab.mapping.relevance import explaining_column, explains
 
 MAX_INPUTS = 50
 
 _MOST_ADDED = 2  # inputs beside the coordinates, such as time and depth
+_MOST_TRIED = 10  # columns, in search of a value
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def choose_columns(
     if repeated := [name for name in taken if taken.count(name) > 1]:
         raise InputError(f"column {repeated[0]!r} is chosen twice")
 
-    taken += [column.joined for column in table.sample.values() if column.joined]
+    taken += [name for column in table.sample.values() for name in column.joined]
     free = [name for name in table.numeric_columns if name not in taken]
     free = [name for name in free if not _is_label(table, name, len(free) + len(taken))]
     errors = [name for name in free if h.is_error(name)]
@@ -67,10 +68,15 @@ def choose_columns(
     if value is None:
         value, chosen = _guess_value(table, chosen, free, errors, may_be_curve=not inputs)
         if chosen and (rivals := [name for name in _measured(table, free) if name != value]):
-            notes.append(f"{value!r} is taken as the value, rather than {_names(rivals)}.")
+            notes.append(f"{value!r} is taken as the value, rather than {name_list(rivals)}.")
     free = [name for name in free if name != value]
     if not chosen:
-        chosen = free
+        chosen, cells = free, [table.sample[name].values for name in free]
+        if not table.has_header and cells and is_field(np.column_stack(cells)):
+            raise InputError(
+                f"{table.name} looks like a matrix without axes; write x above it and y beside it, "
+                "or choose the inputs"
+            )
     elif not inputs and [h.words(name) for name in chosen] == [["x"], ["y"]]:
         chosen += [name for name in free if h.words(name) == ["z"]][:1]
     if not chosen:
@@ -79,7 +85,7 @@ def choose_columns(
         raise InputError(f"{len(chosen)} input columns are too many; choose up to {MAX_INPUTS}")
 
     if unread and not (inputs and value in taken):
-        notes.append(f"Columns without numbers, not used: {_names(unread)}.")
+        notes.append(f"Columns without numbers, not used: {name_list(unread)}.")
     for _ in range(_MOST_ADDED):
         unused = [name for name in (*free, *unread) if name not in chosen]
         if not (found := explaining_column(table, chosen, value, unused)):
@@ -95,6 +101,8 @@ def choose_columns(
     if geographic is None:
         is_named = _coordinates(table, chosen, [h.DEGREES]) is not None
         geographic = is_named and _in_degrees(table, chosen)
+        if is_named and not geographic:
+            notes.append(f"{name_list(chosen[:2])} lie off the globe, so they count as a plane.")
     if geographic and len(chosen) < 2:
         raise InputError("longitude and latitude need two input columns")
     dates = tuple(name for name in chosen if table.sample[name].kind == "date")
@@ -118,16 +126,12 @@ def find_inputs(table: Table, names: Sequence[str], geographic: bool) -> tuple[s
         raise InputError(f"{error}; the model's inputs are {', '.join(names)}") from None
 
 
-def _names(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:20])) + (", …" if names[20:] else "")
-
-
 def _cannot_tell(table: Table) -> InputError:
     unread = [name for name in table.columns if name not in table.numeric_columns]
-    cause = f", as there are no numbers or dates in {_names(unread)}" if unread else ""
+    cause = f", as there are no numbers or dates in {name_list(unread)}" if unread else ""
     return InputError(
         f"{table.name}: cannot tell the inputs and the value{cause}; choose them from "
-        + _names(table.columns)
+        + name_list(table.columns)
     )
 
 
@@ -180,19 +184,26 @@ def _guess_value(
     """The value, and the inputs, which change only where x and y alone make a curve."""
     measured = [name for name in _measured(table, free)[::-1] if inputs or h.words(name) != ["x"]]
     if measured:
-        return max(measured, key=lambda name: _merit(table, name, bool(inputs))), inputs
+        merits = {name: _merit(table, name, bool(inputs)) for name in measured}
+        best = [name for name in measured if merits[name] == max(merits.values())]
+        # Of equals the last is taken, unless it is mere noise and another is not.
+        rest = [name for name in free if name not in best]
+        for name in best[:_MOST_TRIED] if inputs and best[1:] else ():
+            if explains(table, inputs, name) or explaining_column(table, inputs, name, rest):
+                return name, inputs
+        return best[0], inputs
     # With x and y, any other column may be the value that could not be read.
     for name in _unlabelled(table) if inputs else ():
         if name not in (*inputs, *free, *errors) and not (
             name == table.columns[0] and table.frame[name].is_unique
         ):
-            cells = table.frame[name].dropna()
-            held = (
-                f"holds {str(cells.iloc[0])[:40]!r} in row {cells.index[0]}" if len(cells) else ""
+            first = table.frame[name].dropna().head(1).items()
+            held = next(
+                (f"holds {str(cell)[:40]!r} in row {row}" for row, cell in first), "is empty"
             )
             raise InputError(
-                f"{table.name}: column {name!r} is no set of measurements: it {held or 'is empty'}"
-                f"; correct it, or choose the value from {_names(table.columns)}"
+                f"{table.name}: column {name!r} is no set of measurements: it {held}; correct it, "
+                f"or choose the value from {name_list(table.columns)}"
             )
     quantities = [name for name in errors if h.has_word(name, h.MAYBE_ERRORS)]
     if may_be_curve and h.map_axes(inputs, [h.XY]):
@@ -222,14 +233,7 @@ def _merit(table: Table, name: str, has_inputs: bool) -> tuple[bool, ...]:
 
 def _guess_error(table: Table, value: str, names: Sequence[str]) -> str | None:
     """The column of errors whose other words all occur in the value's name."""
-
-    def may_be_errors(name: str) -> bool:
-        values = _filled(table, name).to_numpy()
-        values = values[~no_data(values)]
-        return not len(values) or bool(values.max() > 0 and np.quantile(values, 0.1) >= 0)
-
     matches = [name for name in names if h.error_subject(name) <= set(h.words(value))]
-    matches = [name for name in matches if may_be_errors(name)]
     return max(matches, key=lambda n: (len(h.error_subject(n)), n != "Se"), default=None)
 
 

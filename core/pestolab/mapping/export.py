@@ -13,8 +13,9 @@ from pyproj import CRS
 
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath, atomic_path
+from pestolab.io.days import date_cells
 from pestolab.io.table import distinct_names
-from pestolab.io.write_csv import date_cells, print_csv, text_encoding
+from pestolab.io.write_csv import print_csv, text_encoding
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.grid import Grid, GridLayout
 from pestolab.mapping.model import MapModel
@@ -23,12 +24,10 @@ from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
 
-def write_grid(
-    grid: Grid, path: AnyPath, *, epsg: int | None = None, inputs: Iterable[AnyPath] = ()
-) -> None:
+def write_grid(grid: Grid, path: AnyPath, *, epsg: int | None = None) -> None:
     """Write atomically, in the format of the suffix. `epsg` names the inputs' projection."""
     system = check_grid_file(grid.model, grid.layout, path, epsg)
-    with atomic_path(path, inputs=inputs) as temporary:
+    with atomic_path(path) as temporary:
         GRID_FORMATS[Path(path).suffix.lower()](grid, temporary, system)
 
 
@@ -74,11 +73,9 @@ def _write_csv(grid: Grid, path: Path, system: CRS | None) -> None:
     layout, layers = grid.layout, _layers(grid)
     names = distinct_names([*layout.inputs, *layers])
 
-    dated: dict[str, dict[float, str]] = {}
-    for name in grid.model.columns.dates:
-        days = dict(zip(layout.names, layout.axes, strict=True)).get(name)
-        days = np.array([layout.fixed[name]]) if days is None else days
-        dated[name] = dict(zip(days.tolist(), date_cells(days), strict=True))
+    nodes = dict(zip(layout.inputs, layout.base[:, None], strict=True))
+    nodes |= dict(zip(layout.names, layout.axes, strict=True))
+    dated = {n: pd.Series(date_cells(nodes[n]), nodes[n]) for n in grid.model.columns.dates}
 
     def parts() -> Iterator[pd.DataFrame]:
         for part in chunks(layout.size, 8 * len(names)):

@@ -14,10 +14,9 @@ from pestolab.mapping import headings
 from pestolab.mapping.check import Measurements
 from pestolab.mapping.model import MapModel
 from pestolab.mapping.stated_errors import noise_to_assume
-from pestolab.mapping.transforms import TRANSFORMS
+from pestolab.mapping.transforms import TRANSFORMS, crowd_towards_zero
 
 ROUGH_ROWS = 500
-
 
 _GLOBE_AXES = ("km east of the centre", "km north of the centre", "km above the centre")
 
@@ -63,7 +62,8 @@ def fit_map(
     wild = data.rows[fit.wild_rows]
     named = f"Wild in {columns.value!r}: {row_list(wild)}." if len(wild) else ""
     fit = replace(fit, warnings=tuple(filter(None, (*fit.warnings, named, warning))))
-    floor = data.check.floor_advised and not log if floor is None else floor
+    if floor is None:
+        floor = not log and crowd_towards_zero(np.delete(data.values, fit.wild_rows), 2, 0.5)
     return MapModel(
         fit, columns, data.coverage, transform, floor, data.crs, data.units, tuple(wild.tolist())
     )
@@ -73,11 +73,8 @@ def _is_plan(data: Measurements) -> bool:
     """Whether the first two inputs are distances on a map, in one unit."""
     names, spreads = data.columns.inputs[:2], 1 / (unit_scale(data.points[:, :2]) + 1e-300)
     is_named = len(names) == 2 and headings.map_axes(names) is not None
-    return (
-        is_named
-        and set(names).isdisjoint(data.columns.dates)
-        and spreads.max() < 100 * spreads.min()
-    )
+    is_alike = set(names).isdisjoint(data.columns.dates) and spreads.max() < 100 * spreads.min()
+    return is_named and is_alike
 
 
 def rough_map(data: Measurements, **options: Any) -> MapModel:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pestolab.errors import InputError
-from pestolab.io.dates import date_text, is_date, parse_dates
+from pestolab.io.dates import is_date, parse_dates
+from pestolab.io.days import date_text
 from pestolab.io.limits import MAX_GRID_CELLS, check_limit
 from pestolab.io.table import name_key
 from pestolab.mapping.boundary import Boundary
@@ -158,7 +159,7 @@ def coordinate(given: Coordinate) -> float:
     text = str(given).strip()
     if is_date(text):
         read = parse_dates([text], None)
-        if not (read.doubt or np.isnan(read.values[0])):
+        if not (read.problem or np.isnan(read.values[0])):
             return float(read.values[0])
     try:
         return float(text)

@@ -18,12 +18,19 @@ from pestolab.io.table import Table, distinct_names
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.globe import Globe
-from pestolab.mapping.transforms import TRANSFORMS, Transform
+from pestolab.mapping.transforms import TRANSFORMS, Transform, crowd_towards_zero
 from pestolab.model import Fit, Predictor
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
 
+#: What to tell the user of scores that are `in_blocks`.
+IN_BLOCKS = "Cross-validation held out whole areas, a harder test than random rows."
+
 _VERSION = 2
+
+
+def _of_fit(name: str) -> Any:
+    return property(attrgetter(f"fit.{name}"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,19 +47,15 @@ class MapModel(Predictor):
     wild_rows: tuple[int, ...] = ()  # left out as wild values, by their number in the file
 
     # These are the fit's own. Under a log transform, risk and noise are those of the logarithm.
-    method, n_centers, order, sure, noise, warnings, metadata, stop = (
-        property(attrgetter(f"fit.{name}"))
-        for name in (
-            "method",
-            "n_centers",
-            "order",
-            "sure",
-            "noise",
-            "warnings",
-            "metadata",
-            "stop",
-        )
-    )
+    method, n_centers, order, sure = map(_of_fit, ("method", "n_centers", "order", "sure"))
+    noise, warnings, metadata, stop = map(_of_fit, ("noise", "warnings", "metadata", "stop"))
+
+    @property
+    def log_advised(self) -> bool:
+        """Whether the fitted values are so skewed that their logarithm may predict better."""
+        values = np.delete(self.fit.data.y, self.fit.wild_rows)
+        is_plain = self.transform.name == "none" and bool(values.min() > 0)
+        return is_plain and crowd_towards_zero(values, 10, 1)
 
     def at(self, step: int) -> "MapModel":
         """The same model, stopped at `step` centres."""
@@ -97,18 +100,14 @@ class MapModel(Predictor):
     def footprints(self, Z: ArrayLike) -> Floats:
         """The kernel's reach: `Z[i] + u @ footprints[i]` is a lengthscale away for each unit u."""
         points = self._points(Z)
-        reach, steps = (
-            self.fit.footprints(self.embed(points)),
-            1e-6 * (self.coverage.high - self.coverage.low),
-        )
+        reach = self.fit.footprints(self.embed(points))
+        steps = 1e-6 * (self.coverage.high - self.coverage.low)
         moved = np.stack([self.embed(points + step) for step in np.diag(steps)], axis=1)
         # How many lengthscales each input's unit spans, and its inverse square root.
         rates = (moved - self.embed(points)[:, None]) / steps[:, None] @ np.linalg.pinv(reach)
         axes, sizes, _ = np.linalg.svd(rates, full_matrices=False)
-        return np.asarray(
-            axes.transpose(0, 2, 1)
-            / np.where(sizes > 1e-12 * sizes[:, :1], sizes, np.inf)[:, :, None]
-        )
+        sizes[sizes <= 1e-12 * sizes[:, :1]] = np.inf
+        return np.asarray(axes.transpose(0, 2, 1) / sizes[:, :, None])
 
     def suggest(self, candidates: ArrayLike, k: int = 1) -> Indices:
         """The rows of `candidates` to measure next, each the least known after those before it."""

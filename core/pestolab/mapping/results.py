@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
+from pestolab.io.days import date_cells
 from pestolab.io.table import Table, distinct_names
-from pestolab.io.write_csv import date_cells
-from pestolab.mapping.check import Measurements, check_degrees
+from pestolab.mapping.check import Measurements, check_degrees, is_code
 from pestolab.mapping.columns import find_inputs
 from pestolab.mapping.grid import GridLayout, grid_layout
 from pestolab.mapping.model import MapModel
-from pestolab.mapping.outliers import no_data
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
@@ -56,37 +55,33 @@ def predict_table(
     model: MapModel, table: Table, inputs: Sequence[str | int] | None = None, *, std: bool = True
 ) -> PointPredictions:
     """Predict at every row. `inputs` are its columns for the model's, if their names differ."""
-    expected = model.columns.inputs
-    if inputs and len(inputs) != len(expected):
-        raise InputError(f"the model has the inputs {', '.join(expected)}; got {len(inputs)}")
-    points = table_points(table, expected, model.columns.geographic, inputs, model.columns.dates)
+    points = table_points(table, model, inputs)
     added = np.empty((1 + std, len(points)))
     for part in chunks(len(points), 32):
         report("predicting", part.start / len(points))
         added[:, part] = (model.predict_with_std if std else model.predict)(points[part])
     complete = points[np.isfinite(points).all(axis=1)]
-    kept = {name: _whole_if_all_are(column) for name, column in table.frame.items()}
-    frame = _frame(kept, dict(zip(("prediction", "std"), added, strict=False)))
+    frame = _frame(dict(table.frame), dict(zip(("prediction", "std"), added, strict=False)))
     far = int(np.sum(~model.coverage.near(complete)))
     return PointPredictions(frame, len(points) - len(complete), far, table)
 
 
 def table_points(
-    table: Table,
-    expected: Sequence[str],
-    geographic: bool,
-    inputs: Sequence[str | int] | None = None,
-    dates: Sequence[str] = (),
+    table: Table, source: Measurements | MapModel, inputs: Sequence[str | int] | None = None
 ) -> Floats:
     """The points in a table, NaN at gaps. Call it to refuse a bad table before a long fit."""
-    names = [table.find(name) for name in inputs or find_inputs(table, expected, geographic)]
+    columns, coverage = source.columns, source.coverage
+    if inputs and len(inputs) != len(columns.inputs):
+        raise InputError(f"the model has the inputs {', '.join(columns.inputs)}; got {len(inputs)}")
+    names = list(map(table.find, inputs or find_inputs(table, columns.inputs, columns.geographic)))
     if len(set(names)) < len(names):
         raise InputError(f"{table.name}: one column is chosen for two inputs")
-    pairs = zip(names, expected, strict=True)
-    points = np.column_stack([_input(table, name, wanted in dates) for name, wanted in pairs])
-    if geographic:
-        for column in points.T[:2]:
-            column[no_data(column)] = np.nan
+    pairs = zip(names, columns.inputs, strict=True)
+    points = np.column_stack([_input(table, name, own in columns.dates) for name, own in pairs])
+    for column, ends in zip(points.T, np.column_stack([coverage.low, coverage.high]), strict=True):
+        # The ends of the data tell a code from a place, however few the points are.
+        column[is_code(table, np.append(column, ends))[:-2]] = np.nan
+    if columns.geographic:
         check_degrees(points, table.frame.index.to_numpy(np.intp), names, table.name)
     return points
 
@@ -100,11 +95,6 @@ def _input(table: Table, name: str, as_dates: bool) -> Floats:
         return np.array(table.frame[name], float)  # the model took the likes of 20240531 as numbers
     kind = "dates, such as 2024-05-31" if as_dates else "numbers"
     raise InputError(f"{table.name}: column {name!r} must hold {kind}")
-
-
-def residuals(model: MapModel, data: Measurements) -> Floats:
-    """Observed minus predicted, at each of the data's points."""
-    return data.values - model.predict(data.points)
 
 
 def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
@@ -166,12 +156,3 @@ def _frame(own: Mapping[str, object], added: Mapping[str, object]) -> pd.DataFra
     """The user's columns, then ours, renamed where a name is taken."""
     names = distinct_names([*own, *added])
     return pd.DataFrame(dict(zip(names, [*own.values(), *added.values()], strict=True)))
-
-
-def _whole_if_all_are(column: pd.Series) -> pd.Series:
-    """Whole numbers are read as fractions where a column has gaps: undo that."""
-    if pd.api.types.is_float_dtype(column):
-        filled = column.dropna()
-        if ((filled % 1 == 0) & (filled.abs() < 1e15)).all():
-            return column.astype("Int64")
-    return column

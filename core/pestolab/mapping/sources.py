@@ -1,12 +1,10 @@
 """Where a table comes from: a file of measurements, a picture, or the built-in terrain."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath
@@ -33,30 +31,18 @@ def open_table(
     """Any file as a table: a picture is sampled, and `reading` goes to `read_table`."""
     name, path = name or Path(path).name, Path(path)
     is_tiff = Path(name).suffix.lower() in (".tif", ".tiff")
-    if not is_image(name) or (is_tiff and not is_photograph(path)):
-        _check_draw(MIN_ROWS if samples is None else samples, image_noise, seed)
-        return read_table(path, name=name, samples=samples, seed=seed, **reading)
     count = IMAGE_SAMPLES if samples is None else samples
-    table = sample_image(read_image(path, name=name), count, image_noise, seed, name=name)
-    added = f", and noise of sd {image_noise:g} was added" if image_noise else ""
-    note = f"A picture: {len(table):,} pixels were drawn, with brightness from 0 to 1{added}."
-    return replace(table, path=path, notes=(note,))
-
-
-def sample_image(
-    pixels: NDArray[np.float32],
-    count: int = IMAGE_SAMPLES,
-    noise: float = IMAGE_NOISE,
-    seed: int = 0,
-    *,
-    name: str = "image",
-) -> Table:
-    """Up to `count` different pixels as x, y and brightness, plus Gaussian noise of sd `noise`."""
-    random = _generator(count, noise, seed)
+    random = _generator(count, image_noise, seed)
+    if not is_image(name) or (is_tiff and not is_photograph(path)):
+        return read_table(path, name=name, samples=samples, seed=seed, **reading)
+    pixels = read_image(path, name=name)
     picked = random.choice(pixels.size, min(count, pixels.size), replace=False)
     y, x = np.unravel_index(picked, pixels.shape)
-    brightness = pixels[y, x] + random.normal(0, noise, len(picked))
-    return Table.from_frame(pd.DataFrame({"x": x, "y": y, "brightness": brightness}), name)
+    brightness = pixels[y, x] + random.normal(0, image_noise, len(picked))
+    table = Table.from_frame(pd.DataFrame({"x": x, "y": y, "brightness": brightness}), name)
+    added = f", and noise of sd {image_noise:g} was added" if image_noise else ""
+    note = f"A picture: {len(table):,} pixels were drawn, with brightness from 0 to 1{added}."
+    return table.noting(note)
 
 
 def example_table(count: int = 1_500, noise: float = 0.03, seed: int = 0) -> Table:
@@ -71,11 +57,7 @@ def example_table(count: int = 1_500, noise: float = 0.03, seed: int = 0) -> Tab
 
 
 def _generator(count: int, noise: float, seed: int) -> np.random.Generator:
-    _check_draw(count, noise, seed)
-    return np.random.default_rng(seed)
-
-
-def _check_draw(count: int, noise: float, seed: int) -> None:
     check_limit("the sample", count, MAX_ROWS, "rows")
     if count < MIN_ROWS or not 0 <= noise < np.inf or seed < 0:
         raise InputError(f"sampling needs {MIN_ROWS} or more points, and no negative noise or seed")
+    return np.random.default_rng(seed)

@@ -1,6 +1,7 @@
 """Transforms of the value: the fit sees the transformed value, the user never does."""
 
 import numpy as np
+import pandas as pd
 
 from pestolab.runtime.arrays import Floats
 
@@ -49,3 +50,9 @@ class Log(Transform):
 
 
 TRANSFORMS = {transform.name: transform for transform in (Transform(), Log())}
+
+
+def crowd_towards_zero(values: Floats, ratio: float, skewness: float) -> bool:
+    """Whether no value is negative, and their range and their skewness exceed these."""
+    is_wide = 0 <= ratio * values.min() < values.max()
+    return bool(is_wide and pd.Series(values / values.max()).skew() > skewness)

@@ -101,15 +101,13 @@ def fit(
     from pestolab.fit_options import AUTO, FIT_OPTIONS
     from pestolab.io.read import read_table
     from pestolab.io.write_csv import write_csv
+    from pestolab.mapping.model import IN_BLOCKS
     from pestolab.mapping.results import check_suggestions, table_points
 
     reading, request = take_reading(options), GridRequest.take(options)
-    options = {
-        key: FIT_OPTIONS[key].parse(v) if key in FIT_OPTIONS else v
-        for key, v in options.items()
-        if v is not None
-    }
-    options = {key: given for key, given in options.items() if given != AUTO}
+    given = {k: v for k, v in options.items() if v is not None}
+    given |= {key: FIT_OPTIONS[key].parse(given[key]) for key in given.keys() & FIT_OPTIONS.keys()}
+    options = {key: value for key, value in given.items() if value != AUTO}
     sampling = {key: options.pop(key) for key in {"samples", "image_noise", "seed"} & {*options}}
     if at and not output:
         raise InputError("--at needs --output, the file for the predictions")
@@ -128,14 +126,15 @@ def fit(
         notation = {key: reading[key] for key in ("decimal", "dates", "no_data")}
         targets = read_table(at, **notation) if at else table
         if at:
-            table_points(targets, columns.inputs, columns.geographic, dates=data.columns.dates)
+            table_points(targets, data)
 
         model = mapping.fit_map(data, **options)
         model = model if step is None else model.at(step)
-        notes = data.check.lines()
+        check = data.check.without(model.wild_rows)
+        notes = check.lines()
         if model.wild_rows:
             notes.append("Wild values are left out; --wild keep uses them.")
-        elif data.check.log_advised and not options["log"]:
+        if model.log_advised:
             notes.append("The values are positive and skewed: --log may predict them better.")
         if save_model:
             model.save(save_model)
@@ -143,17 +142,19 @@ def fit(
             own = columns.inputs if at is None else None
             result = mapping.predict_table(model, targets, own, std=request.std)
             write_csv(result.as_written(), output)
+            notes += [f"{at.name}: {note}" for note in targets.notes] if at else []
             notes += result.lines()
         if centers:
             write_csv(mapping.center_table(model, data), centers)
         request.write(model, layout)
 
-        report = {"file": str(file), **model.summary(), "rows": data.check.counts()}
+        report = {"file": str(file), **model.summary(), "rows": check.counts()}
         if request.grid_files and layout.fixed:
             report["slice"] = layout.held(model.columns.dates)
         if validate or blocks:
             scores = model.cross_validate(folds, blocks or None)
             report["cross_validation"] = {key: getattr(scores, key) for key in _SCORES}
+            notes += [IN_BLOCKS] if scores.in_blocks else []
         if suggest:
             sites = mapping.suggest_sites(model, suggest, layout, mask=request.masking)
             report["measure_next"] = sites.to_dict("records")

@@ -25,11 +25,11 @@ from pestolab.figures.specs import (
     Mark,
     Mathematics,
     Series,
-    date_text,
     span_of,
 )
 from pestolab.figures.staging import for_talk, series_key, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, Theme
+from pestolab.io.days import date_text
 from pestolab.runtime.arrays import Floats
 from pestolab_dashboard.components.typesetting import typeset
 

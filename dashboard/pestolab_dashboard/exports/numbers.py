@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pestolab.figures.specs import Axis, Chart, Figure, Map, Mathematics, date_text
+from pestolab.figures.specs import Axis, Chart, Figure, Map, Mathematics
 from pestolab.figures.staging import without_hidden
+from pestolab.io.days import date_text
 
 #: Columns by name; a single value stands for a whole column.
 Rows = dict[str, Any]

@@ -34,6 +34,12 @@ def load(tmp_path):
         *("%Y-%m-%d", "%Y/%m/%d %H:%M", "%Y%m%d", "%Y%m%d%H%M", "%Y%m%dT%H%M%S", "%d.%m.%Y"),
         *("%d/%m/%Y %H:%M", "%m/%d/%y %I:%M:%S %p", "%d-%b-%y", "%B %d, %Y", "%A %d %B %Y"),
         *("%Y-%m-%dT%H:%M:%S+02:00", "%a, %d %b %Y %H:%M:%S GMT", "%Y-%m", "%b %Y"),
+        *(
+            "%a %b %d %H:%M:%S %Y",
+            "%a %b %d %H:%M:%S UTC %Y",
+            "%Y:%m:%d %H:%M:%S",
+            "%H:%M %d.%m.%Y",
+        ),
     ],
 )
 def test_dates_are_days_since_1970(load, form, separator):
@@ -124,3 +130,25 @@ def test_files_saved_by_libreoffice(path):
     np.testing.assert_allclose(shares, (11 + 7 * k % 13) / (10 if path.suffix == ".csv" else 1000))
     np.testing.assert_allclose(temperatures, -2.5 + 1.37 * k)
     assert table.frame.index.tolist() == list(range(4, 12))
+
+
+def test_a_short_year_in_front_is_not_taken_for_the_day(load):
+    moments = [datetime(2023, 11, 20) + timedelta(days=k) for k in range(60)]
+    dates = {"date": [f"{moment:%y-%m-%d}" for moment in moments]}
+    with pytest.raises(AmbiguityError, match="the day or the year first"):
+        load(dates).numbers("date")
+    assert load(dates, dates="year-first").numbers("date").tolist() == days(moments)
+
+
+def test_degrees_take_minutes_seconds_and_hemisphere_from_the_next_columns(load):
+    lat = {"lat_deg": [51, 0], "min": [30, 45], "sec": [36, 0], "NS": ["N", "S"]}
+    table = load({**lat, "Lon (deg)": [-8, 0], "lon_min": [45, -30.6], "tmin": [1, 2]})
+    assert table.numbers("lat_deg") == pytest.approx([51.51, -0.75])
+    assert table.numbers("Lon (deg)") == pytest.approx([-8.75, -0.51])
+    assert load({"lat": [51, 52], "min": [30, 45]}).numbers("lat").tolist() == [51, 52]
+
+
+@pytest.mark.parametrize("cells", [["8.5 O", "9.5 O"], ["8.5°O", "9.5°O"], ["8°30'O", "9°30'O"]])
+def test_o_may_be_east_or_west(load, cells):
+    with pytest.raises(InputError, match="write E or W"):
+        load({"lon": cells}).numbers("lon")

@@ -86,3 +86,22 @@ def test_only_a_photograph_gets_noise_and_says_so(tmp_path):
     heights, photo = (mapping.open_table(tmp_path / f"{n}.tif") for n in ("heights", "photo"))
     np.testing.assert_array_equal(heights.numbers("value"), HEIGHTS.astype(np.float32).ravel())
     assert "noise of sd 0.05 was added" in photo.notes[0]
+
+
+@pytest.mark.parametrize("word", ["NA", "*", "#N/A"])
+def test_a_word_in_an_ascii_grid_is_not_read_as_zero(tmp_path, word):
+    header = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n"
+    (tmp_path / "grid.asc").write_text(f"{header}1.5 {word}\n-.5 2\n")
+    with pytest.raises(InputError, match="which is no number"):
+        mapping.open_table(tmp_path / "grid.asc")
+
+
+def test_a_matrix_may_have_units_on_its_axes_but_needs_axes(tmp_path):
+    x, y = np.arange(12) * 8, np.arange(10) * 5
+    values = np.sin(x / 40) + y[:, None] / 20
+    pd.DataFrame(values, y, [f"{at} m" for at in x]).to_csv(tmp_path / "units.csv")
+    data = mapping.check_data(mapping.open_table(tmp_path / "units.csv"))
+    assert data.values == pytest.approx(np.sin(data.points[:, 0] / 40) + data.points[:, 1] / 20)
+    np.savetxt(tmp_path / "bare.txt", values)
+    with pytest.raises(InputError, match="matrix without axes"):
+        mapping.choose_columns(mapping.open_table(tmp_path / "bare.txt"))

@@ -189,3 +189,27 @@ def test_a_saved_model_knows_its_dates(tmp_path):
     assert model.columns.dates == ("when",)
     for point in (["2024-01-10"], dates[9:10], pd.DataFrame({"When": ["10 Jan 2024"]}), [19732]):
         assert model.predict(point) == pytest.approx(np.sin(1), abs=0.03)
+
+
+def test_a_last_column_of_mere_noise_is_not_the_value(frame):
+    assert mapping.choose_columns(frame.assign(u=random().uniform(0.1, 0.3, N))).value == "v"
+    assert mapping.choose_columns(frame.assign(u=frame.x * frame.y)).value == "u"
+
+
+def test_failed_fixes_at_zero_are_gaps(frame):
+    frame[["x", "y"]] += [5e5, 4e6]
+    frame.loc[ROWS, ["x", "y"]] = 0
+    model, said = fitted(frame)
+    assert_clean(model)
+    assert "0 in 'x' is taken to mean no data: 3 rows (4, 41, 78)." in said
+
+
+def test_a_wild_value_does_not_make_the_values_skewed(frame):
+    frame.loc[5, "v"] *= 100
+    model = fitted(frame)[0]
+    assert model.wild_rows == (6,) and not model.floor and not model.log_advised
+
+
+def test_longitude_and_latitude_off_the_globe_are_named(frame):
+    named = frame.assign(y=frame.y + 100).set_axis(["lon", "lat", "v"], axis="columns")
+    assert "lie off the globe" in " ".join(mapping.check_data(named).check.lines())

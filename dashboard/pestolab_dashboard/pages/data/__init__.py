@@ -1,18 +1,18 @@
 """The Data page: from a dropped file to a map.
 
-`view` and `exports` load pandas, so they are imported on the first visit.
+`view`, `exports` and `drops` load pandas, so they are imported on the first visit.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import IO
+from importlib import import_module
+from typing import IO, Any
 
 from pestolab_dashboard.components.slots import STEP_PARAMETERS
-from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, Workspace
-from pestolab_dashboard.framework.state import ZOOM, State, address
+from pestolab_dashboard.framework.page import Download, Outcome, Page, Workspace
+from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.layout import DOWNLOADS, Contents, layout
+from pestolab_dashboard.pages.data.layout import DOWNLOADS, layout
 from pestolab_dashboard.pages.data.uploads import Uploads
 
 
@@ -20,43 +20,17 @@ def page(workspace: Workspace) -> Page:
     uploads = Uploads(workspace.folder / "uploads", workspace.on_exit)
     files = o.FILE, o.POINTS, o.BOUNDARY
 
-    def view(state: State) -> View:
-        from pestolab_dashboard.pages.data.view import view
-
-        return view(uploads, state)
-
-    def step_view(state: State) -> View:
-        from pestolab_dashboard.pages.data.view import step_view
-
-        return step_view(uploads, state)
-
-    def write(contents: Contents, state: State, path: Path) -> None:
-        from pestolab_dashboard.pages.data.exports import write
-
-        write(contents, uploads, state, path)
-
-    def script(state: State) -> str:
-        from pestolab_dashboard.pages.data.exports import script
-
-        return script(uploads, state)
+    def later(module: str, name: str, *first: object) -> Callable[..., Any]:
+        """A function of a module that is imported when it is first called."""
+        path = f"{__name__}.{module}"
+        return lambda *rest: getattr(import_module(path), name)(uploads, *first, *rest)
 
     def open_file(stream: IO[bytes], name: str) -> Outcome:
         key = uploads.add(stream, name)
         return Outcome(go_to=address("/data", {o.FILE.key: key}), follow_up=("dropped", key))
 
-    def dropped(state: State, gesture: Gesture) -> Outcome:
-        from pestolab_dashboard.pages.data.drops import dropped
-
-        return dropped(uploads, state, gesture.argument)
-
-    def open_chosen(stream: IO[bytes], name: str) -> Outcome:
-        return replace(open_file(stream, name), follow_up=None)
-
-    def attach_points(stream: IO[bytes], name: str) -> Outcome:
-        return Outcome(o.as_points(uploads.add(stream, name)))
-
-    def attach_boundary(stream: IO[bytes], name: str) -> Outcome:
-        return Outcome({o.BOUNDARY.key: uploads.add(stream, name), ZOOM.key: None})
+    def attach(changes: Callable[[str], Any]) -> Callable[[IO[bytes], str], Outcome]:
+        return lambda stream, name: Outcome(changes(uploads.add(stream, name)))
 
     return Page(
         "data",
@@ -64,15 +38,19 @@ def page(workspace: Workspace) -> Page:
         "Data",
         (*o.OPTIONS, *STEP_PARAMETERS),
         layout,
-        view,
-        step_view,
+        later("view", "view"),
+        later("view", "step_view"),
         downloads={
-            kind: Download(label, f"pestolab-{file}", partial(write, contents), flag)
-            for kind, (label, file, contents, flag) in DOWNLOADS.items()
+            kind: Download(label, f"pestolab-{file}", later("exports", "write", kind), flag)
+            for kind, (label, file, flag) in DOWNLOADS.items()
         },
         upload=open_file,
-        attachments={"data": open_chosen, "points": attach_points, "boundary": attach_boundary},
-        actions={"dropped": dropped},
-        script=script,
+        attachments={
+            "data": lambda stream, name: replace(open_file(stream, name), follow_up=None),
+            "points": attach(o.as_points),
+            "boundary": attach(o.as_boundary),
+        },
+        actions={"dropped": later("drops", "dropped")},
+        script=later("exports", "script"),
         needs=lambda state: [need for one in files for need in uploads.needs(state.text(one.key))],
     )

@@ -1,6 +1,7 @@
 """From the page's state to the arguments of `pestolab.mapping`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from pestolab import mapping
@@ -58,9 +59,16 @@ def column_number(table: Table, name: str) -> str:
     return str(table.columns.index(name) + 1)
 
 
+def numbered(table: Table, names: Iterable[str] | None = None) -> dict[str, str]:
+    """These columns, or all, by the number that stands for them in the state."""
+    return {
+        column_number(table, name): name for name in (table.columns if names is None else names)
+    }
+
+
 def columns(state: State, table: Table) -> tuple[mapping.Columns | None, dict[str, str]]:
     """The columns, guessed where the state is silent, and messages for their controls."""
-    names = {str(number): name for number, name in enumerate(table.columns, 1)}
+    names = numbered(table)
     errors: dict[str, str] = {}
 
     def named(parameter: Parameter) -> list[str]:
@@ -108,24 +116,18 @@ def swap(state: State, table: Table, chosen: mapping.Columns) -> dict[str, Value
     swapped = (second, first, *others)
     reset: dict[str, Value | None] = dict.fromkeys(o.OF_THE_PLACES)
     if not others and mapping.choose_columns(table, swapped, chosen.value).inputs == swapped:
-        return reset | {o.INPUTS.key: ",".join(column_number(table, name) for name in swapped)}
+        return reset | {o.INPUTS.key: ",".join(numbered(table, swapped))}
     # Where the names say which input is east, it stays east, and only the picture turns.
     across, up = state.whole(o.ACROSS.key), state.whole(o.UP.key)
     return reset | {o.ACROSS.key: up if up != across else 1 + (up == 1), o.UP.key: across}
 
 
-def matching(state: State, points: Table, chosen: mapping.Columns) -> list[str]:
-    """The number of the column of `points` for each input, or "" where that is not known."""
-
-    def by_name(inputs: Sequence[str]) -> list[str]:
-        try:
-            found = find_inputs(points, inputs, chosen.geographic)
-            return [column_number(points, name) for name in found]
-        except InputError:
-            return [""] * len(inputs)
-
-    guesses = by_name(chosen.inputs)
-    if not all(guesses):
-        guesses = [by_name([name])[0] for name in chosen.inputs]
-    pairs = zip(o.MATCHED, guesses, strict=False)
-    return [state.text(match.key) or guess for match, guess in pairs]
+def matching(state: State, points: Table, chosen: mapping.Columns) -> dict[str, str]:
+    """The column of `points` for each input where that is known: as chosen, or else by name."""
+    found: dict[str, str] = {}
+    for inputs in (*zip(chosen.inputs), chosen.inputs):
+        with suppress(InputError):
+            found |= dict(zip(inputs, find_inputs(points, inputs, chosen.geographic), strict=True))
+    names = numbered(points)
+    asked = zip(chosen.inputs, (state.text(match.key) for match in o.MATCHED), strict=False)
+    return found | {name: names[number] for name, number in asked if number in names}

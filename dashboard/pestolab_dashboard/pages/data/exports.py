@@ -5,35 +5,37 @@ from typing import TypeVar
 
 from pestolab import mapping
 from pestolab.errors import InputError
-from pestolab.figures.map_pictures import Look
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.export import check_grid_file
 from pestolab.runtime.progress import Job
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices, work
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.layout import Contents
 from pestolab_dashboard.pages.data.uploads import Uploads
 
 T = TypeVar("T")
 
 
-def write(contents: Contents, uploads: Uploads, state: State, path: Path) -> None:
+def write(uploads: Uploads, kind: str, state: State, path: Path) -> None:
+    """Write the entry `kind` of the Export menu."""
     table, data, model = work.finished(uploads, state)
     look = work.look_of(state, data.coverage, work.boundary(uploads, state, data))
-    match contents:
-        case Contents.GRID:
-            _write_grid(model, state, look, path)
-        case Contents.ROWS:
+    match kind:
+        case "csv" | "nc" | "tif":
+            layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **look.slicing)
+            check_grid_file(model, layout, path, choices.epsg(state))
+            grid = mapping.predict_grid(model, layout, mask=look.mask)
+            mapping.write_grid(grid, path, epsg=choices.epsg(state))
+        case "rows":
             write_csv(mapping.predict_table(model, table, model.columns.inputs).as_written(), path)
-        case Contents.POINTS:
+        case "points":
             points = _result(work.points_table_job(uploads, state))
             write_csv(_result(work.points_job(state, points, model)).as_written(), path)
-        case Contents.SITES:
+        case "sites":
             write_csv(work.suggested(state, model, look), path)
-        case Contents.CENTERS:
+        case "centers":
             write_csv(mapping.center_table(model, data), path)
-        case Contents.MODEL:
+        case "model":
             model.save(path)
 
 
@@ -41,13 +43,6 @@ def _result(job: Job[T]) -> T:
     if not job.wait(10) or job.result is None:
         raise InputError(job.problem or "The predictions are not finished yet.")
     return job.result
-
-
-def _write_grid(model: mapping.MapModel, state: State, look: Look, path: Path) -> None:
-    layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **look.slicing)
-    check_grid_file(model, layout, path, choices.epsg(state))
-    predicted = mapping.predict_grid(model, layout, mask=look.mask)
-    mapping.write_grid(predicted, path, epsg=choices.epsg(state))
 
 
 def _call(function: str, *given: str, **named: object) -> str:

@@ -1,7 +1,5 @@
 """Where everything sits on the Data page."""
 
-from enum import Enum
-
 from dash import html
 
 from pestolab.inputs.parameters import Choice, OpenChoice, Parameter
@@ -14,18 +12,16 @@ from pestolab_dashboard.pages.data import options as o
 
 _EXAMPLE = address("/data", {o.FILE.key: o.EXAMPLE})
 
-Contents = Enum("Contents", ["GRID", "ROWS", "POINTS", "SITES", "CENTERS", "MODEL"])
-
-#: The Export menu: the label, the file, what it holds, and the flag that it needs.
+#: The Export menu: the label, the file, and the flag that it needs.
 DOWNLOADS = {
-    "csv": ("Grid as CSV", "grid.csv", Contents.GRID, "fitted"),
-    "nc": ("Grid as NetCDF", "grid.nc", Contents.GRID, "fitted"),
-    "tif": ("Grid as GeoTIFF", "grid.tif", Contents.GRID, "surface"),
-    "rows": ("The table with predictions", "table.csv", Contents.ROWS, "fitted"),
-    "points": ("Predictions at your points", "predictions.csv", Contents.POINTS, "points"),
-    "sites": ("Places to measure next", "measure-next.csv", Contents.SITES, "sites"),
-    "centers": ("Centres as CSV", "centres.csv", Contents.CENTERS, "fitted"),
-    "model": ("Model", "model.pesto", Contents.MODEL, "fitted"),
+    "csv": ("Grid as CSV", "grid.csv", "fitted"),
+    "nc": ("Grid as NetCDF", "grid.nc", "fitted"),
+    "tif": ("Grid as GeoTIFF", "grid.tif", "surface"),
+    "rows": ("The table with predictions", "table.csv", "fitted"),
+    "points": ("Predictions at your points", "predictions.csv", "points"),
+    "sites": ("Places to measure next", "measure-next.csv", "sites"),
+    "centers": ("Centres as CSV", "centres.csv", "fitted"),
+    "model": ("Model", "model.pesto", "fitted"),
 }
 
 
@@ -42,15 +38,6 @@ def _open(parameter: Parameter, *below: Child) -> Native:
     if isinstance(parameter, Choice):
         return ui.select(parameter, beside=[chosen])
     return ui.labelled(parameter, *below, beside=[chosen, ui.text_input(parameter, css="number")])
-
-
-def _advanced(parameter: Parameter) -> Native:
-    """Each of these moves the stop, so the step goes back to it."""
-    return resetting([slots.STEP.key], _open(parameter))
-
-
-def _box(parameter: Parameter) -> Native:
-    return ui.labelled(parameter, beside=[ui.text_input(parameter, css="number")])
 
 
 def _welcome() -> Native:
@@ -114,14 +101,15 @@ def _sidebar() -> list[Child]:
                 slots.text_slot("boundary", css="note"),
                 beside=[_chooser("Choose…", kind="boundary"), ui.when("boundary", remove)],
             ),
-            _box(o.GRID),
+            _open(o.GRID),
             _open(o.EPSG, slots.text_slot("projection", css="note")),
         ),
         ui.fold(
             "Advanced",
             resetting(o.OF_THE_PLACES, ui.switch(o.GEOGRAPHIC)),
             ui.switch(o.STRAYS),
-            *map(_advanced, o.ADVANCED),
+            # Each of these moves the stop, so the step goes back to it.
+            *(resetting([slots.STEP.key], _open(option)) for option in o.ADVANCED),
             ui.select(o.VALIDATION),
         ),
         ui.when(

@@ -9,6 +9,7 @@ from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.io.cells import AmbiguityError
 from pestolab.io.table import Table, row_list
+from pestolab.mapping.model import IN_BLOCKS
 from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
@@ -16,7 +17,7 @@ from pestolab_dashboard.components.controls import Child
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.choices import column_number
+from pestolab_dashboard.pages.data.choices import numbered
 from pestolab_dashboard.pages.stops import stop_sentence
 
 #: The ends of a path that cut a fit short, whatever its stopping rule would have chosen.
@@ -51,18 +52,22 @@ def _why_it_stopped(model: mapping.MapModel) -> str:
     return stop_sentence(fit.options.stopping, fit.n_centers, nodes)
 
 
-def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list[Component]:
-    """The data check, and what the fit has to add."""
-    check = data.check
+def findings(
+    data: mapping.Measurements, model: mapping.MapModel | None, in_blocks: bool = False
+) -> list[Component]:
+    """The data check, and what the fit and its cross-validation have to add."""
+    check = data.check.without(model.wild_rows if model else ())
     lines: list[Component] = [html.P(line) for line in check.lines()]
     if len(check.stray_rows) and not check.strays_kept:
         lines.append(ui.set_button("Show far-off points", {o.STRAYS.key: "on"}))
     if model is None:
         return lines
     lines += [html.P(warning) for warning in model.fit.warnings]
+    if in_blocks:
+        lines.append(html.P(IN_BLOCKS))
     if model.floor:
         lines.append(html.P("The fit is kept from going below zero."))
-    if check.log_advised and model.transform.name != "log" and not model.wild_rows:
+    if model.log_advised:
         lines.append(html.P("The values are skewed: their logarithm may predict them better."))
         lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log", STEP.key: None}))
     if model.fit.decisions:
@@ -72,6 +77,12 @@ def findings(data: mapping.Measurements, model: mapping.MapModel | None) -> list
 
 def _bar(text: str, *controls: Child, css: str = "") -> Component:
     return ui.element("div", html.P(text), *controls, css=f"offer {css}", role="status")
+
+
+def kernel_choice(model: mapping.MapModel) -> Component:
+    """The tuner's last word on the kernel, which is its weightiest."""
+    said = [line for line in model.fit.decisions if "kernel" in line or "shape" in line]
+    return _bar(said[-1] if said else f"The kernel is {model.fit.kernel.label}, alike everywhere.")
 
 
 def failed_stop(model: mapping.MapModel, better: int) -> Component:
@@ -123,7 +134,7 @@ def points(text: str, table: Table | None, inputs: tuple[str, ...], ready: bool)
     """The user's points: which column holds each input, and their download."""
     menus = []
     if table is not None:
-        names = {"": "Choose"} | {column_number(table, name): name for name in table.columns}
+        names = {"": "Choose"} | numbered(table)
         for name, match in zip(inputs, o.MATCHED, strict=False):
             menu = ui.element("select", *ui.options(names), data_key=match.key, title=match.help)
             menus.append(ui.element("label", name, menu))

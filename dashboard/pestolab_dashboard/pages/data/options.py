@@ -44,14 +44,10 @@ SCALE = open_choice(
     {"free": "Any sign", "floor": "Never below zero", "log": "Positive: fit the logarithm"},
 )
 
-METHOD, KERNEL, RIDGE, NOISE = map(
-    FIT_OPTIONS.__getitem__, ("method", "kernel", "regularization", "noise")
-)
-SHAPE = replace(
-    FIT_OPTIONS["shape"], help=FIT_OPTIONS["shape"].help + " In 1/input units, or 1/km."
-)
-TREND, MOST, STOPPING = map(FIT_OPTIONS.__getitem__, ("trend", "max_centers", "stopping"))
-WILD = FIT_OPTIONS["wild"]
+METHOD, KERNEL, RIDGE = FIT_OPTIONS["method"], FIT_OPTIONS["kernel"], FIT_OPTIONS["regularization"]
+NOISE, TREND, WILD = FIT_OPTIONS["noise"], FIT_OPTIONS["trend"], FIT_OPTIONS["wild"]
+MOST, STOPPING, SHAPE = FIT_OPTIONS["max_centers"], FIT_OPTIONS["stopping"], FIT_OPTIONS["shape"]
+SHAPE = replace(SHAPE, help=f"{SHAPE.help} In 1/input units, or 1/km.")
 SCALING = cast(Choice, FIT_OPTIONS["scaling"])
 #: These go to `fit_map` under their own keys.
 FIT = tuple(FIT_OPTIONS.values())
@@ -83,10 +79,7 @@ DATES = open_choice(
     "dates",
     "Order of dates",
     "What comes first in 01/02/03.",
-    {
-        name: name.replace("-", " ").capitalize()
-        for name in ("day-first", "month-first", "year-first")
-    },
+    {f"{part}-first": f"{part.title()} first" for part in ("day", "month", "year")},
 )
 NO_DATA = Parameter(
     "no_data", "No-data code", "What marks a gap, as in -99; n.d., or “none” if nothing does.", ""
@@ -111,19 +104,11 @@ ACROSS = Number(
     "across", "Across", "The input along the map's width.", 1, 1, _MOST_INPUTS, (), True
 )
 UP = Number("up", "Up", "The input along the map's height.", 2, 1, _MOST_INPUTS, (), True)
-HELD = tuple(
-    Number(f"at{k}", f"Input {k}", "Where the slice cuts this input.", 0, -_HUGE, _HUGE)
-    for k in range(1, _MOST_INPUTS + 1)
-)
+_EACH = range(1, _MOST_INPUTS + 1)
+HELD = [Number(f"at{k}", f"Input {k}", "Where to slice it.", 0, -_HUGE, _HUGE) for k in _EACH]
 #: The same for inputs that are dates, as typed.
-HELD_DATES = tuple(
-    _Date(f"on{k}", "The date", "The date and time of the slice.", "")
-    for k in range(1, _MOST_INPUTS + 1)
-)
-MATCHED = tuple(
-    Parameter(f"match{k}", f"Input {k}", "The column of your points that holds this input.", "")
-    for k in range(1, _MOST_INPUTS + 1)
-)
+HELD_DATES = [_Date(f"on{k}", "The date", "The date and time of the slice.", "") for k in _EACH]
+MATCHED = [Parameter(f"match{k}", f"Input {k}", "Its column among your points.", "") for k in _EACH]
 MASK = toggle("mask", "Hide cells far from data", "They are left empty in exports too.", True)
 RADIUS = open_number(
     "radius", "Mask radius", "How far from the nearest node a cell is hidden.", 1e-100
@@ -161,6 +146,7 @@ SECOND = Choice(
         "std": "Uncertainty: one sd",
         "residuals": "Residuals",
         "data": "Measurements",
+        "footprint": "Kernel footprint",
         NONE: "None: larger fit",
     },
 )
@@ -183,13 +169,7 @@ OPTIONS = (
 #: What suits one set of columns only, and so is reset when they change. A number that is typed for
 #: the fit is in the data's units, or counts their rows.
 OF_THE_ERROR = (STEP.key, NOISE.key)
-_OF_THE_FIT = (
-    STEP,
-    ZOOM,
-    *HELD,
-    *HELD_DATES,
-    *(option for option in FIT if isinstance(option, Number)),
-)
+_OF_THE_FIT = (STEP, ZOOM, *HELD, *HELD_DATES, *(one for one in FIT if isinstance(one, Number)))
 OF_THE_VALUE = tuple(one.key for one in (*_OF_THE_FIT, SCALE, WILD))
 OF_THE_PLACES = tuple(one.key for one in (*_OF_THE_FIT, ACROSS, UP, RADIUS, *MATCHED))
 OF_THE_INPUTS = (*OF_THE_PLACES, GEOGRAPHIC.key)
@@ -199,3 +179,8 @@ OF_THE_TABLE = (*OF_THE_INPUTS, SCALE.key, INPUTS.key, VALUE.key, ERROR.key)
 def as_points(key: str | None) -> dict[str, str | None]:
     """The changes that make this file the table of points, or with None take it away."""
     return dict.fromkeys(one.key for one in (OFFERED, *MATCHED)) | {POINTS.key: key}
+
+
+def as_boundary(key: str | None) -> dict[str, str | None]:
+    """The changes that make this file the boundary, or with None take it away."""
+    return {BOUNDARY.key: key, ZOOM.key: None}

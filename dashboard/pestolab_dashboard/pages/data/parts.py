@@ -10,16 +10,15 @@ from dash.development.base_component import Component
 from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.inputs.parameters import Value
-from pestolab.io.dates import date_text
+from pestolab.io.days import date_text
 from pestolab.io.table import Table
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import resetting
 from pestolab_dashboard.framework.state import ZOOM, State
-from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.choices import column_number
+from pestolab_dashboard.pages.data.choices import column_number, numbered, swap
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
 _SLIDER_STOPS, _DATE_STOPS = 41, 400
@@ -27,13 +26,10 @@ _SLIDER_STOPS, _DATE_STOPS = 41, 400
 
 def column_controls(state: State, table: Table, columns: mapping.Columns | None) -> list[Component]:
     """The chips start with the inputs, in their order, which is the order that a tick sends."""
-    numeric = {column_number(table, name): name for name in table.numeric_columns}
-    inputs = {column_number(table, name): name for name in (columns.inputs if columns else ())}
-    swap = []
-    if columns and len(inputs) > 1:
-        swap = [
-            ui.set_button("Swap", choices.swap(state, table, columns), "Exchange across and up")
-        ]
+    numeric = numbered(table, table.numeric_columns)
+    inputs = numbered(table, columns.inputs if columns else ())
+    changes = swap(state, table, columns) if columns and len(inputs) > 1 else None
+    button = [ui.set_button("Swap", changes, "Exchange across and up")] if changes else []
     chips = resetting(o.OF_THE_INPUTS, ui.ticks(o.INPUTS.key, inputs | numeric))
     values = numeric if columns else {"": "Choose", **numeric}
     roles = [
@@ -41,14 +37,14 @@ def column_controls(state: State, table: Table, columns: mapping.Columns | None)
         resetting(o.OF_THE_ERROR, ui.select(o.ERROR, {o.NONE: "None", **numeric})),
     ]
     return [
-        ui.labelled(o.INPUTS, chips, beside=swap),
+        ui.labelled(o.INPUTS, chips, beside=button),
         *([ui.row(*roles)] if max(map(len, numeric.values()), default=0) < 11 else roles),
     ]
 
 
 def column_values(table: Table, columns: mapping.Columns) -> dict[str, Value]:
     return {
-        o.INPUTS.key: ",".join(column_number(table, name) for name in columns.inputs),
+        o.INPUTS.key: ",".join(numbered(table, columns.inputs)),
         o.VALUE.key: column_number(table, columns.value),
         o.ERROR.key: column_number(table, columns.error) if columns.error else o.NONE,
         o.GEOGRAPHIC.key: "on" if columns.geographic else "off",

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.figures import map_pictures
+from pestolab.figures.fit_panels import FIT_PANELS
 from pestolab.figures.specs import Figure
-from pestolab.figures.words import number
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab.io.images import is_image
@@ -155,7 +155,7 @@ def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
     if fitted is None:
         return None
     draft.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
-    draft.parts["findings"] = notices.findings(fitted.data, fitted.model if fitted.final else None)
+    draft.parts["findings"] = notices.findings(fitted.data, None)
     if len(columns.inputs) > 2:
         slicing = choices.slicing(state, fitted.data.coverage)
         layout = mapping.grid_layout(fitted.data.coverage, 2, **slicing)
@@ -210,7 +210,7 @@ def _show_fit(
     draft: _Draft, uploads: Uploads, state: State, fitted: Fitted, model: mapping.MapModel
 ) -> None:
     _show_pictures(draft, uploads, state, fitted)
-    draft.figures["risk"] = map_pictures.risk_curve(model)
+    draft.figures["risk"] = FIT_PANELS["sure"](model)
     draft.values[o.CENTERS.key] = ON if choices.shows_centers(state) else OFF
     draft.steps = steps_of(state, model)
     draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
@@ -218,6 +218,8 @@ def _show_fit(
     draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.sample))
     if not METHODS[model.method].tunes and state[o.KERNEL.key] == AUTO:
         draft.values[o.KERNEL.key] = model.fit.kernel.name
+    if state[o.SECOND.key] == "footprint":
+        draft.parts["notices"].append(notices.kernel_choice(model))
     if len(model.fit.wild_rows):
         draft.parts["notices"].append(notices.wild_values(model, fitted.data))
     if fitted.better_stop:
@@ -229,8 +231,10 @@ def _show_fit(
     else:
         scores = draft.result(work.validation_job(state, fitted.data, model, choices.BLOCKS[kind]))
     if scores:
-        title = f"Cross-validation: RMSE {number(scores.rmse)}"
-        draft.figures["validation"] = map_pictures.held_out(scores, title)
+        draft.figures["validation"] = map_pictures.held_out(scores)
+    draft.parts["findings"] = notices.findings(
+        fitted.data, model, bool(scores and scores.in_blocks)
+    )
     draft.texts["headline"] = notices.headline(model, scores)
 
     if state[o.POINTS.key]:
@@ -246,16 +250,15 @@ def _show_points(draft: _Draft, uploads: Uploads, state: State, model: mapping.M
     table, found = draft.result(job, quiet=True), None
     text = job.problem or "Reading the points…"
     if table is not None:
-        numbers = choices.matching(state, table, model.columns)
-        draft.values |= {match.key: n for match, n in zip(o.MATCHED, numbers, strict=False)}
+        matched = choices.matching(state, table, model.columns)
+        for match, name in zip(o.MATCHED, map(matched.get, model.columns.inputs), strict=False):
+            draft.values[match.key] = choices.column_number(table, name) if name else ""
         predicting = work.points_job(state, table, model)
         found = draft.result(predicting, quiet=True)
         if predicting.problem:
-            chosen = [
-                name for name in table.columns if choices.column_number(table, name) in numbers
-            ]
-            draft.parts["notices"] += notices.questions(table, chosen)
-        about = [f"{table.name}: {len(table):,} rows.", *(found.lines() if found else ())]
+            draft.parts["notices"] += notices.questions(table, matched.values())
+        about = [f"{table.name}: {len(table):,} rows.", *table.notes]
+        about += found.lines() if found else []
         text = predicting.problem or " ".join(about)
     draft.parts["notices"].append(notices.points(text, table, model.columns.inputs, bool(found)))
     draft.flags += ["points"] if found else []

@@ -126,7 +126,7 @@ def pictures_job(
 
     def draw(job: Job[Pictures]) -> Pictures:
         if model is None:
-            return Pictures({"fit": map_pictures.measurements(data, look)})
+            return Pictures({"fit": map_pictures.scatter(data, look)})
         shown = model.at(step) if step else model
         figures = map_pictures.pictures(shown, data, look, sketch, rough=not fitted.final)
         job.result = Pictures(figures)
@@ -150,7 +150,9 @@ def validation_job(
 
 def points_table_job(uploads: Uploads, state: State) -> Job[Table]:
     file = uploads.find(state.text(o.POINTS.key))
-    reading = {one.key: choices.reading(state).get(one.key) for one in (o.DECIMAL, o.DATES)}
+    reading = {
+        one.key: choices.reading(state).get(one.key) for one in (o.DECIMAL, o.DATES, o.NO_DATA)
+    }
     key = file, *reading.items()
     return jobs.ask(
         state.tab, "points table", key, lambda _: read_table(file.path, name=file.name, **reading)
@@ -161,16 +163,16 @@ def points_job(
     state: State, points: Table, model: mapping.MapModel
 ) -> Job[mapping.PointPredictions]:
     """Predictions at the attached table's rows, at the current step."""
-    step, numbers = steps_of(state, model).current, choices.matching(state, points, model.columns)
+    step, matched = steps_of(state, model).current, choices.matching(state, points, model.columns)
 
     def predict(job: Job[mapping.PointPredictions]) -> mapping.PointPredictions:
-        names = {choices.column_number(points, name): name for name in points.columns}
-        matched = dict(zip(model.columns.inputs, map(names.get, numbers), strict=True))
-        if missing := [name for name, column in matched.items() if column is None]:
+        if missing := [name for name in model.columns.inputs if name not in matched]:
             raise InputError(f"Choose the column of {points.name} for {' and '.join(missing)}.")
-        return mapping.predict_table(model.at(step), points, list(map(str, matched.values())))
+        return mapping.predict_table(
+            model.at(step), points, [matched[n] for n in model.columns.inputs]
+        )
 
-    key = _fit_key(state, model.columns), points, step, *numbers
+    key = _fit_key(state, model.columns), points, step, *matched.items()
     return jobs.ask(state.tab, "points", key, predict)
 
 
