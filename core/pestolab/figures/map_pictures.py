@@ -50,9 +50,8 @@ def _layout(data: Measurements, look: Look, side: float = 2) -> GridLayout:
 
 def _side(cost: float, sketch: bool, least: int) -> float:
     """Nodes along a map's side, for a sketch or at rest, if each takes `cost` kernel values."""
-    return float(
-        np.clip(np.sqrt((2e6 if sketch else 3e8) / cost), least * (1 if sketch else 3), _SIDE)
-    )
+    budget, least = (2e6, least) if sketch else (3e8, 3 * least)
+    return float(np.clip(np.sqrt(budget / cost), least, _SIDE))
 
 
 def _value_colors(data: Measurements, model: MapModel | None) -> Colors:
@@ -162,10 +161,8 @@ def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) 
 
 
 def _curve(title: str, model: MapModel, data: Measurements, look: Look, sketch: bool) -> Chart:
-    grid = mapping.predict_grid(
-        model, _layout(data, look, _CURVE_POINTS), std=False, mask=look.mask
-    )
-    x, rows = grid.layout.axes[0], _drawn(data, look)
+    layout, rows = _layout(data, look, _CURVE_POINTS), _drawn(data, look)
+    x, grid = layout.axes[0], mapping.predict_grid(model, layout, std=False, mask=look.mask)
     # A band cannot have gaps, so where the curve is masked it closes.
     low, high = model.predict_band(x)
     hidden, middle = np.isnan(grid.prediction), (low + high) / 2

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -35,7 +34,7 @@ class _Text:
     names: tuple[str, ...]
 
     def __call__(self) -> pd.DataFrame:
-        cells = _read_rows(self.body, self.structure, ".", range(len(self.names)), {})
+        cells = _read_rows(self.body, self.structure)
         return cells.set_axis(self.names, axis="columns")
 
 
@@ -65,7 +64,7 @@ def parse_table(
             text = re.sub(f"\n{COMMENT}.*", "\n", text)
         body = text.encode()
         del text
-        frame = _read_cells(body, structure, numeric, mark)
+        frame = _read_rows(body, structure, numeric, mark.mark)
         if spans_lines := b'"' in body and len(frame) <= body.count(b"\n", 0, -1):
             _check_quotes(frame, structure.separator)
         frame = frame.dropna(how="all")
@@ -99,29 +98,21 @@ def parse_table(
     return table.noting(*(note for note, applies in notes.items() if applies))
 
 
-def _read_cells(
-    body: bytes, structure: TableStructure, numeric: list[bool], decimal: DecimalMark
-) -> pd.DataFrame:
-    """All rows, with plain numbers converted. The rest stays text."""
-    as_text = [
-        index
-        for index, cells in enumerate(structure.sample)
-        if (not numeric[index] and any(cells))
-        or any(_CODE.fullmatch(cell) or (decimal.mark is None and "." in cell) for cell in cells)
-    ]
-    mark = decimal.mark if decimal.mark and decimal.mark != structure.separator else "."
-    gaps = {index: GAPS for index, keep in enumerate(numeric) if keep}
-    return _read_rows(body, structure, mark, as_text, gaps)
-
-
 def _read_rows(
     body: bytes,
     structure: TableStructure,
-    mark: str,
-    as_text: Iterable[int],
-    gaps: Mapping[int, Collection[str]],
+    numeric: list[bool] | None = None,
+    mark: str | None = ".",
 ) -> pd.DataFrame:
-    """All rows, by their number in the file."""
+    """All rows, by their number in the file. Plain numbers in `numeric` columns are converted."""
+    as_text = [
+        index
+        for index, cells in enumerate(structure.sample)
+        if not numeric
+        or (not numeric[index] and any(cells))
+        or any(_CODE.fullmatch(cell) or (mark is None and "." in cell) for cell in cells)
+    ]
+    gaps = {index: GAPS for index, keep in enumerate(numeric or ()) if keep}
     width = len(structure.sample)
     # A spare column shows rows that are too long, which pandas may otherwise cut.
     stream = io.BytesIO(body)
@@ -132,7 +123,7 @@ def _read_rows(
             pd.read_csv(
                 stream,
                 sep=r"\s+" if structure.separator == SPACES else structure.separator,
-                decimal=mark,
+                decimal=mark if mark and mark != structure.separator else ".",
                 names=range(width + 1),
                 index_col=False,
                 dtype=dict.fromkeys(as_text, object),

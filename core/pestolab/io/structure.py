@@ -46,12 +46,9 @@ def split_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
 def find_structure(lines: Sequence[str], separator: str | None = None) -> TableStructure:
     """The structure of a table, from its first lines."""
     comments = [bool(re.match(COMMENT, line)) for line in lines]
-    has_comments = any(
-        re.search(r"\d", line) for line, hidden in zip(lines, comments, strict=True) if not hidden
-    )
-    if not has_comments:
-        comments = [False] * len(lines)
     shown = ["" if hidden else line for line, hidden in zip(lines, comments, strict=True)]
+    if not (has_comments := any(re.search(r"\d", line) for line in shown)):
+        comments, shown = [False] * len(lines), list(lines)
     voters = [line for line in shown if line.strip()][-_VOTING_ROWS:]
     separator = separator or max(_SEPARATORS, key=lambda mark: _score(voters, mark))
 
@@ -157,12 +154,8 @@ def _header(
             cell_kind(a) == cell_kind(b) == "date" for a, b in zip(row, last, strict=False)
         )
         is_title = len(words) < min(2, used) and not (words and fits and all(row[1:]))
-        if (
-            is_title
-            or is_dated
-            or (has_fraction and len(words) <= used / 2)
-            or (hidden and not fits)
-        ):
+        is_data = is_dated or (has_fraction and len(words) <= used / 2)
+        if is_title or is_data or (hidden and not fits):
             continue
         candidates.append(((fits, not _is_units(row), not hidden, len(words), index), row))
     if not candidates:

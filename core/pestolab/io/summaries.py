@@ -34,9 +34,7 @@ def _footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
         for row in frame.iloc[1:].tail(_FOOTER_ROWS).itertuples(index=False)
     ]
     width, labels = frame.shape[1], [cells[0].rstrip(":") for cells in tail]
-    remark = np.array(
-        [2 * len(row) <= width > 1 and not any(map(is_quantity, row)) for row in tail]
-    )
+    remark = np.array([2 * len(r) <= width > 1 and not any(map(is_quantity, r)) for r in tail])
     named = np.array([bool(_SUMMARY.fullmatch(label)) for label in labels])
     spread = np.array([bool(_SPREAD.fullmatch(label)) for label in labels])
     numbers = np.empty((len(frame), 0))
@@ -61,10 +59,8 @@ def _statistics(rows: Floats, above: Floats) -> tuple[np.ndarray, np.ndarray]:
     if not above.size or count.min() < 5:
         return np.zeros(len(rows), bool), np.zeros(len(rows), bool)
     with np.errstate(all="ignore"):
-        sd, quartiles = (
-            np.nanstd(above, axis=0, ddof=1),
-            np.nanquantile(above, np.r_[0:5] / 4, axis=0),
-        )
+        sd = np.nanstd(above, axis=0, ddof=1)
+        quartiles = np.nanquantile(above, np.linspace(0, 1, 5), axis=0)
         totals = [np.nansum(above, axis=0), np.nanmean(above, axis=0), sd]
         others = [sd**2, sd / np.sqrt(count), np.nanstd(above, axis=0), count, *quartiles]
         # Each is true to the digits that are shown, if it is no further off than their rounding.

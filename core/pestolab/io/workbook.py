@@ -23,23 +23,14 @@ def sheet_as_csv(data: bytes, sheet: str | None, mark: str) -> tuple[str, str, l
         if data.startswith(b"PK"):
             _check_size(data)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            names = [
-                each.name
-                for each in book.sheets_metadata
-                if (
-                    each.visible == SheetVisibleEnum.Visible
-                    if sheet is None
-                    else name_key(each.name) == name_key(sheet)
-                )
-            ]
+            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            if sheet is not None:
+                names = [each for each in book.sheet_names if name_key(each) == name_key(sheet)]
             if not names:
                 raise InputError(f"has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
-            name = names[0]
-            if len(names) > 1:
-                name = next((each for each in names if _has_table(book, each)), name)
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            tables = (each for each in names if len(names) == 1 or _has_table(book, each))
+            found = book.get_sheet_by_name(name := next(tables, names[0]), load_merged_cells=False)
+            rows = found.to_python(skip_empty_area=False)
             text = io.StringIO()
             csv.writer(text, lineterminator="\n").writerows(
                 [_plain(cell, mark) for cell in row] for row in rows

@@ -17,8 +17,7 @@ from shapely.geometry import shape
 from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath
 from pestolab.io.limits import MAX_BYTES, check_limit
-from pestolab.mapping.check import Measurements
-from pestolab.mapping.model import MapModel
+from pestolab.mapping.model import Placed
 from pestolab.mapping.projections import WGS84, coordinate_system
 from pestolab.runtime.arrays import Floats
 
@@ -46,11 +45,7 @@ class Boundary:
 
 
 def read_boundary(
-    path: AnyPath,
-    source: Measurements | MapModel,
-    *,
-    epsg: int | None = None,
-    name: str | None = None,
+    path: AnyPath, source: Placed, *, epsg: int | None = None, name: str | None = None
 ) -> Boundary:
     """Those polygons of a GeoJSON file that reach the data, in the data's coordinates.
 

@@ -85,13 +85,9 @@ class Measurements:
         if len(self) <= count:
             return self
         keep = np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
-        return replace(
-            self,
-            points=self.points[keep],
-            values=self.values[keep],
-            errors=None if self.errors is None else self.errors[keep],
-            rows=self.rows[keep],
-        )
+        points, values, rows = self.points[keep], self.values[keep], self.rows[keep]
+        errors = None if self.errors is None else self.errors[keep]
+        return replace(self, points=points, values=values, errors=errors, rows=rows)
 
 
 def check_data(
@@ -222,9 +218,8 @@ def _errors(
     is_alike = headings.is_percentage(value + table.sample[value].unit)
     if headings.is_relative(name) or (in_percent and not is_alike):
         errors *= np.abs(data[:, -1]) / (100 if in_percent else 1)
-        notes.append(
-            f"{name!r} is read as a {'percentage' if in_percent else 'share'} of the value."
-        )
+        share = "percentage" if in_percent else "share"
+        notes.append(f"{name!r} is read as a {share} of the value.")
     if errors.min() == 0 < errors.max():
         errors = np.maximum(errors, errors[errors > 0].min())
         notes.append(f"Errors of 0 are raised to the smallest other error, {errors.min():g}.")

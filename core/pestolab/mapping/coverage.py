@@ -53,8 +53,7 @@ class Coverage:
         """The radius is two wide spacings of the data, and at least a share of the diagonal."""
         whole = cls(inputs, points, points.min(axis=0), points.max(axis=0), 0.0, globe)
         places = whole._places(points)
-        diagonal = float(np.linalg.norm(np.ptp(places, axis=0)))
-        diagonal = diagonal or 1.0
+        diagonal = float(np.linalg.norm(np.ptp(places, axis=0))) or 1.0
         keep = _distinct(places, diagonal)
         spacing = _wide_spacing(places[keep], diagonal)
         if points.shape[1] > 2:

@@ -16,9 +16,8 @@ from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.days import date_cells
 from pestolab.io.table import distinct_names
 from pestolab.io.write_csv import print_csv, text_encoding
-from pestolab.mapping.check import Measurements
 from pestolab.mapping.grid import Grid, GridLayout
-from pestolab.mapping.model import MapModel
+from pestolab.mapping.model import Placed
 from pestolab.mapping.projections import coordinate_system
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
@@ -27,12 +26,18 @@ from pestolab.runtime.progress import report
 def write_grid(grid: Grid, path: AnyPath, *, epsg: int | None = None) -> None:
     """Write atomically, in the format of the suffix. `epsg` names the inputs' projection."""
     system = check_grid_file(grid.model, grid.layout, path, epsg)
+    write = GRID_FORMATS[Path(path).suffix.lower()]
+    if system and grid.layout.varied != (0, 1) and write is not _write_csv:
+        # A grid with a place on Earth has east across, whichever way it is shown.
+        turned = replace(grid.layout, varied=(0, 1), axes=grid.layout.axes[::-1])
+        std = None if grid.std is None else grid.std.T
+        grid = replace(grid, layout=turned, prediction=grid.prediction.T, std=std)
     with atomic_path(path) as temporary:
-        GRID_FORMATS[Path(path).suffix.lower()](grid, temporary, system)
+        write(grid, temporary, system)
 
 
 def check_grid_file(
-    source: Measurements | MapModel, layout: GridLayout, path: AnyPath, epsg: int | None = None
+    source: Placed, layout: GridLayout, path: AnyPath, epsg: int | None = None
 ) -> CRS | None:
     """The grid's coordinate system. Call it before long work, to refuse what cannot be written."""
     write = look_up("a grid file's suffix", Path(path).suffix.lower(), GRID_FORMATS)
@@ -48,16 +53,6 @@ def check_grid_file(
 
 def _layers(grid: Grid) -> dict[str, Floats]:
     return {"prediction": grid.prediction} | ({} if grid.std is None else {"std": grid.std})
-
-
-def _east_across(grid: Grid, system: CRS | None) -> Grid:
-    """A grid with a place on Earth has east across, whichever way it is shown."""
-    layout = grid.layout
-    if system is None or layout.varied == (0, 1):
-        return grid
-    turned = replace(layout, varied=(0, 1), axes=layout.axes[::-1])
-    std = None if grid.std is None else grid.std.T
-    return replace(grid, layout=turned, prediction=grid.prediction.T, std=std)
 
 
 def _settings(grid: Grid) -> str:
@@ -93,7 +88,6 @@ def _write_csv(grid: Grid, path: Path, system: CRS | None) -> None:
 def _write_netcdf(grid: Grid, path: Path, system: CRS | None) -> None:
     from scipy.io import netcdf_file
 
-    grid = _east_across(grid, system)
     layout, value = grid.layout, grid.model.columns.value
     names = [name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else "" for name in layout.names]
     if not all(names) or {*names} & {*_layers(grid), "crs"}:
@@ -141,7 +135,6 @@ def _axis_meaning(grid: Grid, column: int, system: CRS | None) -> dict[str, str]
 def _write_geotiff(grid: Grid, path: Path, system: CRS | None) -> None:
     import rasterio
 
-    grid = _east_across(grid, system)
     (x, y), layers = grid.layout.axes, _layers(grid)
     width, height = np.ptp(x) / (len(x) - 1), np.ptp(y) / (len(y) - 1)
     west = x[0] - 360 if system and system.is_geographic and x[0] >= 180 else x[0]
@@ -158,9 +151,5 @@ def _write_geotiff(grid: Grid, path: Path, system: CRS | None) -> None:
         path.write_bytes(memory.getbuffer())
 
 
-GRID_FORMATS = {
-    ".csv": _write_csv,
-    ".nc": _write_netcdf,
-    ".tif": _write_geotiff,
-    ".tiff": _write_geotiff,
-}
+GRID_FORMATS = {".csv": _write_csv, ".nc": _write_netcdf}
+GRID_FORMATS |= dict.fromkeys((".tif", ".tiff"), _write_geotiff)

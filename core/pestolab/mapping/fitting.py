@@ -59,14 +59,12 @@ def fit_map(
     if errors is None or noise is not None:
         columns = replace(columns, error=None, error_guessed=False)
     fit = fitting.fit(points, values, noise=errors, **options)
-    wild = data.rows[fit.wild_rows]
-    named = f"Wild in {columns.value!r}: {row_list(wild)}." if len(wild) else ""
+    wild = tuple(data.rows[fit.wild_rows].tolist())
+    named = f"Wild in {columns.value!r}: {row_list(wild)}." if wild else ""
     fit = replace(fit, warnings=tuple(filter(None, (*fit.warnings, named, warning))))
     if floor is None:
         floor = not log and crowd_towards_zero(np.delete(data.values, fit.wild_rows), 2, 0.5)
-    return MapModel(
-        fit, columns, data.coverage, transform, floor, data.crs, data.units, tuple(wild.tolist())
-    )
+    return MapModel(fit, columns, data.coverage, transform, floor, data.crs, data.units, wild)
 
 
 def _is_plan(data: Measurements) -> bool:

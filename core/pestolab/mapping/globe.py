@@ -47,9 +47,8 @@ def unwrap_longitudes(longitudes: Floats) -> Floats:
     circle = np.sort(longitudes % 360)
     gaps = np.diff(circle, append=circle[0] + 360)
     # Data all around the globe keep their own cut, as do data that are in one piece already.
-    if gaps.max() < 360 - np.ptp(longitudes) + 1e-9 or (
-        gaps.max() < 30 and np.ptp(longitudes) <= 360
-    ):
+    is_around = gaps.max() < 30 and np.ptp(longitudes) <= 360
+    if is_around or gaps.max() < 360 - np.ptp(longitudes) + 1e-9:
         return longitudes
     west = circle[(gaps.argmax() + 1) % len(circle)] - gaps.max() / 2
     unwrapped: Floats = longitudes - 360 * np.floor((longitudes - west) / 360)

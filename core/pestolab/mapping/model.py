@@ -1,6 +1,6 @@
 """A fit in the user's terms: named columns, longitude and latitude, a transform of the value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from operator import attrgetter
 from typing import Any
@@ -15,6 +15,7 @@ from pestolab.fitting import completed
 from pestolab.inputs import checks
 from pestolab.io.atomic import AnyPath
 from pestolab.io.table import Table, distinct_names
+from pestolab.mapping.check import Measurements
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.globe import Globe
@@ -120,8 +121,8 @@ class MapModel(Predictor):
         own = {"dimension": len(self.columns.inputs), "wild": list(self.wild_rows)}
         return roles | self.fit.summary() | roles | own
 
-    def save(self, path: AnyPath, *, inputs: Iterable[AnyPath] = ()) -> None:
-        """Write a model file, but never over one of `inputs`."""
+    def save(self, path: AnyPath) -> None:
+        """Write a model file."""
         coverage = self.coverage
         record = {
             "version": _VERSION,
@@ -135,7 +136,7 @@ class MapModel(Predictor):
             "radius": coverage.radius,
             **{key: getattr(coverage, key).tolist() for key in ("sites", "low", "high")},
         }
-        model_file.write(self.fit, record, path, inputs)
+        model_file.write(self.fit, record, path, ())
 
     def __repr__(self) -> str:
         return f"<MapModel of {self.columns.value} over {', '.join(self.columns.inputs)}>"
@@ -147,9 +148,9 @@ class MapModel(Predictor):
             names = tuple(distinct_names(fit.data.names or [""] * fit.data.X.shape[1]))
             coverage, wild = Coverage.of(names, fit.data.X, None), tuple(fit.wild_rows.tolist())
             return cls(fit, Columns(names, "value"), coverage, TRANSFORMS["none"], wild_rows=wild)
+        if isinstance(record.get("version"), int) and record["version"] > _VERSION:
+            raise InputError("the model was saved by a newer pestolab; upgrade to open it")
         try:
-            if record["version"] > _VERSION:
-                raise InputError("the model was saved by a newer pestolab; upgrade to open it")
             if record["version"] == 1:  # which knew no dates, rasters or wild values
                 roles = record["columns"] | {"dates": []}
                 record = {**record, "columns": roles, "crs": None, "units": {}, "wild_rows": []}
@@ -161,8 +162,6 @@ class MapModel(Predictor):
             transform = TRANSFORMS[record["transform"]]
             about = bool(record["floor"]), record["crs"], dict(record["units"])
             return cls(fit, columns, coverage, transform, *about, tuple(record["wild_rows"]))
-        except InputError:
-            raise
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the model's description of its map is damaged: {error}") from None
 
@@ -191,6 +190,10 @@ class MapModel(Predictor):
         if self.columns.geographic and np.any(np.abs(points[:, 1]) > 90):
             raise InputError("a latitude lies beyond ±90°; points are longitude, then latitude")
         return points
+
+
+#: Both know their columns, their coverage and their coordinate system.
+Placed = Measurements | MapModel
 
 
 def load_map(path: AnyPath) -> MapModel:

@@ -35,10 +35,8 @@ def no_data(column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
         # From the inside out, so that neither a wild value nor a second code hides one.
         inner = rest[::sign][:-_MOST_CODES]
         for level in rest[::sign][len(inner) :].tolist():
-            is_alone = (
-                len(inner) and np.sum(np.abs(rest - level) < abs(inner[-1] - inner[0]) / 4) < 2
-            )
-            if is_alone and _is_code(level, inner[::sign], column == level, points, False):
+            close = len(inner) and np.sum(np.abs(rest - level) < abs(inner[-1] - inner[0]) / 4)
+            if close == 1 and _is_code(level, inner[::sign], column == level, points, False):
                 codes.append(level)
             else:
                 inner = np.append(inner, level)

@@ -5,14 +5,13 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from pestolab.errors import InputError
-from pestolab.mapping.check import Measurements
-from pestolab.mapping.model import MapModel
+from pestolab.mapping.model import Placed
 
 WGS84 = "EPSG:4326"
 _RASTER_AXES = (("x", "y"), ("longitude", "latitude"))
 
 
-def coordinate_system(source: Measurements | MapModel, epsg: int | None = None) -> CRS | None:
+def coordinate_system(source: Placed, epsg: int | None = None) -> CRS | None:
     """The system of the first two inputs, if known. A code that cannot be theirs is refused."""
     coverage = source.coverage
     if epsg is None and source.crs and coverage.inputs[:2] in _RASTER_AXES:

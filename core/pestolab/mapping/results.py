@@ -13,7 +13,7 @@ from pestolab.io.table import Table, distinct_names
 from pestolab.mapping.check import Measurements, check_degrees, is_code
 from pestolab.mapping.columns import find_inputs
 from pestolab.mapping.grid import GridLayout, grid_layout
-from pestolab.mapping.model import MapModel
+from pestolab.mapping.model import MapModel, Placed
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
@@ -66,9 +66,7 @@ def predict_table(
     return PointPredictions(frame, len(points) - len(complete), far, table)
 
 
-def table_points(
-    table: Table, source: Measurements | MapModel, inputs: Sequence[str | int] | None = None
-) -> Floats:
+def table_points(table: Table, source: Placed, inputs: Sequence[str | int] | None = None) -> Floats:
     """The points in a table, NaN at gaps. Call it to refuse a bad table before a long fit."""
     columns, coverage = source.columns, source.coverage
     if inputs and len(inputs) != len(columns.inputs):
@@ -101,13 +99,9 @@ def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
     """The centres in the order picked, with their rows in the file. `data` are those fitted."""
     picked = model.fit.order[: model.fit.n_centers]
     points = data.points[picked]
-    own = _places(model, points)
-    added = {
-        "prediction": model.predict(points),
-        "step": np.arange(1, len(picked) + 1),
-        "row": data.rows[picked],
-    }
-    return _frame(own | {data.columns.value: data.values[picked]}, added)
+    own = _places(model, points) | {data.columns.value: data.values[picked]}
+    steps, rows = np.arange(1, len(picked) + 1), data.rows[picked]
+    return _frame(own, {"prediction": model.predict(points), "step": steps, "row": rows})
 
 
 def check_suggestions(count: int) -> None:

@@ -108,7 +108,6 @@ def fit(
     given = {k: v for k, v in options.items() if v is not None}
     given |= {key: FIT_OPTIONS[key].parse(given[key]) for key in given.keys() & FIT_OPTIONS.keys()}
     options = {key: value for key, value in given.items() if value != AUTO}
-    sampling = {key: options.pop(key) for key in {"samples", "image_noise", "seed"} & {*options}}
     if at and not output:
         raise InputError("--at needs --output, the file for the predictions")
     if suggest:
@@ -117,13 +116,13 @@ def fit(
     written = check_outputs(outputs, [file, at, request.boundary], tables=[output, centers])
 
     with progress_bar():
-        table = mapping.open_table(file, **sampling, **reading)
+        table = mapping.open_table(file, **reading)
         columns = mapping.choose_columns(
             table, inputs, value, False if no_error else error, geographic
         )
         data = mapping.check_data(table, columns, keep_strays=keep_strays)
         layout = request.layout(data)
-        notation = {key: reading[key] for key in ("decimal", "dates", "no_data")}
+        notation = {key: reading.get(key) for key in ("decimal", "dates", "no_data")}
         targets = read_table(at, **notation) if at else table
         if at:
             table_points(targets, data)

@@ -10,7 +10,8 @@ import click
 
 if TYPE_CHECKING:
     from pestolab.inputs.parameters import Parameter
-    from pestolab.mapping import GridLayout, MapModel, Measurements
+    from pestolab.mapping import GridLayout, MapModel
+    from pestolab.mapping.model import Placed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -26,9 +27,7 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
     def __init__(self, item: click.ParamType[Any] = click.STRING) -> None:
         self.item = item
 
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[Any, ...]:
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[Any, ...]:
         import csv
 
         items = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True), [])
@@ -88,12 +87,7 @@ grid_options = _together(
         metavar="N[,N]",
         help="Nodes along the longer side (default 200), or across and up.",
     ),
-    click.option(
-        "--extent",
-        type=ListOf(),
-        metavar="W,E,S,N",
-        help="The grid's ends. Default: those of the data.",
-    ),
+    click.option("--extent", type=ListOf(), metavar="W,E,S,N", help="The grid's ends."),
     click.option("--axes", type=ListOf(), metavar="A,B", help="The inputs that span a slice."),
     click.option(
         "--fix",
@@ -115,9 +109,10 @@ grid_options = _together(
 
 
 def take_reading(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove the reading options from a command's, and return them."""
+    """Remove the reading options from a command's, and return those that are given."""
     keys = ("sheet", "separator", "decimal", "encoding", "dates", "no_data")
-    return {key: options.pop(key) for key in keys}
+    taken = {key: options.pop(key, None) for key in (*keys, "samples", "image_noise", "seed")}
+    return {key: value for key, value in taken.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -145,7 +140,7 @@ class GridRequest:
         """The `mask` of `predict_grid`."""
         return self.mask and (self.mask_radius or True)
 
-    def layout(self, source: "Measurements | MapModel") -> "GridLayout":
+    def layout(self, source: "Placed") -> "GridLayout":
         """The grid's nodes. Any fault in the request shows here, which can be before the fit."""
         from pestolab.errors import InputError
         from pestolab.io.dates import is_date
@@ -154,18 +149,10 @@ class GridRequest:
         from pestolab.mapping.export import check_grid_file
 
         area = read_boundary(self.boundary, source, epsg=self.epsg) if self.boundary else None
-        layout = grid_layout(
-            source.coverage,
-            self.grid_size,
-            axes=self.axes,
-            fixed=dict(self.fix),
-            extent=self.extent,
-            boundary=area,
-        )
+        slicing: dict[str, Any] = {"axes": self.axes, "fixed": dict(self.fix), "boundary": area}
+        layout = grid_layout(source.coverage, self.grid_size, extent=self.extent, **slicing)
         dates = set(map(name_key, source.columns.dates))
-        ends = zip(
-            (name for name in layout.names for _ in range(2)), self.extent or (), strict=False
-        )
+        ends = [(layout.names[index // 2], end) for index, end in enumerate(self.extent or ())]
         for name, text in (*self.fix, *ends):
             if is_date(text) != (name_key(name) in dates):
                 kind = "a number" if is_date(text) else "a date, such as 2024-05-31"

@@ -7,9 +7,9 @@ from pestolab.errors import InputError
 from pestolab.io.images import is_image
 from pestolab.mapping.boundary import BOUNDARY_SUFFIXES
 from pestolab_dashboard.framework.page import Gesture, Outcome
-from pestolab_dashboard.framework.state import ZOOM, State, address
+from pestolab_dashboard.framework.state import State, address
+from pestolab_dashboard.pages.data import choices, work
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data import work
 from pestolab_dashboard.pages.data.uploads import Uploads
 
 
@@ -19,8 +19,9 @@ def dropped(uploads: Uploads, state: State, gesture: Gesture) -> Outcome:
     if key in (state[one.key] for one in (o.FILE, o.POINTS, o.BOUNDARY)):
         return Outcome()
     if Path(name).suffix.lower() in BOUNDARY_SUFFIXES and state[o.FILE.key]:
-        return Outcome({o.BOUNDARY.key: key, ZOOM.key: None})
+        return Outcome(o.as_boundary(key))
     with suppress(InputError):  # the file in view is gone
-        if not is_image(name) and work.fitted_so_far(uploads, state):
+        table = work.table_job(uploads, state).result
+        if not is_image(name) and table is not None and choices.columns(state, table)[0]:
             return Outcome({o.OFFERED.key: key})
     return Outcome(go_to=address("/data", {o.FILE.key: key}))

@@ -7,7 +7,7 @@ from pestolab.io.limits import MAX_BYTES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, resetting
-from pestolab_dashboard.framework.state import ZOOM, address
+from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data import options as o
 
 _EXAMPLE = address("/data", {o.FILE.key: o.EXAMPLE})
@@ -69,7 +69,7 @@ def _sidebar() -> list[Child]:
         "div", slots.text_slot("name", "strong"), slots.text_slot("size", css="note"), css="file"
     )
     close = ui.element("a", "×", href="/data", css="button", title="Close", aria_label="Close")
-    remove = ui.set_button("×", {o.BOUNDARY.key: None, ZOOM.key: None}, "Remove the boundary")
+    remove = ui.set_button("×", o.as_boundary(None), "Remove the boundary")
     return [
         ui.group(
             "Data",

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from pestolab import mapping
@@ -36,27 +35,25 @@ _POLL_MS, _REST_MS = 40, 150
 _FIRST_WAIT, _LATER_WAIT = 0.25, 0.5
 
 
-@dataclass
 class _Draft:
     """A view in the making."""
 
-    deadline: float
-    figures: dict[str, Figure] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
-    parts: dict[str, Any] = field(default_factory=lambda: {name: [] for name in _PARTS})
-    flags: list[str] = field(default_factory=list)
-    values: dict[str, Value] = field(default_factory=dict)
-    errors: dict[str, str] = field(default_factory=dict)
-    steps: Steps | None = None
-    busy: bool = False
+    def __init__(self, wait: float) -> None:
+        self.deadline, self.busy = time.monotonic() + wait, False
+        self.figures: dict[str, Figure] = {}
+        self.texts: dict[str, str] = {}
+        self.parts: dict[str, Any] = {name: [] for name in _PARTS}
+        self.flags: list[str] = []
+        self.values: dict[str, Value] = {}
+        self.errors: dict[str, str] = {}
+        self.steps: Steps | None = None
 
     def result(self, job: Job[T], patient: bool = True, quiet: bool = False) -> T | None:
         """What the job has by the deadline. Shows its progress, and its problem unless `quiet`."""
         if patient and not job.wait(self.deadline - time.monotonic()) and not self.busy:
             self.busy = True
-            self.parts["progress"] = slots.progress_bar(
-                job.fraction, job.stage.capitalize() or "Starting"
-            )
+            stage = job.stage.capitalize() or "Starting"
+            self.parts["progress"] = slots.progress_bar(job.fraction, stage)
         if job.problem and not quiet:
             self.texts["fault"] = job.problem
         return job.result
@@ -76,7 +73,7 @@ class _Draft:
 
 
 def view(uploads: Uploads, state: State) -> View:
-    draft = _Draft(time.monotonic() + (_FIRST_WAIT if state.quick else _LATER_WAIT))
+    draft = _Draft(_FIRST_WAIT if state.quick else _LATER_WAIT)
     table = _show_file(draft, uploads, state)
     if offered := state.text(o.OFFERED.key):
         with suppress(InputError):  # the question went with the file
@@ -142,13 +139,8 @@ def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
     draft.values |= parts.column_values(table, columns)
     job, paused = work.fit_job(state, table, columns), state.on(o.PAUSED.key)
     fitted = draft.result(job, patient=not (paused and job.result))
-    draft.texts["headline"] = (
-        "These choices give no fit."
-        if job.problem
-        else "The fit is cancelled."
-        if paused
-        else f"Fitting {columns.value}…"
-    )
+    doing = "The fit is cancelled." if paused else f"Fitting {columns.value}…"
+    draft.texts["headline"] = "These choices give no fit." if job.problem else doing
     if job.problem and (asked := notices.questions(table, [*columns.inputs, columns.value])):
         draft.parts["notices"] += asked
         draft.texts |= {"headline": "The file can be read in two ways.", "fault": ""}

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import pandas as pd
@@ -153,10 +153,8 @@ def points_table_job(uploads: Uploads, state: State) -> Job[Table]:
     reading = {
         one.key: choices.reading(state).get(one.key) for one in (o.DECIMAL, o.DATES, o.NO_DATA)
     }
-    key = file, *reading.items()
-    return jobs.ask(
-        state.tab, "points table", key, lambda _: read_table(file.path, name=file.name, **reading)
-    )
+    read = partial(read_table, file.path, name=file.name, **reading)
+    return jobs.ask(state.tab, "points table", (file, *reading.items()), lambda _: read())
 
 
 def points_job(
@@ -176,18 +174,13 @@ def points_job(
     return jobs.ask(state.tab, "points", key, predict)
 
 
-def fitted_so_far(uploads: Uploads, state: State) -> tuple[Table, Fitted] | None:
-    table = table_job(uploads, state).result
-    columns = None if table is None else choices.columns(state, table)[0]
-    fitted = None if table is None or not columns else fit_job(state, table, columns).result
-    return None if table is None or fitted is None else (table, fitted)
-
-
 def finished(
     uploads: Uploads, state: State
 ) -> tuple[Table, mapping.Measurements, mapping.MapModel]:
     """What is on screen, at the current step, if the fit is ready."""
-    match fitted_so_far(uploads, state):
-        case table, Fitted(data, model, True) if model:
-            return table, data, model.at(steps_of(state, model).current)
+    table = table_job(uploads, state).result
+    if table is not None and (columns := choices.columns(state, table)[0]):
+        match fit_job(state, table, columns).result:
+            case Fitted(data, model, True) if model:
+                return table, data, model.at(steps_of(state, model).current)
     raise InputError("The fit is not finished yet.")
