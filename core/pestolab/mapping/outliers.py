@@ -27,8 +27,8 @@ def no_data(column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
     levels = levels[: np.searchsorted(levels, np.nan)]
     ends = {*levels[:_MOST_CODES].tolist(), *levels[-_MOST_CODES:].tolist()}
     formed = [level for level in ends if _CODE_FORM.fullmatch(f"{level:.10g}")]
-    if points is None and 0 in ends and np.sum(column == 0) > 1:  # as of a receiver without a fix
-        formed.append(0.0)
+    if points is None and 0 in ends and len(levels) > 20 and np.sum(column == 0) > 1:
+        formed.append(0.0)  # as of a receiver without a fix; among few levels, it is a baseline
     rest = np.delete(levels, np.searchsorted(levels, formed))
     codes = [level for level in formed if _is_code(level, rest, column == level, points, True)]
     for sign in (1, -1) if points is not None else ():

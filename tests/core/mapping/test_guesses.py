@@ -54,6 +54,7 @@ def test_a_code_of_any_sign_and_size_is_a_gap(frame, code):
         lambda f: f.assign(v=random().lognormal(0, 2, N).round()),
         lambda f: f.assign(v=random().choice([1, 2, 3, 4, 5, 7, 8, 9], N)),
         lambda f: f.assign(x=np.r_[1000, 1000, 1000, f.x[3:]]),
+        lambda f: f.assign(x=random().choice([0, 365, 366, 370], N)),
     ],
     ids=[
         "a plateau",
@@ -63,6 +64,7 @@ def test_a_code_of_any_sign_and_size_is_a_gap(frame, code):
         "a long tail",
         "a missing level",
         "a repeated top dose",
+        "a baseline",
     ],
 )
 def test_repeated_real_values_are_no_codes(frame, change):
