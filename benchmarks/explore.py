@@ -159,7 +159,7 @@ def talk(tab: Tab) -> None:
     heading("The tour, with 2 s on each scene")
     tab.click("Tour")
     waits = []
-    for _ in TOUR[1:]:
+    for _ in TOUR[1:-1]:  # the last is a slide of words, which paints no view
         tab.page.evaluate("new Promise((done) => setTimeout(done, 2000))")
         recorded(tab)
         tab.page.keyboard.press("ArrowRight")

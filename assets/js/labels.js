@@ -108,9 +108,9 @@ export function placeLabels({ figure, labels, plot }, direct) {
     const places = ink.add([[area.x, up.toPixel(value)], [right, up.toPixel(value)]], true, 2);
     if (places.length) rules.push({ text, color, corners: (size) => aroundLine(places, size) });
   }
-  for (const { x, y, mode, name } of tracesOf(plot)) {
+  for (const { x, y, mode, name, line } of tracesOf(plot)) {
     const points = Array.from(x, (value, k) => [across.toPixel(value), up.toPixel(y[k])]);
-    const places = ink.add(points, mode.includes("lines"), 3).sort((a, b) => a[0] - b[0]);
+    const places = ink.add(points, mode.includes("lines"), line?.width === 0 ? 0 : 3).sort((a, b) => a[0] - b[0]);
     const entry = direct && places.length && legend.find(({ trace }) => trace === name);
     if (entry) series.push({ ...entry, text: entry.label, corners: (size) => aroundLine(places, size) });
   }

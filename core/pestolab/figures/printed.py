@@ -17,6 +17,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure as Sheet
 from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, TextArea, VPacker
 from matplotlib.text import Text
+from matplotlib.textpath import TextPath
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
@@ -62,6 +63,8 @@ _DASHES = (
 _CENTERED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 # As on screen: all of a few centres carry their number, and only the earliest of a crowd.
 _FEW, _EARLIEST, _CROWD = 36, 12, 400
+# As on screen: more lines than this keep their legend on a slide.
+_MOST_LABELLED = 7
 # Journals refuse Matplotlib's default Type 3 fonts.
 matplotlib.rcParams["pdf.fonttype"] = 42
 # Matplotlib's settings are shared by all threads.
@@ -73,16 +76,23 @@ def _plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def _is_formula(figure: Figure) -> bool:
+    is_one_line = isinstance(figure, Mathematics) and len(figure.lines) == 1
+    return is_one_line and bool(figure.title)  # a table has no title
+
+
 def _rows(figures: Sequence[Figure], size: str) -> list[Sequence[Figure]]:
     """The maps in rows of up to three, then the others in rows of up to two or three."""
-    if size == "column":
-        return [[figure] for figure in figures]
+    # As on screen: a formula stands above its partner, and two charts on a line share it.
+    on_line = all(isinstance(figure, Chart) and figure.x.label == "x" for figure in figures)
+    if size == "column" or (len(figures) == 2 and (on_line or any(map(_is_formula, figures)))):
+        return [[figure] for figure in sorted(figures, key=_is_formula, reverse=True)]
     if len(figures) <= 2:
         return [figures]
     rows: list[Sequence[Figure]] = []
     for are_maps in (True, False):
         group = [figure for figure in figures if isinstance(figure, Map) == are_maps]
-        across = 3 if len(group) % 3 == 0 else 2
+        across = 3 if len(group) in (3, 5, 6) else 2
         rows += [group[start : start + across] for start in range(0, len(group), across)]
     return rows
 
@@ -96,10 +106,15 @@ def sheet(
     heights = [max(_height(figure, width / len(row)) for figure in row) for row in rows]
     height = width * 9 / 16 if size == "slide" else sum(heights)
     paper = make(figsize=(width, height), layout="constrained")
-    strips = paper.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
-    for strip, row in zip(strips, rows, strict=True):
-        for axes, figure in zip(strip.subplots(1, len(row), squeeze=False)[0], row, strict=True):
-            draw(figure, axes)
+    if all(len(row) == 1 for row in rows):
+        places = paper.subplots(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
+    else:
+        strips = paper.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
+        widths = [[1 + 0.3 * isinstance(figure, Chart) for figure in row] for row in rows]
+        pairs = zip(strips, widths, strict=True)
+        places = np.hstack([strip.subplots(1, len(w), width_ratios=w) for strip, w in pairs])
+    for figure, axes in zip(chain(*rows), places, strict=True):
+        draw(figure, axes, direct=size == "slide")
     return paper
 
 
@@ -109,8 +124,8 @@ def save(paper: Sheet, path: Path) -> None:
         paper.savefig(path, dpi=_DPI)
 
 
-def draw(figure: Figure, axes: Axes) -> None:
-    """Draw one figure into Matplotlib axes."""
+def draw(figure: Figure, axes: Axes, direct: bool = False) -> None:
+    """Draw one figure into Matplotlib axes, with `direct` labels in place of a short legend."""
     letters = int(1.15 * _room(axes)[0] / (0.54 * (_TYPE + 1)))
     axes.set_title(_plain(textwrap.fill(figure.title, max(letters, 20))), fontsize=_TYPE + 1)
     axes.tick_params(which="both", labelsize=_TYPE - 0.5, width=0.5)
@@ -118,7 +133,7 @@ def draw(figure: Figure, axes: Axes) -> None:
     if isinstance(figure, Map):
         _map(axes, figure)
     elif isinstance(figure, Chart):
-        _chart(axes, without_hidden(figure))
+        _chart(axes, without_hidden(figure), direct)
     else:
         _mathematics(axes, figure)
     supply_glyphs(axes)
@@ -129,14 +144,23 @@ def _room(axes: Axes) -> Floats:
     return np.asarray(np.multiply(axes.bbox.size, 72 / axes.figure.dpi))
 
 
+def _depth(text: str) -> float:
+    """How far a text reaches below its baseline, in units of its size."""
+    return -float(TextPath((0, 0), f"p{text}", size=10).vertices[:, 1].min()) / 10
+
+
 def _mathematics(axes: Axes, figure: Mathematics) -> None:
     def row(line: Line, size: float) -> HPacker:
         terms = []
-        for term in line.terms:
+        # Notes share a baseline, however deep their terms reach.
+        depths = [size * _depth(term.text) if term.note else 0 for term in line.terms]
+        for term, depth in zip(line.terms, depths, strict=True):
             style = {"color": _ROLES[term.color], "size": size, "ma": "center"}
             notes = [_plain(note) for note in term.note.splitlines()]
-            texts = [TextArea(text, textprops=style) for text in (term.text, *notes)]
-            terms.append(VPacker(sep=size / 3, align="center", children=[*texts]))
+            texts: list[Any] = [TextArea(text, textprops=style) for text in (term.text, *notes)]
+            texts[1:] = [VPacker(sep=size / 3, align="center", children=texts[1:])] if notes else []
+            gap = size / 3 + max(depths) - depth
+            terms.append(VPacker(sep=gap, align="center", children=texts))
         if line.marked:
             for text in (text for term in terms for text in term.findobj(Text)):
                 text.set_bbox({"facecolor": _ROLES["tint"], "linewidth": 0, "pad": size / 5})
@@ -149,7 +173,7 @@ def _mathematics(axes: Axes, figure: Mathematics) -> None:
 
     axes.set_axis_off()
     trial = axes.add_artist(block(_TYPE))
-    fits = np.divide(axes.bbox.size, trial.get_window_extent().size).min()
+    fits = min(np.divide(axes.bbox.size, trial.get_window_extent().size) * (1, 0.85))
     trial.remove()
     axes.add_artist(block(_TYPE * min(fits, 1.8))).set_in_layout(False)
 
@@ -319,7 +343,44 @@ def _legend_shape(chart: Chart, width: float) -> tuple[int, int]:
     return len(labels), 1
 
 
-def _chart(axes: Axes, chart: Chart) -> None:
+def _label_directly(axes: Axes, chart: Chart) -> None:
+    """Lines are named at their right ends, marks at their tops and levels at their left ends."""
+    from scipy.optimize import isotonic_regression
+
+    axes.autoscale_view()
+    # The layout is still to come, and will take room for the title and the ticks.
+    row = 1.2 * _TYPE / max(_room(axes)[1] - 38, 30)
+    share = (axes.transData - axes.transAxes).transform
+    (left, right), top = axes.get_xlim(), axes.get_ylim()[1]
+
+    def name(text: str, color: str, x: float, y: float, **style: Any) -> None:
+        backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.3}
+        style |= {"color": _ROLES[color], "size": _TYPE - 0.5, "bbox": backing, "va": "center"}
+        axes.text(x, y, _plain(text), transform=axes.transAxes, **style)
+
+    ends = sorted(
+        (np.clip(np.nan_to_num(share((right, y))[1]), 0, 1), textwrap.fill(s.label, 18), s.color)
+        for s in chart.series
+        for y in [y for y in np.ravel(s.y)[np.argsort(s.x)] if s.label and np.isfinite(y)][-1:]
+    )
+    # The nearest places at which no two names overlap.
+    heights = row * np.array([1 + label.count("\n") for _, label, _ in ends])
+    stack = np.cumsum(heights) - heights / 2
+    lifts = isotonic_regression(np.array([end[0] for end in ends]) - stack).x
+    for (_, label, color), y in zip(ends, stack + lifts.clip(0, 1 - heights.sum()), strict=True):
+        name(label, color, 1.01, y)
+    for rank, level in enumerate(sorted(chart.levels, key=lambda level: level.y)):
+        y = share((left, level.y))[1] + row / 2
+        name(level.label, level.color, 0.01 + rank % 3 / 3, y, clip_on=True)
+    marks = sorted(chart.marks, key=lambda mark: mark.x)
+    if chart.cursor and chart.cursor not in [mark.x for mark in marks]:
+        marks.append(Mark(f"Step {chart.cursor}", chart.cursor, "ink"))
+    for rank, mark in enumerate(marks):
+        x, y = share((mark.x, top))[0], 1 - row * (rank + 0.6)
+        name(f" {mark.label} ", mark.color, x, y, ha="right" if x > 0.7 else "left", clip_on=True)
+
+
+def _chart(axes: Axes, chart: Chart, direct: bool) -> None:
     if chart.cells:
         _cells(axes, chart.cells)
     else:
@@ -334,7 +395,9 @@ def _chart(axes: Axes, chart: Chart) -> None:
         label = f"Step {chart.cursor}"
         axes.axvline(chart.cursor, color=_ROLES["ink"], alpha=0.55, lw=1.2, zorder=1.9, label=label)
     _axes(axes, chart.x, chart.y)
-    if _legend_labels(chart):
+    if direct and not chart.cells and sum(bool(s.label) for s in chart.series) <= _MOST_LABELLED:
+        _label_directly(axes, chart)
+    elif _legend_labels(chart):
         axes.legend(
             loc="upper center",
             bbox_to_anchor=(0.5, 0),

@@ -12,6 +12,7 @@ from pestolab_dashboard.cli.predict import predict
 from pestolab_dashboard.cli.reproduce import reproduce
 from pestolab_dashboard.cli.serve import serve
 from pestolab_dashboard.cli.sweep import sweep
+from pestolab_dashboard.cli.talk import talk
 
 
 class _Commands(click.Group):
@@ -59,5 +60,5 @@ def main() -> None:
     """
 
 
-for command in (serve, fit, predict, sweep, reproduce):
+for command in (serve, fit, predict, sweep, reproduce, talk):
     main.add_command(command)

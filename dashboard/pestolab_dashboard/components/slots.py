@@ -55,14 +55,14 @@ def text_slot(name: str, tag: str = "span", css: str = "") -> Native:
     return element(tag, css=css, data_text=name)
 
 
-def markup(safe: str, css: str) -> Native:
+def markup(safe: str, css: str, **attributes: str) -> Native:
     """Shows what `typesetting` made."""
-    return element("div", css=css, dangerouslySetInnerHTML={"__html": safe})
+    return element("div", css=css, dangerouslySetInnerHTML={"__html": safe}, **attributes)
 
 
 def math(latex: str) -> Native:
     """A typeset formula on a line of its own."""
-    return markup(mathml(latex, "block"), "math")
+    return markup(mathml(latex, "block"), "math", data_latex=latex)
 
 
 def headline() -> Native:

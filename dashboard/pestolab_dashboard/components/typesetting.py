@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 from xml.etree.ElementTree import tostring
 
+FORMULA = re.compile(r"(?<!\\)\$([^$]{1,1000})(?<!\\)\$")
+
 
 @lru_cache(maxsize=4096)
 def mathml(latex: str, display: str = "inline") -> str:
@@ -28,7 +30,7 @@ def _formula(latex: str) -> str:
 
 def typeset(text: str) -> str:
     """Markup for plain text with LaTeX between dollar signs. A backslash keeps one as it is."""
-    parts = re.split(r"(?<!\\)\$([^$]{1,1000})(?<!\\)\$", text)
+    parts = FORMULA.split(text)
     parts[1::2] = map(_formula, parts[1::2])
     parts[::2] = [html.escape(part.replace(r"\$", "$")) for part in parts[::2]]
     return "".join(parts)

@@ -22,7 +22,7 @@ def _numbers(page: Page, state: State, path: Path) -> None:
 
 def figure_exports(page: Page) -> dict[str, Download]:
     from pestolab_dashboard.exports.animation import write_gif
-    from pestolab_dashboard.exports.offline import write_html
+    from pestolab_dashboard.exports.talk_html import write_view
 
     stem = f"pestolab-{page.name}"
     exports = {
@@ -37,7 +37,7 @@ def figure_exports(page: Page) -> dict[str, Download]:
     if page.step_view:
         for kind, label, write in (
             ("gif", "The greedy run as a GIF", write_gif),
-            ("html", "Offline page with a step slider", write_html),
+            ("html", "Offline page with a step slider", write_view),
         ):
             exports[kind] = Download(label, f"{stem}.{kind}", partial(write, page), "steps")
     return exports

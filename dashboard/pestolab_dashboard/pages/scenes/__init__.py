@@ -76,6 +76,13 @@ def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
     def load(stream: IO[bytes], name: str) -> Outcome:
         return edits.show(workspace.talks.add, workspace.open_talk(stream, name))
 
+    def hand_over(state: State, path: Path) -> None:
+        from pestolab_dashboard.exports import talk_html, talk_pdf
+
+        (talk_pdf if path.suffix == ".pdf" else talk_html).write(edits.talks.current(), pages, path)
+
+    html = Download("The talk as one HTML file", "pestolab-talk.html", hand_over, "scenes")
+    pdf = Download("The talk as a PDF", "pestolab-talk.pdf", hand_over, "scenes")
     save = Download("The talk, for pestolab", "pestolab.talk", partial(_save, edits), "scenes")
     return Page(
         "scenes",
@@ -85,6 +92,6 @@ def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
         layout.layout,
         partial(_view, edits),
         actions=edits.actions(),
-        downloads={"scenes": save},
+        downloads={"scenes": save, "html": html, "pdf": pdf},
         upload=load,
     )
