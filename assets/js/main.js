@@ -7,7 +7,7 @@ import { listenToGestures } from "./gestures.js";
 import { forgetView, showIfFlagged, showProblem } from "./paint.js";
 import { listenToPanels } from "./panels.js";
 import { listenToPlayer, pause } from "./player.js";
-import { isWaiting, request, usePage } from "./server.js";
+import { isWaiting, layoutOf, request, usePage } from "./server.js";
 import { listenToStore } from "./store.js";
 import { listenToTalk, showTalk } from "./talk.js";
 
@@ -23,11 +23,14 @@ function showTheme() {
   root.dataset.theme = chosen ?? (prefersDark.matches ? "dark" : "light");
 }
 
-function mount() {
-  mountedPath = address.path;
+async function mount() {
+  const path = (mountedPath = address.path);
   usePage(null);
-  showProblem(null);
-  window.dash_clientside.set_props("page-path", { data: mountedPath });
+  const children = await layoutOf(path);
+  if (path !== mountedPath) return;
+  showProblem(children.problem);
+  if (children.problem) setTimeout(mount, children.refreshMs ?? 5000);
+  else window.dash_clientside.set_props("page", { children });
 }
 
 /** Called as React attaches each element of a page. */

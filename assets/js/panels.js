@@ -54,7 +54,8 @@ function arrange(main, chosen) {
 
 /** Arranges the page for a whole view. A focus that it can never meet is taken out of the address. */
 export function showFocus({ figures, values, refreshMs }) {
-  const main = document.querySelector("main");
+  const main = all("main").find((one) => !one.closest(".when[hidden]"));
+  if (!main) return;
   const isComing = (card) => refreshMs === 0 && !card.hidden;
   const exists = (card) => !card.closest(".when[hidden]") && (!card.dataset.figure || card.dataset.figure in figures || isComing(card));
   const chosen = cards().filter((card) => holds(values.focus, card) && exists(card)).slice(0, 2);

@@ -22,10 +22,12 @@ let flight = null;
 let followUp = null;
 let errands = 0;
 let pumping = null;
+let supplied = null;
+const layouts = new Map();
 let isLost = false;
 let painting = Promise.resolve();
 
-function look() {
+export function look() {
   const { dataset, classList } = document.documentElement;
   return { theme: dataset.theme, scale: Math.round((rem() / 13) * 20) / 20, presenting: classList.contains("presenting") };
 }
@@ -50,12 +52,33 @@ function watchProgress(ticket, pending) {
   });
 }
 
+function send(route, body, options) {
+  const headers = { "Content-Type": "application/json" };
+  return fetch(`/api/${route}`, { method: "POST", headers, body: JSON.stringify(body), ...options });
+}
+
 export function post(route, extra = {}, signal = undefined) {
   const ticket = crypto.randomUUID();
   const query = { ...(route === "view" ? address.query : shownQuery()), ...extra.query };
-  const body = JSON.stringify({ good, tab, ticket, ...look(), ...extra, query });
-  const headers = { "Content-Type": "application/json" };
-  return watchProgress(ticket, fetch(`/api/${page}/${route}`, { method: "POST", headers, body, signal, keepalive: extra.isLast }));
+  const body = { good, tab, ticket, ...look(), ...extra, query };
+  return watchProgress(ticket, send(`${page}/${route}`, body, { signal, keepalive: extra.isLast }));
+}
+
+/** Asks for something other than the page in view, in whose name any work then runs. */
+export function askAside(route, body = {}, signal = undefined) {
+  return read(send(route, { tab: `${tab}-aside`, ...look(), ...body }, { signal }));
+}
+
+/** The components of the page at `path`, which are fetched once. */
+export async function layoutOf(path) {
+  const layout = layouts.get(path) ?? (await askAside("layout", { path }));
+  if (!layout.problem) layouts.set(path, layout);
+  return structuredClone(layout);
+}
+
+/** Hands over the view of the address that is about to open, which then needs no request. */
+export function supply(view, scene) {
+  supplied = view && { view, scene };
 }
 
 export function upload(file, kind) {
@@ -139,7 +162,9 @@ async function pump() {
     [flight, wanted, dragged] = [mine, null, null];
     const timer = setTimeout(dropIfSlow, PATIENCE_MS + 5);
     const route = move ? `drag/${move.action}` : kind;
-    const answer = await read(post(route, { quick: true, gesture: move?.gesture }, mine.controller.signal));
+    const ready = route === "view" && supplied && supplied.scene === asked.scene && { ...supplied.view };
+    supplied = null;
+    const answer = await (ready || read(post(route, { quick: true, gesture: move?.gesture }, mine.controller.signal)));
     clearTimeout(timer);
     if (!answer || mine.controller.signal.aborted) continue;
     if (answer.changes) {
@@ -179,6 +204,7 @@ function leave() {
   if (page) navigator.sendBeacon(`/api/leave/${tab}`);
 }
 addEventListener("pagehide", leave);
+addEventListener("pagehide", () => navigator.sendBeacon(`/api/leave/${tab}-aside`));
 
 /** Directs requests to the page called `name`, or holds them while it is null. */
 export function usePage(name) {

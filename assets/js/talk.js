@@ -3,14 +3,15 @@
 import { acted } from "./actions.js";
 import * as address from "./address.js";
 import { showCaption } from "./caption.js";
-import { after, deck, isPrepared, load, prepare, stopPreparing } from "./deck.js";
+import { around, deck, load, prepare, stopPreparing, viewOf } from "./deck.js";
 import { showMarkup } from "./dom.js";
 import { isForControl, play, stepBy } from "./player.js";
-import { whileBusy } from "./server.js";
+import { supply, whileBusy } from "./server.js";
 import { isSpeaker, listenToOther, openNotes, restartClock, showNotes, tellOther } from "./speaker.js";
 
 const END = { slide: "<p>The end</p>" };
 const OPENING_NOTES_MS = 2000;
+const PAINTING_MS = 150;
 const root = document.documentElement;
 // The number of the scene that is on its way, and the one that is to play once it shows.
 let coming = null;
@@ -27,11 +28,12 @@ async function openScene(number) {
   if (!deck.scenes[number - 1]) return;
   const scene = shownAt(number);
   coming = number;
-  if (!isSpeaker && !isPrepared(scene)) await whileBusy(prepare([scene]));
+  if (!isSpeaker && scene.address && !viewOf(scene.address)) await whileBusy(prepare([scene.address]));
   if (coming !== number) return;
   [coming, toPlay] = [null, scene.play && !isSpeaker ? scene : null];
   // Behind a slide, the view that follows it is drawn already.
   const behind = scene.address || deck.scenes.slice(number).find((next) => next.address)?.address;
+  supply(viewOf(behind), String(number));
   address.go(behind ?? address.path, { present: "on", deck: deck.name, scene: String(number) });
 }
 
@@ -69,7 +71,8 @@ function onPainted({ detail: view }) {
   showCaption(scene, view);
   if (toPlay === scene) play();
   toPlay = null;
-  if (!isSpeaker && !coming) prepare(after(position()));
+  // Not before this picture is on the screen.
+  setTimeout(() => shown() && !isSpeaker && !coming && prepare(around(position())), PAINTING_MS);
 }
 
 function fullScreen() {
@@ -79,6 +82,8 @@ function fullScreen() {
 
 const commands = {
   present() {
+    const pinned = !presenting() && document.querySelector('[data-deck="pinned"]');
+    if (pinned) return pinned.click();
     fullScreen();
     address.set({ present: "on" });
   },

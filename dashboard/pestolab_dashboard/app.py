@@ -3,9 +3,9 @@
 import mimetypes
 from collections.abc import Mapping, Sequence
 
-from dash import Dash, Input, Output
+from dash import Dash
 from dash.development.base_component import Component
-from flask import Flask, current_app, send_file
+from flask import Flask, Response, current_app, request, send_file
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from pestolab.errors import look_up
@@ -14,7 +14,7 @@ from pestolab_dashboard.framework import shell
 from pestolab_dashboard.framework.guard import protect
 from pestolab_dashboard.framework.page import Page, Workspace
 from pestolab_dashboard.framework.panels import with_panels
-from pestolab_dashboard.framework.routes import routes
+from pestolab_dashboard.framework.routes import reply, routes
 
 #: A user's own components, by the name of the page that they stand beside.
 Panels = Mapping[str, Sequence[Component]]
@@ -59,10 +59,11 @@ def create_app(pages: dict[str, Page], workspace: Workspace, panels: Panels, deb
     extended = [with_panels(app, look_up("the page", name, pages), panels[name]) for name in panels]
     by_path = {page.path: page for page in (*pages.values(), *extended)}
 
-    @app.callback(Output("page", "children"), Input("page-path", "data"), prevent_initial_call=True)
-    def mount(path: str) -> Component:
+    @server.post("/api/layout")
+    def layout() -> Response:
+        path = request.get_json()["path"]
         page = by_path.get(path.rstrip("/") or "/")
         notice = "" if page else "There is no page at this address, so here is Explore."
-        return shell.framed(page or by_path["/"], by_path.values(), path, notice)
+        return reply(shell.framed(page or by_path["/"], by_path.values(), path, notice))
 
     return app

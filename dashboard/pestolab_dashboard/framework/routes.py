@@ -22,14 +22,12 @@ from pestolab.inputs.parameters import Value, as_text
 from pestolab_dashboard.components.plotly_figures import Json, to_json
 from pestolab_dashboard.components.typesetting import slide, typeset
 from pestolab_dashboard.framework import jobs
-from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, open_address
+from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View
 from pestolab_dashboard.framework.refusals import nearest_view, with_stand_in
 from pestolab_dashboard.framework.state import FOCUS, State, read_state
 from pestolab_dashboard.talks.scenes import Scene
 from pestolab_dashboard.talks.shelf import Shelf
 from pestolab_dashboard.talks.tour import TOUR
-
-_LONGEST_PREPARATION_SECONDS = 60
 
 
 def _while_wanted() -> AbstractContextManager[None]:
@@ -38,7 +36,7 @@ def _while_wanted() -> AbstractContextManager[None]:
     return jobs.as_request(request.get_json().get("ticket", ""), dropped)
 
 
-def _reply(body: Json) -> Response:
+def reply(body: object) -> Response:
     text = json.dumps(body, default=lambda component: component.to_plotly_json(), allow_nan=False)
     return Response(text, mimetype="application/json")
 
@@ -98,7 +96,7 @@ def _outcome(page: Page, action: str) -> Outcome:
 
 
 def _answer(outcome: Outcome) -> Response:
-    return _reply(asdict(outcome) | {"changes": _texts(outcome.changes)})
+    return reply(asdict(outcome) | {"changes": _texts(outcome.changes)})
 
 
 def _typeset(scene: Scene) -> Json:
@@ -118,47 +116,40 @@ def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
     @api.errorhandler(OSError)
     @api.errorhandler(Cancelled)
     def explain(error: Exception) -> Response:
-        return _reply({"problem": str(error)})
+        return reply({"problem": str(error)})
 
     @api.post("/progress/<ticket>")
     def progress(ticket: str) -> Response:
         job = jobs.peek("request", ticket)
         doing = job and job.stage and f"{job.stage[0].upper()}{job.stage[1:]}: {job.fraction:.0%}"
-        return _reply({"doing": doing or None})
+        return reply({"doing": doing or None})
 
     @api.post("/leave/<tab>")
     def leave(tab: str) -> Response:
         jobs.leave(tab)
-        return _reply({})
-
-    @api.post("/decks/prepare")
-    def prepare() -> Response:
-        """Compute a scene ahead of the speaker, so that it comes from the cache."""
-        page, state = open_address(pages, request.get_json()["address"])
-        with _while_wanted():
-            page.finished_view(replace(state, tab="ahead"), _LONGEST_PREPARATION_SECONDS)
-        return _reply({})
+        return reply({})
 
     @api.post("/decks/<name>")
     def deck(name: str) -> Response:
         scenes = TOUR if name == "tour" else talks.current().scenes
-        return _reply({"scenes": [_typeset(scene) for scene in scenes]})
+        names = {page.path: page.name for page in pages.values()}
+        return reply({"scenes": [_typeset(scene) for scene in scenes], "pages": names})
 
     @api.post("/<page>/view")
     def view(page: Page) -> Response:
-        return _reply(_whole_view(page, *_state(page)))
+        return reply(_whole_view(page, *_state(page)))
 
     @api.post("/<page>/drag/<action>")
     def drag(page: Page, action: str) -> Response:
         """An action and the view that follows it, in one round trip."""
         changes = _texts(_outcome(page, action).changes)
-        return _reply(_whole_view(page, *_state(page, changes)) | {"changes": changes})
+        return reply(_whole_view(page, *_state(page, changes)) | {"changes": changes})
 
     @api.post("/<page>/frame")
     def step_view(page: Page) -> Response:
         state, _ = _state(page)
         with _while_wanted():
-            return _reply(_painted((page.step_view or page.view)(state), state))
+            return reply(_painted((page.step_view or page.view)(state), state))
 
     @api.post("/<page>/action/<action>")
     def act(page: Page, action: str) -> Response:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from pestolab.figures.theme import COLORS
@@ -24,7 +24,7 @@ CSS_VARIABLES = "\n".join(
 
 DOCUMENT = (ASSETS / "index.html").read_text("utf-8").replace("{%colors%}", CSS_VARIABLES)
 #: Only the page in view is mounted.
-LAYOUT = element("div", dcc.Store(id="page-path"), html.Div(id="page"), id="mount")
+LAYOUT = element("div", html.Div(id="page"), id="mount")
 
 
 def _export_menu(page: Page) -> Native | None:
@@ -57,7 +57,7 @@ def _top_bar(page: Page, pages: Iterable[Page]) -> Native:
     pin = ui.action_button("Pin", "pin", title="Pin this view as a scene")
     return element(
         "header",
-        element("a", html.Img(src="/assets/icon.svg", alt=""), "pestolab", href="/", css="brand"),
+        element("a", "pestolab", href="/", css="brand"),
         element("nav", *links, aria_label="Pages"),
         when("zoomed", ui.set_button("Reset zoom", {"zoom": None})),
         element("button", "Tour", data_deck="tour", title="A guided talk in live scenes"),
