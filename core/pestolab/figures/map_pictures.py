@@ -134,7 +134,7 @@ def _footprints(fit: Figure, model: MapModel, data: Measurements, look: Look) ->
     rates = np.linalg.pinv(model.footprints(places))[:, layout.varied] * cell[:, None]
     axes, rates, _ = np.linalg.svd(rates, full_matrices=False)
     radii = 1 / np.maximum(rates, rates[:, :1] / 50 + 1e-6)
-    shrink = int(np.ceil(2.1 * radii.max()))
+    shrink = int(np.ceil(2.4 * radii.max()))
     turn = np.linspace(0, 2 * np.pi, 41)
     circle = np.column_stack([np.cos(turn), np.sin(turn)])
     rings = circle * radii[:, None] @ axes.transpose(0, 2, 1) * cell / shrink

@@ -114,7 +114,7 @@ def _is_data(row: Row, width: int, numeric: Mapping[int, Kind]) -> bool:
 
 
 def _may_be_data(row: Row, width: int, below_header: bool) -> bool:
-    numbers = sum(cell_kind(cell) in ("number", "date", "angle") for cell in row)
+    numbers = sum(map(is_quantity, row))
     if below_header:
         return numbers > 0 and not (numbers < len(row) / 2 and _is_units(row))
     return len(row) == width and 2 * numbers > width
@@ -140,7 +140,7 @@ def _header(
 ) -> tuple[int, tuple[str, ...] | None]:
     """The line that names the columns, and the names; (-1, None) if there is none."""
     used = max(index + 1 for index, cells in enumerate(columns) if any(map(str.strip, cells)))
-    candidates, last = [], [cells[-1] for cells in columns]
+    candidates, last = [], [cell_kind(cells[-1]) for cells in columns]
     for index, (line, hidden) in enumerate(zip(above, comments, strict=True)):
         row = _names(re.sub(f"^{COMMENT}", "", line) if hidden else line, separator, used)
         if hidden and len(row) == used - 1 and _labels_rows(columns[0]):
@@ -149,15 +149,15 @@ def _header(
         fits = used <= len(row) and not any(row[len(columns) :])
         # Names may be years, but a fraction gives a row of data away.
         has_fraction = any(is_number(cell) and not cell.isdigit() for cell in row)
-        # So does a date above dates.
-        is_dated = any(
-            cell_kind(a) == cell_kind(b) == "date" for a, b in zip(row, last, strict=False)
-        )
+        # So does a date above dates, and an angle above angles.
+        pairs = zip(map(cell_kind, row), last, strict=False)
+        is_alike = any(kind == below in ("date", "angle") for kind, below in pairs)
         is_title = len(words) < min(2, used) and not (words and fits and all(row[1:]))
-        is_data = is_dated or (has_fraction and len(words) <= used / 2)
+        is_data = is_alike or (has_fraction and len(words) <= used / 2)
         if is_title or is_data or (hidden and not fits):
             continue
-        candidates.append(((fits, not _is_units(row), not hidden, len(words), index), row))
+        plain = sum(not is_quantity(word) for word in words)
+        candidates.append(((fits, not _is_units(row), not hidden, plain, index), row))
     if not candidates:
         return -1, None
     (fits, *_, index), row = max(candidates)

@@ -152,3 +152,11 @@ def test_degrees_take_minutes_seconds_and_hemisphere_from_the_next_columns(load)
 def test_o_may_be_east_or_west(load, cells):
     with pytest.raises(InputError, match="write E or W"):
         load({"lon": cells}).numbers("lon")
+
+
+@pytest.mark.parametrize("form", ["{}°30'N", "{} m"])
+def test_a_first_row_with_a_bad_cell_is_not_the_header(tmp_path, form):
+    rows = [f"{form.format(k)},{form.format(k + 9)},{k or 'about 2'}\n" for k in range(9)]
+    (tmp_path / "data.csv").write_text("".join(["a,b,v\n", *rows]), "utf-8")
+    with pytest.raises(InputError, match="row 2, column 'v'"):
+        read_table(tmp_path / "data.csv").numbers("v")
