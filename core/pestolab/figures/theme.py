@@ -24,41 +24,25 @@ SERIES = ("blue", "orange", "green", "pink", "sky", "red", "gold", "muted")
 #: Matplotlib colour maps by meaning, all safe for colour-blind readers.
 COLOR_MAPS = {"values": "viridis", "difference": "RdBu_r", "magnitude": "magma"}
 
+_LIGHT_AND_DARK = {
+    "page": ("#f2f4f7", "#0e1219"),
+    "surface": ("#ffffff", "#171d27"),
+    "ink": ("#18202e", "#e8ecf3"),
+    "muted": ("#5b6678", "#9ba7ba"),
+    "line": ("#d5dae3", "#343e4e"),
+    "grid": ("#eaedf2", "#242c39"),
+    "accent": ("#0f766e", "#4fd1bd"),
+    "tint": ("#e2f3f0", "#173532"),
+    "danger": ("#b42318", "#ff9b8f"),
+    "blue": ("#0072b2", "#56a9ee"),
+    "orange": ("#d97a00", "#f5ab35"),
+    "green": ("#009e73", "#35c79b"),
+    "pink": ("#c2639a", "#e594c2"),
+    "sky": ("#3fa3dc", "#a5dcf7"),
+    "red": ("#c8480b", "#f5784a"),
+    "gold": ("#9c8a00", "#e6d84a"),
+}
 COLORS = {
-    "light": {
-        "page": "#f2f4f7",
-        "surface": "#ffffff",
-        "ink": "#18202e",
-        "muted": "#5b6678",
-        "line": "#d5dae3",
-        "grid": "#eaedf2",
-        "accent": "#0f766e",
-        "tint": "#e2f3f0",
-        "danger": "#b42318",
-        "blue": "#0072b2",
-        "orange": "#d97a00",
-        "green": "#009e73",
-        "pink": "#c2639a",
-        "sky": "#3fa3dc",
-        "red": "#c8480b",
-        "gold": "#9c8a00",
-    },
-    "dark": {
-        "page": "#0e1219",
-        "surface": "#171d27",
-        "ink": "#e8ecf3",
-        "muted": "#9ba7ba",
-        "line": "#343e4e",
-        "grid": "#242c39",
-        "accent": "#4fd1bd",
-        "tint": "#173532",
-        "danger": "#ff9b8f",
-        "blue": "#56a9ee",
-        "orange": "#f5ab35",
-        "green": "#35c79b",
-        "pink": "#e594c2",
-        "sky": "#a5dcf7",
-        "red": "#f5784a",
-        "gold": "#e6d84a",
-    },
+    name: {role: pair[k] for role, pair in _LIGHT_AND_DARK.items()}
+    for k, name in enumerate(("light", "dark"))
 }

@@ -67,7 +67,7 @@ def own_label(name: str) -> str:
 def find(key: str, name: str) -> Any:
     """What a name stands for, as the parameter `key`: from this process, or else from disk."""
     if name not in OWN[key] and is_own(name) and key in _FROM_ARRAY:
-        with suppress(OSError, ValueError, EOFError):
+        with suppress(OSError, ValueError, EOFError, MemoryError):
             # The name comes from the content again, so a changed file is not found under this one.
             array = np.load(HOME.file(key, name), allow_pickle=False)
             _FROM_ARRAY[key](array, name.partition("@")[0])

@@ -43,14 +43,9 @@ def when(flag: str, *children: Child) -> Native:
     return element("div", *children, css="when", data_when=flag, hidden=True)
 
 
-def instead_of(key: str, control: Child) -> Native:
-    """A control for another way to state the value `key`, which using it takes out of the state."""
-    return element("div", control, data_replaces=key)
-
-
 def resetting(keys: Iterable[str], control: Child) -> Native:
-    """A control whose use restores the defaults of `keys`."""
-    return instead_of(" ".join(keys), control)
+    """A control whose use restores the defaults of `keys`, as when it restates their value."""
+    return element("div", control, data_replaces=" ".join(keys))
 
 
 def row(*children: Child) -> Native:
@@ -130,14 +125,9 @@ def text_box(parameter: Parameter, placeholder: str = "", beside: Sequence[Child
 def track(parameter: Parameter) -> Native:
     """A bare slider over a number's stops."""
     stops = parameter.stops if isinstance(parameter, Number) else ()
-    return element(
-        "input",
-        type="range",
-        max=len(stops) - 1,
-        data_key=parameter.key,
-        data_stops=" ".join(map(as_text, stops)),
-        aria_label=f"{parameter.label} slider",
-    )
+    scale: dict[str, Any] = {"max": len(stops) - 1, "data_stops": " ".join(map(as_text, stops))}
+    names = {"data_key": parameter.key, "aria_label": f"{parameter.label} slider"}
+    return element("input", type="range", **scale, **names)
 
 
 def slider(parameter: Parameter, beside: Sequence[Child] = ()) -> Native:

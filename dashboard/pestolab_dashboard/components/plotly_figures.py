@@ -14,22 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pestolab.figures.specs import (
-    Axis,
-    Cells,
-    Chart,
-    Colors,
-    Figure,
-    Level,
-    Map,
-    Mark,
-    Mathematics,
-    Series,
-    span_of,
-)
+from pestolab.figures import specs
+from pestolab.figures.specs import Axis, Chart, Colors, Level, Map, Mark, Series, span_of
 from pestolab.figures.staging import for_talk, series_key, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, Theme
-from pestolab.io.days import date_text
 from pestolab.runtime.arrays import Floats
 from pestolab_dashboard.components.typesetting import typeset
 
@@ -39,23 +27,16 @@ _FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
 _CLEAR = "rgba(0,0,0,0)"
 
 
-def to_json(figure: Figure, theme: Theme) -> Json:
+def to_json(figure: specs.Figure, theme: Theme) -> Json:
     shown = for_talk(figure) if theme.presenting else figure
-    if isinstance(shown, Mathematics):
-        return _mathematics(shown)
+    if isinstance(shown, specs.Mathematics):
+        return {"title": shown.title, "lines": list(map(_line, shown.lines))}
     return _map(shown, theme) if isinstance(shown, Map) else _chart(shown, theme)
 
 
-def _mathematics(figure: Mathematics) -> Json:
-    lines = [
-        {
-            "terms": [[typeset(term.text), term.color, term.note] for term in line.terms],
-            "indent": line.indent,
-            "marked": line.marked,
-        }
-        for line in figure.lines
-    ]
-    return {"title": figure.title, "lines": lines}
+def _line(line: specs.Line) -> Json:
+    terms = [[typeset(term.text), term.color, term.note] for term in line.terms]
+    return {"terms": terms, "indent": line.indent, "marked": line.marked}
 
 
 def typed(values: ArrayLike, dtype: str = "f8") -> Json:
@@ -92,6 +73,10 @@ def _tip(lines: str) -> str:
     return _text(lines).replace("\n", "<br>")
 
 
+def _title(label: str, theme: Theme) -> Json:
+    return {"text": _text(label), "font": {"size": 1.04 * theme.type_size}}
+
+
 @cache
 def _palette(meaning: str) -> NDArray[np.uint8]:
     from matplotlib import colormaps
@@ -121,16 +106,9 @@ def _color_axis(colors: Colors, theme: Theme) -> Json:
         "x": 1,
         "nticks": 6,
         "exponentformat": "power",
-        "title": {
-            "text": _text(colors.label),
-            "side": "right",
-            "font": {"size": 1.04 * theme.type_size},
-        },
+        "title": _title(colors.label, theme) | {"side": "right"},
     }
-    if colors.log:
-        bar |= _log_ticks(low, high)
-    else:
-        bar |= _plain_ticks(colors.span)
+    bar |= _log_ticks(low, high) if colors.log else _plain_ticks(colors.span)
     return {
         "cmin": float(low),
         "cmax": float(high),
@@ -163,11 +141,7 @@ def _date_ticks(span: tuple[float, float]) -> Json:
 
 def _axis(axis: Axis, theme: Theme) -> Json:
     drawn: Json = {
-        "title": {
-            "text": _text(axis.label),
-            "standoff": 4,
-            "font": {"size": 1.04 * theme.type_size},
-        },
+        "title": _title(axis.label, theme) | {"standoff": 4},
         "type": "log" if axis.log else "linear",
         "gridcolor": theme.colors["grid"],
         "linecolor": theme.colors["line"],
@@ -261,7 +235,7 @@ def _inked(texts: NDArray[np.str_], shown: ArrayLike, colors: Colors) -> list[li
     return list(np.char.add(np.char.add(opening, texts), "</span>").tolist())
 
 
-def _heatmap(cells: Cells, theme: Theme) -> Json:
+def _heatmap(cells: specs.Cells, theme: Theme) -> Json:
     values, known = cells.values, np.isfinite(cells.values)
     shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
     tips = [_tip(tip) for tip in cells.tips]
@@ -303,7 +277,7 @@ def _dated(chart: Chart) -> Chart:
     span = chart.x.span or span_of(np.concatenate([np.ravel(s.x) for s in chart.series]))
 
     def tips(series: Series) -> list[str]:
-        return [f"{date_text(x)}: {y:.4g}" for x, y in np.column_stack([series.x, series.y])]
+        return [f"{specs.date_text(x)}: {y:.4g}" for x, y in np.column_stack([series.x, series.y])]
 
     series = [replace(s, tips=s.tips or tips(s)) if s.label else s for s in chart.series]
     return replace(chart, x=replace(chart.x, span=span), series=series)
@@ -318,25 +292,15 @@ def _handles(chart: Chart) -> Json | None:
     return None
 
 
-def _legend(chart: Chart) -> list[Json]:
-    drawn = without_hidden(chart).series
-    return [
-        {
-            "label": s.label,
-            "trace": _text(s.label),
-            "key": series_key(s.label),
-            "color": s.color,
-            "style": s.style,
-            "on": s in drawn,
-        }
-        for s in chart.series
-        if s.label
-    ]
+def _legend_entry(series: Series, drawn: Chart) -> Json:
+    names = {"label": series.label, "trace": _text(series.label), "key": series_key(series.label)}
+    return names | {"color": series.color, "style": series.style, "on": series in drawn.series}
 
 
 def _chart(chart: Chart, theme: Theme) -> Json:
-    legend = _legend(chart)
-    chart = _dated(without_hidden(chart))
+    drawn = without_hidden(chart)
+    legend = [_legend_entry(series, drawn) for series in chart.series if series.label]
+    chart = _dated(drawn)
     data = [trace for series in chart.series for trace in _traces(series, theme)]
     linked = chart.cells is not None or any(series.links for series in chart.series)
     marks = sorted((m for m in chart.marks if np.isfinite(m.x)), key=lambda mark: mark.x)
@@ -377,18 +341,17 @@ def _map(figure: Map, theme: Theme) -> Json:
     if not figure.ticks:
         margins = 10, margins[1] + (28 if figure.colors.label else 12), 10, 10
         free["visible"] = False
+    across = Axis(figure.x_label, span=(left, right), dates=figure.dates[0])
+    up = Axis(figure.y_label, span=(bottom, top), dates=figure.dates[1])
     layout: Json = _layout(theme, margins) | {
-        "xaxis": _axis(Axis(figure.x_label, span=(left, right), dates=figure.dates[0]), theme)
-        | free,
-        "yaxis": _axis(Axis(figure.y_label, span=(bottom, top), dates=figure.dates[1]), theme)
-        | free,
+        "xaxis": _axis(across, theme) | free | {"constraintoward": "right", "tickangle": 0},
+        "yaxis": _axis(up, theme) | free,
         "coloraxis": _color_axis(figure.colors, theme),
         "hovermode": False,
     }
     if not figure.ticks:
         # Clear of the large numbers of centres on the edge.
         layout["coloraxis"]["colorbar"]["xpad"] = 10 * theme.scale
-    layout["xaxis"] |= {"constraintoward": "right", "tickangle": 0}
     if max(abs(bottom), abs(top)) >= 100 or top - bottom < 0.2:
         layout["yaxis"]["automargin"] = True
     if figure.aspect:

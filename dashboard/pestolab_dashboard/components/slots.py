@@ -84,15 +84,10 @@ def table(
     header: Sequence[Child], rows: Iterable[Sequence[Child]], links: Sequence[str] = ()
 ) -> Native:
     """A table. With `links`, a click on a row opens that row's address."""
-    body = [
-        element(
-            "tr",
-            *(html.Td(cell) for cell in cells),
-            data_link=links[index] if links else None,
-            tabIndex=0 if links else None,
-        )
-        for index, cells in enumerate(rows)
-    ]
+    body = []
+    for index, cells in enumerate(rows):
+        link, stop = (links[index], 0) if links else (None, None)
+        body.append(element("tr", *map(html.Td, cells), data_link=link, tabIndex=stop))
     head = html.Thead(html.Tr([html.Th(cell, scope="col") for cell in header]))
     return element("table", head, html.Tbody(body))
 
@@ -102,13 +97,6 @@ def step_bar(jumps: Mapping[str, Child], *extra: Child) -> Native:
     play = element("button", css="play", data_play="", aria_label="Play", title="Play (space)")
     track = element("input", type="range", min=1, data_step="", aria_label="Step")
     buttons = [set_button(label, {STEP.key: name}) for name, label in jumps.items()]
-    return element(
-        "div",
-        play,
-        bare_select(SPEED),
-        track,
-        element("output", css="step-count", data_step_count=""),
-        element("div", *buttons, css="tabs", role="group", aria_label="Jump to"),
-        *extra,
-        css="card step-bar",
-    )
+    count = element("output", css="step-count", data_step_count="")
+    tabs = element("div", *buttons, css="tabs", role="group", aria_label="Jump to")
+    return element("div", play, bare_select(SPEED), track, count, tabs, *extra, css="card step-bar")

@@ -1,11 +1,11 @@
 """While a value is refused, the page shows the last good one and says so."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from pestolab.errors import InputError
-from pestolab.inputs.parameters import Choice, Value
+from pestolab.inputs.parameters import Choice
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import COMMON, State
@@ -35,13 +35,10 @@ def nearest_view(
         keys = [*{**good.given, **state.given}][::-1]
         changed = [key for key in keys if key not in _BLAMELESS and state[key] != good[key]]
         for back in [*([key] for key in changed), *([changed] if len(changed) > 1 else [])]:
-            earlier = replace(state, given=_reverted(state, good, back))
+            kept = {key: value for key, value in state.given.items() if key not in back}
+            restored = {key: value for key, value in good.given.items() if key in back}
+            earlier = replace(state, given=kept | restored)
             with suppress(InputError):
                 messages = {key: with_stand_in(str(error), earlier, key) for key in back}
                 return view(earlier), earlier, messages
         raise
-
-
-def _reverted(state: State, good: State, keys: list[str]) -> Mapping[str, Value]:
-    kept = {key: value for key, value in state.given.items() if key not in keys}
-    return kept | {key: value for key, value in good.given.items() if key in keys}

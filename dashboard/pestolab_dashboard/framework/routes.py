@@ -45,12 +45,11 @@ def _texts(values: Mapping[str, Value | None]) -> dict[str, str | None]:
     return {key: None if value is None else as_text(value) for key, value in values.items()}
 
 
-def _state(page: Page, changes: Mapping[str, str | None] = {}) -> tuple[State, dict[str, str]]:
+def _state(page: Page, changes: Mapping[str, str | None] = {}) -> State:
     sent = request.get_json()
     query = {key: text for key, text in {**sent["query"], **changes}.items() if text is not None}
-    quick = sent.get("quick", False)
-    state, errors = read_state(page.parameters, query, sent.get("good"), quick)
-    return replace(state, tab=str(sent.get("tab", ""))), errors
+    state, _ = read_state(page.parameters, query, sent.get("good"), sent.get("quick", False))
+    return replace(state, tab=str(sent.get("tab", "")))
 
 
 def _painted(view: View, state: State) -> Json:
@@ -68,7 +67,7 @@ def _painted(view: View, state: State) -> Json:
     }
 
 
-def _whole_view(page: Page, asked: State, errors: dict[str, str]) -> Json:
+def _whole_view(page: Page, asked: State) -> Json:
     defaults = {key: parameter.default for key, parameter in asked.parameters.items()}
     good = read_state(page.parameters, request.get_json().get("good") or {})[0]
     try:
@@ -76,8 +75,8 @@ def _whole_view(page: Page, asked: State, errors: dict[str, str]) -> Json:
             shown, state, refused = nearest_view(page.view, asked, good)
     except InputError as error:
         values = _texts({**defaults, **asked.given})
-        return {"problem": str(error), "errors": errors, "values": values}
-    named = {key: with_stand_in(message, state, key) for key, message in errors.items()}
+        return {"problem": str(error), "errors": asked.errors, "values": values}
+    named = {key: with_stand_in(message, state, key) for key, message in asked.errors.items()}
     has_panels = shown.figures or FOCUS.key in state.given
     flags = {"zoomed": state.window, "figures": has_panels, "steps": shown.steps}
     held = {key: asked[key] for key in refused}
@@ -92,7 +91,7 @@ def _whole_view(page: Page, asked: State, errors: dict[str, str]) -> Json:
 
 def _outcome(page: Page, action: str) -> Outcome:
     gesture = Gesture(**request.get_json().get("gesture", {}))
-    return (page.actions.get(action) or abort(404))(_state(page)[0], gesture)
+    return (page.actions.get(action) or abort(404))(_state(page), gesture)
 
 
 def _answer(outcome: Outcome) -> Response:
@@ -137,17 +136,17 @@ def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
 
     @api.post("/<page>/view")
     def view(page: Page) -> Response:
-        return reply(_whole_view(page, *_state(page)))
+        return reply(_whole_view(page, _state(page)))
 
     @api.post("/<page>/drag/<action>")
     def drag(page: Page, action: str) -> Response:
         """An action and the view that follows it, in one round trip."""
         changes = _texts(_outcome(page, action).changes)
-        return reply(_whole_view(page, *_state(page, changes)) | {"changes": changes})
+        return reply(_whole_view(page, _state(page, changes)) | {"changes": changes})
 
     @api.post("/<page>/frame")
     def step_view(page: Page) -> Response:
-        state, _ = _state(page)
+        state = _state(page)
         with _while_wanted():
             return reply(_painted((page.step_view or page.view)(state), state))
 
@@ -168,7 +167,7 @@ def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryDirectory() as folder, _while_wanted():
             path = Path(folder, export.file_name)
-            sentence = export.write(_state(page)[0], path)
+            sentence = export.write(_state(page), path)
             with path.open("rb") as written:
                 shutil.copyfileobj(written, copy)
         copy.seek(0)

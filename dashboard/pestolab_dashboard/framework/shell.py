@@ -44,16 +44,10 @@ def _export_menu(page: Page) -> Native | None:
 
 
 def _top_bar(page: Page, pages: Iterable[Page]) -> Native:
-    links = [
-        element(
-            "a",
-            other.title,
-            href=other.path,
-            data_carries=" ".join(other.carries),
-            aria_current=other is page and "page",
-        )
-        for other in pages
-    ]
+    links = []
+    for other in pages:
+        marks = {"data_carries": " ".join(other.carries), "aria_current": other is page and "page"}
+        links.append(element("a", other.title, css="", href=other.path, **marks))
     pin = ui.action_button("Pin", "pin", title="Pin this view as a scene")
     return element(
         "header",

@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 from dataclasses import asdict, dataclass, field
+from io import BytesIO
 from typing import IO, Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -71,16 +72,13 @@ def to_json(talk: Talk) -> bytes:
     """The talk as `from_json` reads it. One that could not be read again is refused."""
     content = {"format": FORMAT, "version": VERSION, **asdict(talk)}
     data = json.dumps(content, indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"
-    _talk(data, "this talk")
+    from_json(BytesIO(data), "this talk")
     return data
 
 
 def from_json(stream: IO[bytes], name: str) -> Talk:
     """The talk in a file called `name`, of any version so far."""
-    return _talk(stream.read(LARGEST_LIST_BYTES + 1), name)
-
-
-def _talk(data: bytes, name: str) -> Talk:
+    data = stream.read(LARGEST_LIST_BYTES + 1)
     check_limit(name, len(data), LARGEST_LIST_BYTES, "bytes or more of scenes")
     try:
         content = json.loads(data)
@@ -90,9 +88,7 @@ def _talk(data: bytes, name: str) -> Talk:
         raise InputError(f"{name} is not a pestolab scene file")
     version, entries = content.get("version"), content.get("scenes")
     if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"{name} was saved by a newer pestolab (format {version}); upgrade to open it"
-        )
+        raise InputError(f"{name} is from a newer pestolab (format {version}); upgrade to open it")
     if version not in (1, VERSION) or not isinstance(entries, list):
         raise InputError(f"{name} is damaged: it has no version or no list of scenes")
     check_limit(name, len(entries), MOST_SCENES, "scenes")

@@ -11,7 +11,6 @@ from filelock import FileLock
 
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import atomic_path
-from pestolab.runtime.cache import digest
 from pestolab_dashboard.talks.scenes import Scene, Talk, from_json, to_json
 from pestolab_dashboard.talks.talk_file import TABLES
 
@@ -72,16 +71,14 @@ class Shelf:
         """Open a new talk. The one that was open is kept, unless it is empty or the same."""
         with self._lock:
             if (earlier := self.current()).scenes and earlier != talk:
-                _write(earlier, self._others / f"{digest(earlier.name).hex()[:16]}.json")
+                _write(earlier, self._others / f"{time.time_ns()}.json")
             _write(self._named_apart(talk), self._open)
 
     def open(self, name: str) -> None:
         with self._lock:
-            if name != self.current().name:
-                path = look_up("the talk", name, self.others())
-                self.add(_read(path))
-                path.unlink()
-                self.rename(name)
+            path = look_up("the talk", name, self.others())
+            self.add(Talk())
+            path.replace(self._open)
 
     def delete(self) -> Talk:
         """Delete the open talk and return it. Another takes its place."""
@@ -101,6 +98,6 @@ class Shelf:
                     table.unlink()
 
     def _named_apart(self, talk: Talk) -> Talk:
-        taken = self.others()
-        names = (talk.name if k == 1 else f"{talk.name[:90]} {k}" for k in count(1))
+        taken, stem = self.others(), talk.name[:90] or Talk().name
+        names = (stem if k == 1 else f"{stem} {k}" for k in count(1))
         return replace(talk, name=next(name for name in names if name not in taken))

@@ -24,8 +24,8 @@ def _kernel() -> Native:
     return ui.group(
         "Kernel",
         _formula(PARAMETERS["kernel"], "1/(1+d^2)"),
-        ui.instead_of("shape", ui.slider(LENGTHSCALE)),
-        ui.instead_of(LENGTHSCALE.key, ui.slider(PARAMETERS["shape"])),
+        ui.resetting(["shape"], ui.slider(LENGTHSCALE)),
+        ui.resetting([LENGTHSCALE.key], ui.slider(PARAMETERS["shape"])),
         slots.text_slot("tuned", "p", "note"),
     )
 

@@ -12,36 +12,32 @@ from pestolab_dashboard.components.typesetting import slide, typeset
 from pestolab_dashboard.framework.page import Download, Outcome, Page, View, Workspace, open_address
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.scenes import layout
-from pestolab_dashboard.pages.scenes.edits import Edits, offered
+from pestolab_dashboard.pages.scenes.edits import Edits
 from pestolab_dashboard.pages.scenes.layout import MOST_FIGURES, VARY, A, B
 from pestolab_dashboard.talks.scenes import Scene, literal
 from pestolab_dashboard.talks.talk_file import write_talk
 
 
 def _side(pages: Mapping[str, Page], scene: Scene, side: str, state: State) -> View:
-    """A scene's words and figures. That of side A has an editor too."""
-    words, shown, known = slide(scene.title, scene.text), View(), {}
+    """A scene's words and figures, and its editor."""
+    words, shown, figures, parameters = slide(scene.title, scene.text), View(), {}, []
     if scene.address:
         try:
             page, its = open_address(pages, scene.address)
-            known = {one.key: one for one in page.parameters if offered(one)}
             shown = page.view(replace(its, tab=f"scene {side}"))
-            shown = replace(shown, figures=shown.in_view(its))
+            figures, parameters = shown.in_view(its), list(page.parameters)
             words = typeset(scene.caption or literal(shown.texts.get("headline", "")))
         except InputError as error:
             words = typeset(literal(str(error)))
-    vary = state.text(VARY.key) if state[VARY.key] in known else next(iter(known), "")
-    varied = {key: one.label for key, one in known.items()}
-    parts: dict[str, Any] = {f"words-{side}": markup(words, "words" if scene.address else "slide")}
-    parts |= (
-        {"editor": layout.editor(scene, varied, offered(known.get(vary)))} if side == A.key else {}
-    )
-    figures = zip(range(MOST_FIGURES), shown.figures.values(), strict=False)
-    named = {f"{side}-{rank}": figure for rank, figure in figures}
-    return View(named, {}, parts, (), {VARY.key: vary, side: scene.id}, refresh_ms=shown.refresh_ms)
+    parts: dict[str, Any] = {
+        f"words-{side}": markup(words, "words" if scene.address else "slide"),
+        "editor": layout.editor(scene, parameters, state.text(VARY.key)),
+    }
+    named = {f"{side}-{k}": one for k, one in enumerate(figures.values()) if k < MOST_FIGURES}
+    return View(named, parts=parts, values={side: scene.id}, refresh_ms=shown.refresh_ms)
 
 
-def _view(edits: Edits, state: State) -> View:
+def _view(edits: Edits, pages: Mapping[str, Page], state: State) -> View:
     talks, talk = edits.talks, edits.talks.current()
     by_id = {scene.id: scene for scene in talk.scenes}
     first, second = by_id.get(state.text(A.key)), by_id.get(state.text(B.key))
@@ -53,13 +49,13 @@ def _view(edits: Edits, state: State) -> View:
     flags = ["scenes"] * bool(by_id) + ["compared"] * bool(second)
     view = View({}, {"fault": talks.notice}, parts, flags)
     if second:
-        view |= _side(edits.pages, second, B.key, state)
-    return view | _side(edits.pages, first or talk.scenes[0], A.key, state) if by_id else view
+        view |= _side(pages, second, B.key, state)
+    return view | _side(pages, first or talk.scenes[0], A.key, state) if by_id else view
 
 
-def _save(edits: Edits, state: State, path: Path) -> str:
+def _save(edits: Edits, pages: Mapping[str, Page], state: State, path: Path) -> str:
     talk = edits.talks.current()
-    opened = [open_address(edits.pages, one) for scene in talk.scenes for one in scene.addresses]
+    opened = [open_address(pages, one) for scene in talk.scenes for one in scene.addresses]
     needs = [need for page, its in opened for need in page.needs(its)]
     found = [need for need in needs if need.path.exists()]
     write_talk(talk, found, path)
@@ -71,7 +67,7 @@ def _save(edits: Edits, state: State, path: Path) -> str:
 
 def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
     """`pages` are those that scenes can show."""
-    edits = Edits(workspace.talks, pages)
+    edits = Edits(workspace.talks)
 
     def load(stream: IO[bytes], name: str) -> Outcome:
         return edits.show(workspace.talks.add, workspace.open_talk(stream, name))
@@ -83,14 +79,14 @@ def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
 
     html = Download("The talk as one HTML file", "pestolab-talk.html", hand_over, "scenes")
     pdf = Download("The talk as a PDF", "pestolab-talk.pdf", hand_over, "scenes")
-    save = Download("The talk, for pestolab", "pestolab.talk", partial(_save, edits), "scenes")
+    save = Download("Talk file", "pestolab.talk", partial(_save, edits, pages), "scenes")
     return Page(
         "scenes",
         "/scenes",
         "Scenes",
         (A, B, VARY),
         layout.layout,
-        partial(_view, edits),
+        partial(_view, edits, pages),
         actions=edits.actions(),
         downloads={"scenes": save, "html": html, "pdf": pdf},
         upload=load,

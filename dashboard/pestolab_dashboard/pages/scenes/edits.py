@@ -1,27 +1,18 @@
 """What the Scenes page, and Pin on any other, do to the open talk."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from pestolab.errors import InputError, look_up
-from pestolab.inputs.parameters import Choice, Number, Parameter, as_text
-from pestolab_dashboard.framework.page import (
-    Action,
-    Gesture,
-    Outcome,
-    Page,
-    Workspace,
-    open_address,
-)
+from pestolab.errors import InputError
+from pestolab_dashboard.framework.page import Action, Gesture, Outcome, Page, Workspace
 from pestolab_dashboard.framework.state import State, address
-from pestolab_dashboard.pages.scenes.layout import VARY, A, B
+from pestolab_dashboard.pages.scenes.layout import A, B
 from pestolab_dashboard.talks.scenes import Alternative, Scene, Talk, literal
 from pestolab_dashboard.talks.shelf import Shelf
 from pestolab_dashboard.talks.tour import TOUR
 
 _OF_A_SCENE = ("up", "down", "remove", "caption", "title", "text", "notes", "play")
-_OF_AN_ALTERNATIVE = ("vary", "label", "drop")
 
 
 def pin(workspace: Workspace, page: Page, state: State, gesture: Gesture) -> Outcome:
@@ -34,24 +25,15 @@ def pin(workspace: Workspace, page: Page, state: State, gesture: Gesture) -> Out
     return Outcome(message=f"Pinned as scene {count} of “{workspace.talks.current().name}”")
 
 
-def offered(parameter: Parameter | None) -> dict[str, str]:
-    """The label of each value that an alternative can take, by its change of the address."""
-    labels = dict(parameter.options) if isinstance(parameter, Choice) else {}
-    if isinstance(parameter, Number):
-        labels = {text: text for text in (*parameter.words, *map(as_text, parameter.stops))}
-    key = parameter.key if parameter else ""
-    return {address("", {key: value})[1:]: label for value, label in labels.items()}
-
-
 class Edits:
-    def __init__(self, talks: Shelf, pages: Mapping[str, Page]) -> None:
-        self.talks, self.pages = talks, pages
+    def __init__(self, talks: Shelf) -> None:
+        self.talks = talks
         #: What was deleted last, and the way to bring it back.
         self.deleted: tuple[str, Callable[[], object]] | None = None
 
     def actions(self) -> dict[str, Action]:
         return {
-            **{name: partial(self._edit, name) for name in (*_OF_A_SCENE, *_OF_AN_ALTERNATIVE)},
+            **{name: partial(self._edit, name) for name in (*_OF_A_SCENE, "vary", "label", "drop")},
             "slide": self._add_slide,
             "new": lambda state, gesture: self.show(self.talks.add, Talk()),
             "tour": lambda state, gesture: self.show(self.talks.add, Talk("The tour", TOUR)),
@@ -102,11 +84,9 @@ class Edits:
         if action in _OF_A_SCENE:
             return replace(scene, **{action: text == "on" if action == "play" else text})  # type: ignore[arg-type]
         kept = {f"{scene.id} {k}": one for k, one in enumerate(scene.alternatives)}
-        if action == "vary":
-            known = open_address(self.pages, scene.address)[1].parameters
-            parameter = look_up(VARY.label, text.partition("=")[0], known)
-            label = look_up("the value", text, offered(parameter))
-            kept["new"] = Alternative(f"{parameter.label}: {label}", text)
+        if action == "vary" and text:
+            label, _, changes = text.rpartition(" | ")
+            kept["new"] = Alternative(label, changes)
         elif action == "drop":
             kept.pop(gesture.argument, None)
         elif gesture.argument in kept:

@@ -1,16 +1,17 @@
 """The Scenes page's layout, its list of scenes, and the editor of one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pestolab.inputs.parameters import Choice, Parameter
+from pestolab.inputs.parameters import Choice, Number, Parameter, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Native, element
+from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.talks.scenes import Scene
 
 A, B = (Parameter(key, f"Scene {key.upper()}", "The id of a scene in view.", "") for key in "ab")
-VARY = Parameter("vary", "Parameter", "What a new alternative changes.", "noise")
+VARY = Parameter("vary", "Parameter", "What a new alternative changes.", "")
 MOST_FIGURES = 5
 _HOW = "Press Pin on any page to add that view to this talk. Here you caption and order the scenes."
 
@@ -54,10 +55,9 @@ def _menu(action: str, argument: str, prompt: str, labels: Mapping[str, str]) ->
 
 def talk_tools(name: str, others: list[str], undo: str) -> list[Native | None]:
     """`undo` names what was deleted last."""
+    box = _field("input", "rename", "", type="text", defaultValue=name, aria_label="Talk's name")
     return [
-        _field(
-            "input", "rename", "", type="text", defaultValue=name, aria_label="Name of the talk"
-        ),
+        box,
         _menu("open", "", "Open…", {other: other for other in others}),
         ui.action_button("New", "new"),
         ui.action_button("Delete", "delete"),
@@ -69,9 +69,7 @@ def entry(number: int, scene: Scene, is_compared: bool) -> Native:
     words = (scene.caption or scene.title or scene.text or scene.address).replace(r"\$", "$")
     label = element("span", element("b", str(number)), words[:120] or "Empty slide")
     tools = [
-        ui.set_button(
-            "B", {B.key: None if is_compared else scene.id}, "Compare, or stop comparing"
-        ),
+        ui.set_button("B", {B.key: None if is_compared else scene.id}, "Compare, on or off"),
         ui.action_button("↑", "up", scene.id, title=f"Move scene {number} up", repeats=True),
         ui.action_button("↓", "down", scene.id, title=f"Move scene {number} down", repeats=True),
         ui.action_button("✕", "remove", scene.id, title=f"Remove scene {number}"),
@@ -80,8 +78,17 @@ def entry(number: int, scene: Scene, is_compared: bool) -> Native:
     return element("div", ui.set_button(label, {A.key: scene.id}), *tools, css=css)
 
 
-def editor(scene: Scene, varied: Mapping[str, str], values: Mapping[str, str]) -> list[Native]:
-    """`varied` are the parameters that an alternative can change, and `values` those of one."""
+def _offered(parameter: Parameter) -> dict[str, str]:
+    """A menu of a parameter's values. Each entry sends an alternative's label and its change."""
+    labels = dict(parameter.options) if isinstance(parameter, Choice) else {}
+    if isinstance(parameter, Number):
+        labels = {text: text for text in map(as_text, parameter.stops)}
+    changes = {label: address("", {parameter.key: value})[1:] for value, label in labels.items()}
+    return {f"{parameter.label}: {label} | {change}": label for label, change in changes.items()}
+
+
+def editor(scene: Scene, parameters: Sequence[Parameter], varied: str) -> list[Native]:
+    """`parameters` are those of the scene's page, and `varied` is the key of the one chosen."""
 
     def box(label: str, key: str, hint: str) -> Native:
         text = {"defaultValue": getattr(scene, key), "placeholder": hint}
@@ -98,7 +105,9 @@ def editor(scene: Scene, varied: Mapping[str, str], values: Mapping[str, str]) -
         link = element("a", one.changes, href=scene.address_of(one))
         drop = ui.action_button("✕", "drop", f"{scene.id} {k}", title=f"Remove {one.label}")
         alternatives.append(ui.row(_field("input", "label", f"{scene.id} {k}", **text), link, drop))
-    vary = ui.bare_select(Choice(VARY.key, VARY.label, VARY.help, "", varied))
+    labels = {one.key: one.label for one in parameters if _offered(one)}
+    values = next((_offered(one) for one in parameters if one.key == varied), {})
+    vary = ui.bare_select(Choice(VARY.key, VARY.label, VARY.help, "", {"": "Vary…", **labels}))
     return [
         box("Caption", "caption", "Empty for the view's own headline; $…$ for mathematics"),
         element("label", plays, "Play the steps when it opens", css="switch"),
