@@ -13,6 +13,7 @@ from live import COMMAND, Tab, running_server
 from page_timing import RECORDER, chromium, dashboard, recorded, response
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import setting
+from pestolab_dashboard.talks.scenes import Scene, Talk, to_json
 from pestolab_dashboard.talks.tour import TOUR
 from report import at_least, at_most, heading, seconds, show
 
@@ -30,6 +31,24 @@ NEW_BASES = {
     "layout": ["grid", "sobol", "uniform", "clustered", "hole"],
     "n": [169, 289, 361, 400, 440],
 }
+EVERY_PAGE = (
+    "/?focus=fit-curves",
+    "/sweep?n=49,100&repeats=5&view=lines",
+    "/data?file=example&focus=fit-second",
+    "/kernels?view=mercer&focus=first-second",
+    "/paper",
+    "/?focus=fit-curves",
+)
+# Waits as a speaker would, and then promises the time at which scene `number` shows.
+SPEAKING = """async (number) => {
+    const { around, viewOf } = await import("/assets/js/deck.js");
+    do await new Promise((done) => setTimeout(done, 2000));
+    while (!around(number - 1).every(viewOf));
+    window.shown = new Promise((done) => document.addEventListener("painted", ({ detail }) => {
+        if (!detail.values || detail.asked.scene !== String(number)) return;
+        requestAnimationFrame(() => setTimeout(() => done(performance.now())));
+    }));
+}"""
 
 
 def start_up() -> None:
@@ -155,19 +174,30 @@ def motion(tab: Tab) -> None:
         at_most(f"Dragging {key}: settled after release", settled, 200, "ms")
 
 
-def talk(tab: Tab) -> None:
-    heading("The tour, with 2 s on each scene")
-    tab.click("Tour")
+def scene_changes(tab: Tab, count: int) -> None:
+    """From the key to the frame in which the scene's whole view is on the screen."""
+    tab.page.evaluate(RECORDER)
     waits = []
-    for _ in TOUR[1:-1]:  # the last is a slide of words, which paints no view
-        tab.page.evaluate("new Promise((done) => setTimeout(done, 2000))")
-        recorded(tab)
+    for number in range(2, count + 1):
+        tab.page.evaluate(SPEAKING, number)
         tab.page.keyboard.press("ArrowRight")
-        tab.page.evaluate("new Promise((done) => setTimeout(done, 1000))")
-        inputs, paints = recorded(tab)
-        waits.append(min(paint for paint in paints if paint > inputs[0] + 20) - inputs[0])
-    at_most("Next scene, median", median(waits), 150, "ms")
-    at_most(f"Next scene, slowest (scene {np.argmax(waits) + 2})", max(waits), 150, "ms")
+        waits.append(tab.page.evaluate("shown.then((time) => time - inputs.at(-1))"))
+    at_most("Next scene, median", median(waits), 120, "ms")
+    at_most(f"Next scene, slowest (scene {np.argmax(waits) + 2})", max(waits), 120, "ms")
+    tab.press("Escape")
+
+
+def talk(tab: Tab) -> None:
+    heading("The tour, once the next scenes are fetched")
+    scene_changes(tab.open().click("Tour"), len(TOUR))
+
+    heading("A talk that changes page with every scene")
+    tab.open(EVERY_PAGE[1]).click("Run").open("/paper")
+    scenes = to_json(Talk("Pages", tuple(map(Scene, EVERY_PAGE))))
+    file = {"name": "talk.json", "mimeType": "application/json", "buffer": scenes}
+    tab.open("/scenes").page.set_input_files("[data-upload]", file)
+    tab.settle().page.click('[data-deck="pinned"]')
+    scene_changes(tab.settle(), len(EVERY_PAGE))
 
     heading("Exports of the opening view")
     tab.open("/")

@@ -145,7 +145,7 @@ class Tab:
     def texts_under(self, pixels):
         """The texts in view whose type is smaller than this, but for indices and exponents."""
         return self.page.evaluate(
-            """pixels => [...document.querySelectorAll(":is(.page, .talk-bar, #slide) :not(math *, sub, sup, tspan)")]
+            """pixels => [...document.querySelectorAll("#room :not(math *, sub, sup, tspan)")]
                 .filter(e => [...e.childNodes].some(n => n.nodeType === 3 && n.data.trim()))
                 .filter(e => e.getClientRects().length)
                 .filter(e => parseFloat(getComputedStyle(e).fontSize) < pixels)

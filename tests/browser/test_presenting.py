@@ -151,4 +151,11 @@ def test_a_talk_from_every_page_is_whole_in_an_empty_home(new_tab, tmp_path):
             assert tab.text("headline") == headline
             assert not tab.page.is_visible("#problem")
             tab.page.keyboard.press("PageDown")
+        exported = tab.press("Escape").download("html", tmp_path)
         tab.close()
+
+    offline = new_tab(exported.as_uri(), offline=True).open("")
+    for figures, headline in expected:
+        offline.page.locator("#caption").get_by_text(headline).wait_for()
+        assert sorted(shown(offline)) == sorted(figures)
+        offline.page.keyboard.press("PageDown")

@@ -18,6 +18,7 @@ from pestolab.figures import specs
 from pestolab.figures.specs import Axis, Chart, Colors, Level, Map, Mark, Series, span_of
 from pestolab.figures.staging import for_talk, series_key, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, Theme
+from pestolab.io.days import date_text
 from pestolab.runtime.arrays import Floats
 from pestolab_dashboard.components.typesetting import typeset
 
@@ -277,7 +278,7 @@ def _dated(chart: Chart) -> Chart:
     span = chart.x.span or span_of(np.concatenate([np.ravel(s.x) for s in chart.series]))
 
     def tips(series: Series) -> list[str]:
-        return [f"{specs.date_text(x)}: {y:.4g}" for x, y in np.column_stack([series.x, series.y])]
+        return [f"{date_text(x)}: {y:.4g}" for x, y in np.column_stack([series.x, series.y])]
 
     series = [replace(s, tips=s.tips or tips(s)) if s.label else s for s in chart.series]
     return replace(chart, x=replace(chart.x, span=span), series=series)
