@@ -25,8 +25,8 @@ from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.expansion import Expansion, MatrixExpansion
 from pestolab.solvers.path import ENDINGS, Path, Prior
-from pestolab.solvers.released import DenseExpansion, DetailedExpansion
-from pestolab.solvers.sparse import SparseExpansion, solve_sparsely
+from pestolab.solvers.released import DetailedExpansion
+from pestolab.solvers.sparse import DenseExpansion, SparseExpansion, solve_sparsely
 from pestolab.solvers.widths import VaryingKernel
 
 FORMAT = "pestolab model"
@@ -145,6 +145,11 @@ def _from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> tuple[Sur
     if METHODS[header["method"]].tunes and "basis_inverse" not in arrays:
         header |= {"nearest": 48, "dense": True}
     fit = _surface(header, arrays | {"wild_rows": np.arange(0)})
+    if header.get("dense"):
+        # Its coefficients were those of a Cholesky factor.
+        slopes, values = fit.path.coefficients[: -len(fit.order)], fit.data.y[fit.order]
+        values = values - slopes @ fit.prior.coordinates.trend(fit.functions.centers)
+        fit = replace(fit, path=replace(fit.path, coefficients=np.append(slopes, values)))
     if "detail" in header and fit.n_centers == len(fit.order):
         fit = _with_detail(fit, header["detail"], arrays)
     return fit, record

@@ -20,7 +20,7 @@ def spot(X):
     return np.exp(-np.square(X - [0.3, 0.6]).sum(axis=1) / 0.005) + 0.3 * X[:, 0]
 
 
-@pytest.mark.parametrize(("truth", "said"), [(ridges, "slant"), (spot, "width varies")])
+@pytest.mark.parametrize(("truth", "said"), [(ridges, "turned"), (spot, "width varies")])
 def test_adapting_halves_the_error_and_is_saved(truth, said, tmp_path):
     X, y, _ = noisy(441, 0.05, truth=truth)
     Z = np.random.default_rng(5).random((2000, 2))

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial import KDTree
 
 import pestolab
+from pestolab.solvers import adaptive
 from pestolab.solvers.sparse import SparseExpansion, coarse_to_fine
 from surfaces import noisy, rms, rough
 
@@ -65,3 +66,14 @@ def test_early_points_are_spread_over_clustered_data(dimension):
         return KDTree(points[rows % 4000]).query(points)[0].max()
 
     assert farthest(order[:200]) < 0.75 * farthest(np.arange(200))
+
+
+def test_smooth_data_in_many_inputs_are_conditioned_on_all_points(monkeypatch):
+    monkeypatch.setattr(adaptive, "_ALWAYS_REFIT", 500)
+    X, y, Z = noisy(1200, 0.01, dimension=6)
+    kernel = pestolab.kernel("matern52", shape=1)
+    fit = pestolab.fit(X, y, "auto", kernel, None, 1e-4, 0.01, trend="constant")
+    assert isinstance(fit.functions, SparseExpansion)
+    mean = fit.path.coefficients[0]
+    exact = mean + kernel(Z, X) @ np.linalg.solve(kernel(X) + 1e-4 * np.eye(1200), y - mean)
+    assert_allclose(fit.predict(Z), exact, atol=1e-8)

@@ -95,3 +95,54 @@ def test_one_far_point_does_not_flatten_the_rest(far, places):
     X, y, Z = noisy(200)
     X[0, 0] = far
     assert rms(pestolab.fit(X, y, places=places).predict(Z) - wave(Z)) < 0.04
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", ["rain", "lognormal"])
+def test_skewed_values_keep_their_tail_and_their_mean(kind, seed):
+    rng = np.random.default_rng(seed)
+    X, wet = rng.random((300, 2)), rng.random(300) < 0.2
+    y = (1 + X[:, 0]) * (
+        wet * rng.exponential(5, 300) if kind == "rain" else rng.lognormal(size=300)
+    )
+    assert pestolab.fit(X, y).predict(X).mean() == pytest.approx(y.mean(), rel=0.05)
+    y[3] = 9999
+    assert pestolab.fit(X, y).wild_rows.tolist() == [3]
+
+
+def test_a_run_of_one_code_is_wild():
+    t = np.linspace(0, 1, 300)
+    y = np.random.default_rng(0).normal(np.sin(6 * t), 0.1)
+    y[200:203] = 99
+    assert pestolab.fit(t, y).wild_rows.tolist() == [200, 201, 202]
+
+
+@pytest.mark.parametrize("background", [0.5, 5])
+def test_counts_keep_a_hot_spot(background):
+    rng = np.random.default_rng(0)
+    X = rng.random((400, 2))
+    y = rng.poisson(background + 200 * np.exp(-np.square(X - 0.5).sum(axis=1) / 0.002))
+    assert pestolab.fit(X, y, noise="poisson").predict(X[y.argmax()]) > 0.7 * y.max()
+
+
+@pytest.mark.parametrize("dimension", [2, 4])
+def test_intervals_follow_noise_along_an_input_that_the_surface_ignores(dimension):
+    rng = np.random.default_rng(1)
+    X, Z = rng.random((600, dimension)), rng.random((3000, dimension))
+    y, new = (rng.normal(np.cos(5 * P[:, 1]), 0.1 + 0.4 * P[:, 0]) for P in (X, Z))
+    inside = covered(pestolab.fit(X, y), Z, new, measurement=True)
+    assert all(0.9 <= inside[(3 * Z[:, 0]).astype(int) == k].mean() <= 0.98 for k in range(3))
+
+
+def test_low_noise_does_not_make_the_surface_surer_than_it_is():
+    rng = np.random.default_rng(0)
+    X, Z = rng.random((600, 2)), rng.random((1000, 2)) * [0.7, 1]
+    fit = pestolab.fit(X, rng.normal(wave(X), np.where(X[:, 0] > 0.8, 0.6, 0.03)))
+    assert covered(fit, Z, wave(Z)).mean() > 0.9
+
+
+def test_rare_events_are_not_joined_into_streaks():
+    rng = np.random.default_rng(2)
+    X, Z = rng.random((300, 2)), noisy()[2]
+    fit = pestolab.fit(X, 1.0 * (rng.random(300) < 0.02 + 0.03 * X[:, 0]))
+    assert covered(fit, Z, 0.02 + 0.03 * Z[:, 0]).mean() > 0.85

@@ -328,7 +328,7 @@ def test_the_footprint_is_one_lengthscale_and_comes_with_a_sentence(session):
     x, y = np.random.default_rng(0).random((2, 150))
     session.drop(pd.DataFrame({"x": 3 * x, "y": y, "v": np.sin(9 * (x + y))}))
     view = session.view(second="footprint", validation="areas")
-    assert "runs at a slant" in str(view.parts["notices"])
+    assert "A turned kernel" in str(view.parts["notices"])
     assert "held out whole areas" in str(view.parts["findings"])
     ring = view.figures["second"].outlines[0][:-1]
     across, up = (ring - ring.mean(axis=0)).T

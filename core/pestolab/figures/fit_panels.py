@@ -60,7 +60,7 @@ def _risk(title: str, label: str, key: str, model: MapModel) -> Chart:
 
 
 FIT_PANELS: dict[str, Callable[[MapModel], Figure]] = {
-    **{name: partial(_picture, name) for name in ("fit", "data", "std", "residuals")},
+    **{name: partial(_picture, name) for name in ("fit", "data", "std", "residuals", "footprint")},
     "agreement": _agreement,
     "sure": partial(_risk, "Estimated error at the data", "SURE", "sure"),
     "loo": partial(_risk, "Error of predicting each value", "Leave-one-out", "loo"),

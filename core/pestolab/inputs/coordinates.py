@@ -22,6 +22,11 @@ class Coordinates:
     #: Mixes the stretched axes, for structure at a slant. Its rows have length 1.
     turn: Floats | None = None
 
+    @property
+    def metric(self) -> Floats:
+        """The matrix that `place` applies."""
+        return np.diag(self.stretch) if self.turn is None else self.stretch[:, None] * self.turn
+
     def place(self, Z: Floats) -> Floats:
         """The points as the kernel sees them."""
         placed = (Z - self.origin) * self.stretch

@@ -69,7 +69,15 @@ class PoissonNoise(Noise):
 
     def weighted(self, fitted_with: Callable[[Noise], Floats]) -> Self:
         # Weights from the counts themselves would favour low ones.
-        return self.weighted_by(np.maximum(fitted_with(Noise(self.mean)), 0) + 0.1 * self.mean)
+        plain = np.maximum(fitted_with(Noise(self.mean)), 0) + 0.1 * self.mean
+        weighted = self.weighted_by(plain)
+        again = np.maximum(fitted_with(Noise(self.mean, weighted.relative)), 0) + 0.1 * self.mean
+        # A hot spot weighs so little that the weighted fit may lose it.
+        misfits = [
+            float(np.mean(np.square(self.variance - fit) / (fit + 1e-300)))
+            for fit in (plain, again)
+        ]
+        return weighted if misfits[1] <= 3 * max(misfits[0], 1) else self
 
     def of_new(self, surface: Callable[[], Floats]) -> Floats:
         return np.maximum(surface(), 0.01 * self.mean)

@@ -42,7 +42,10 @@ class Uncertainty:
         # Noise that the fit may have followed is in its surface, and again in a new measurement.
         variance = np.maximum(variance, (1 + measurement) * self.prior.doubt)
         if self._scale:
-            variance *= self._scale(self.prior.coordinates.place(Z))
+            factors = self._scale(Z)
+            # The fit is not weighted, so it is no surer of the surface where the noise is low.
+            held = 1 if measurement else np.minimum(factors, 1) ** self._scale.noise_share
+            variance *= factors / held
         # Few points also leave an estimated noise level and the kernel's parameters in doubt.
         return np.sqrt(variance if noise.is_known else variance * (1 + 8 / n))
 

@@ -55,7 +55,7 @@ def _without(fit: Surface, solve: Solver, held: Indices, steps: int) -> Solution
     options = replace(fit.options, max_centers=steps, patience=None, start=start)
     prior = replace(prior, coordinates=coordinates)
     if isinstance(fit.functions, SparseExpansion):
-        return solve_sparsely(training, prior)
+        return solve_sparsely(training, prior, options.memory)
     return solve(training, prior, options, False)
 
 

@@ -51,7 +51,7 @@ def solve_adaptively(sample: Sample, prior: Prior, options: PathOptions, reuse: 
         limit = min(limit, max(n // 5, 700), max(1000, int(math.sqrt(_MOST_WORK / n))), 2500)
         growth = grow(sample, prior, options, limit, reuse, give_up=limit)
         if not growth.enough:
-            return solve_sparsely(sample, prior)
+            return solve_sparsely(sample, prior, options.memory)
     else:
         growth = grow(sample, prior, options, limit, reuse)
     if growth.enough and len(growth.basis.order) < n:

@@ -1,30 +1,15 @@
-"""Rough fits from model files of format 1. They are sparse fits that predict as they once did."""
+"""A fit with local detail, from a model file of format 1: a sparse fit that predicts as it did."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats
 from pestolab.solvers.expansion import Expansion
 from pestolab.solvers.neighbors import Neighborhoods
 from pestolab.solvers.sparse import SparseExpansion
-
-
-@dataclass(frozen=True, eq=False)
-class DenseExpansion(SparseExpansion):
-    """Its coefficients are those of the whole Cholesky factor, which another step needs again."""
-
-    def weights(self, coefficients: Floats, step: int) -> Floats:
-        matrix, leading = self.kernel(self.coordinates.place(self.centers[:step])), self.terms(0)
-        matrix[np.diag_indices(step)] += self.diagonal[:step]
-        factor = cholesky(matrix.T, overwrite_a=True, check_finite=False)
-        solved = solve_triangular(factor, coefficients[leading : leading + step])
-        return np.append(coefficients[:leading], solved)
-
-    surface = Expansion.surface
 
 
 @dataclass(frozen=True, eq=False)

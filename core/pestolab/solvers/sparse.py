@@ -8,18 +8,20 @@ are estimated from a sample of the points at some of the steps, and joined by st
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import lapack, solve
 
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.cache import digest
-from pestolab.runtime.progress import report
+from pestolab.runtime.progress import report, stop_if_cancelled
 from pestolab.solvers.expansion import Expansion
 from pestolab.solvers.neighbors import Neighborhoods
 from pestolab.solvers.path import Path, Prior, Solution
 
 # The nearest sites are doubled for as long as that takes this much off the expected error.
 _FEWEST_NEAREST, _MOST_NEAREST, _WORTH_DOUBLING = 24, 384, 0.03
+# Beyond this many, one matrix for all points is better and no slower, if the memory holds it.
+_DENSE_NEAREST = 48
 _TREND_POINTS = 600
 _CURVE_POINTS = 300
 
@@ -54,7 +56,26 @@ class SparseExpansion(Expansion):
         return Neighborhoods(self.kernel, sites, values, ridges, self.nearest, ordered=True)
 
 
-def solve_sparsely(sample: Sample, prior: Prior) -> Solution:
+@dataclass(frozen=True, eq=False)
+class DenseExpansion(SparseExpansion):
+    """Its surface is conditioned on all the centres. Only its variance comes from the nearest."""
+
+    def weights(self, coefficients: Floats, step: int) -> Floats:
+        leading, placed = self.terms(0), self.coordinates.place(self.centers[:step])
+        for jitter in (0, *np.geomspace(1e-14, 1, 8)):
+            matrix = self.kernel(placed)
+            matrix[np.diag_indices(step)] += self.diagonal[:step] + jitter
+            stop_if_cancelled()
+            values = coefficients[leading : leading + step]
+            *_, solved, failed = lapack.dposv(matrix.T, values, overwrite_a=True)
+            if not failed:
+                break
+        return np.append(coefficients[:leading], solved)
+
+    surface = Expansion.surface
+
+
+def solve_sparsely(sample: Sample, prior: Prior, memory: int = 0) -> Solution:
     report("ordering the points", 0.0)
     order = coarse_to_fine(prior.coordinates.place(sample.X))
     sample, lam = sample.take(order), prior.regularization
@@ -63,7 +84,12 @@ def solve_sparsely(sample: Sample, prior: Prior) -> Solution:
     )
     slopes = _trend(sample.take(np.arange(min(len(sample), _TREND_POINTS))), prior)
     coefficients = np.concatenate([slopes, sample.y - slopes @ prior.coordinates.trend(sample.X)])
-    functions = replace(functions, nearest=_enough_sites(functions.neighborhoods(coefficients)))
+    most = 2 * _DENSE_NEAREST if 8 * len(sample) ** 2 <= memory else _MOST_NEAREST
+    functions = replace(
+        functions, nearest=_enough_sites(functions.neighborhoods(coefficients), most)
+    )
+    if functions.nearest == most < _MOST_NEAREST:
+        functions = DenseExpansion(**vars(functions))
     residual, dof, penalty, _ = estimated_curves(functions, coefficients, sample)
     path = Path(coefficients, residual, dof, penalty, residual + penalty - sample.noise.mean)
     return Solution(functions, path, order, "all nodes")
@@ -97,7 +123,7 @@ def _trend(coarse: Sample, prior: Prior) -> Floats:
     return np.asarray(np.linalg.lstsq(weighted @ trend.T, weighted @ coarse.y)[0])
 
 
-def _enough_sites(near: Neighborhoods) -> int:
+def _enough_sites(near: Neighborhoods, most: int) -> int:
     """Noisy or smooth data, and many dimensions, spread their weights over more sites."""
     rows = np.linspace(0, len(near.sites) - 1, 40).astype(np.intp)
 
@@ -106,9 +132,7 @@ def _enough_sites(near: Neighborhoods) -> int:
         return float(np.mean(near.leave_one_out(rows)[1] - near.ridges[rows]))
 
     nearest, before = _FEWEST_NEAREST, error(_FEWEST_NEAREST)
-    while (
-        nearest < _MOST_NEAREST and (after := error(2 * nearest)) < (1 - _WORTH_DOUBLING) * before
-    ):
+    while nearest < most and (after := error(2 * nearest)) < (1 - _WORTH_DOUBLING) * before:
         nearest, before = 2 * nearest, after
     return nearest
 

@@ -97,7 +97,8 @@ def question_noise(tuning: Tuning) -> str | None:
             tuning.best.cost - noisier.cost,
             min(noisier, tuning.best, key=lambda one: one.cost),
         )
-        if gain > t.STILL_LIKELY:
+        noise = noisier.score.amplitude * noisier.candidate.ridge
+        if gain > t.STILL_LIKELY and noise > t.NOISE_SHARES[-1] * unknown:
             return "What had looked like fine structure is likelier as noise."
         if found.cost < best.cost + t.STILL_LIKELY:
             break

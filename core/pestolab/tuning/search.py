@@ -100,6 +100,10 @@ class Search:
         result = score(whitened, candidate.terms, amplitude)
         trial = t.KERNEL_TRIALS.get(candidate.family.name)
         cost = result.value + _prior_cost(candidate)[0]
+        if candidate.shear is not None:
+            # Thinner than the points' spacing, a turned kernel finds streaks in any scatter.
+            excess = candidate.plane[0][1] - math.log(self.largest_shape) / 2
+            cost += t.STREAK_COST * max(excess, 0) ** 2
         return Scored(candidate, result, float(cost) + (trial.handicap if trial else 0))
 
     def first_solvable(self, candidate: Candidate) -> Scored:

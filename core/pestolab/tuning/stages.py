@@ -1,5 +1,6 @@
 """The tuner: `STAGES` improve one model in turn, and each says what it decided."""
 
+import math
 from dataclasses import replace
 
 from pestolab.errors import InputError
@@ -64,7 +65,12 @@ def _conclude(tuning: Tuning) -> Tuned:
         return _flat(data, candidate, flat.score.amplitude * flat.candidate.ridge)
     decisions = []
     if candidate.shear is not None:
-        decisions.append("The structure runs at a slant, so the kernel is stretched along it.")
+        logs, axes = candidate.plane
+        ratio, angle = math.exp(logs[1] - logs[0]), math.degrees(math.atan2(axes[1, 0], axes[0, 0]))
+        decisions.append(
+            f"A turned kernel is likelier: it reaches {ratio:,.1f} times as far along its length, "
+            f"at {round(angle) % 180}° to the first axis, as across."
+        )
     elif candidate.per_axis and not (given.scaling or data.places):
         decisions.append("A shape for each axis is clearly likelier than one for all.")
     if tuning.search.free_ridge and not data.variance and candidate.ridge < t.NEARLY_EXACT_RIDGE:

@@ -102,6 +102,10 @@ WILD_MARGIN = 1.5  # beyond √(2 log n) sd, the largest that noise gives among 
 COMMON_WILD = 0.005  # above this share, two of them side by side are chance
 SUPPORT_GAP = 3.0  # a neighbour that is off the same way by this much supports a value
 SHOULDERS = 3  # one supporter is enough if it is among so many nearest
+MODERATE_GAPS = (2.0, 6.0)  # slips mostly lie beyond these, so here the values show their own skew
+TOO_MANY_SLIPS = 0.08  # a larger share of the rows, all off one way, counts as skew at any size
+SKEW_SCORE = 2.3  # sd by which one side must outnumber the other there; chance is 1 in 50
+TAIL_BREAK = 3.0  # a long tail seldom jumps by this factor
 SPIKY_FIELD = 2.5  # raises the bar where many large misses turn out to be real
 WILD_ROUNDS = 2  # the verdicts seldom change after the first
 FAR_OFF = 3.0  # times its neighbours' own spacing: nothing is near enough to judge the point
@@ -116,6 +120,7 @@ IDLE_SHAPE = 1e-9  # as good as none
 
 # A turned metric
 TURN_GAIN = 4.0  # beyond a shape for each axis; chance gains this much in 1 case of 20
+STREAK_COST = 200.0  # for a turned shape e times past about 3√n; skewed noise gains less
 
 # Doubt about the noise, as shares of the variance with which the other points predict a value
 DOUBTFUL_NOISE = 0.15  # an estimate below this may have mistaken noise for fine structure
@@ -132,11 +137,13 @@ FIELD_ANCHORS = 60  # they hold a field of these widths to a few per cent
 FIELDS = ((0.6, 0.1), (1.3, 0.4), (1.3, 0.5))  # sd and lengthscale of log ℓ in 1, 2 and 3-D
 LOOSE_PRECISION = 0.05  # keeps the amplitude, the noise and the mean width finite
 LEAST_ADAPTED_RIDGE = 1e-8  # slopes need more digits than the likelihood itself
+ALREADY_EXACT = 1e-6  # misses this small, over the amplitude, are made by that ridge
 STILL_EXACT = 3.0  # in logs: noise that rises less than this from there is none
 WIDTH_ITERATIONS, WIDTH_PRECISION = 12, 1.5  # later steps gain likelihood and no accuracy
 WIDTH_EARLY, WIDTH_PROMISE = 2, 0.04  # so many steps must take this share off the misses
 WIDTH_FOLDS, WIDTH_TESTS, WIDTH_SITES = 4, 2000, 50  # held-out rows, each kriged from its nearest
 WIDTH_CONFIDENCE = 1.0  # standard errors by which the held-out error must fall
+CONFIDENT_POINTS = 300  # with fewer, chance adopts more and the widths overfit worse
 SUBSET_CONFIDENCE = 3.0  # more, where that gives up what all of a large sample has tuned
 
 # Gaps in rough data
@@ -150,6 +157,7 @@ GAP_TOLERANCE = 1.2  # errors in one pattern of gaps differ from another's by mo
 
 # Uncertainty that varies
 SCALE_ROWS = 5000  # leave-one-out misses that set the local scale; rough fits take six times more
+SCALE_TRIAL_ROWS = 1000  # enough to tell along which distances the misses vary
 SCALE_NEIGHBORS = (200, 60, 20)  # from broad to local; each level shrinks towards the one before
 SCALE_PSEUDO_POINTS = (2.0, 5.0, 15.0)  # how strongly it shrinks: the likeliest is taken
 SCALE_FREEDOM = 10  # misses have somewhat heavier tails than the normal law

@@ -45,9 +45,7 @@ class _Widths:
         scale = unit_scale(sample.X, places)
         # Three map coordinates lie on the globe's surface.
         self.sd, length = t.FIELDS[self.dimension - 1 - (places == self.dimension == 3)]
-        unplace = np.linalg.pinv(
-            coordinates.place(coordinates.origin + np.diag(1 / np.where(scale, scale, 1)))
-        )
+        unplace = np.linalg.pinv(coordinates.metric / np.where(scale, scale, 1)[:, None])
         self.to_field = unplace[:, coordinates.stretch > 0] / (length * math.sqrt(2))
         where = placed @ self.to_field
         self.basis = build_basis(where, Gaussian(1.0), 1e-6, t.FIELD_ANCHORS)
@@ -139,7 +137,7 @@ def with_varying_width(
     seen = shuffled if n <= t.EXACT_POINTS else shuffled[: t.WIDTH_POINTS]
     likelihood = _Widths(sample, prior, places, seen)
     plain = likelihood.at(likelihood.start)
-    if plain is None:
+    if plain is None or (not prior.regularization and plain.miss < t.ALREADY_EXACT):
         return None
     start = prior
     if may_smooth and prior.kernel.smoothness < 2:
@@ -173,6 +171,7 @@ def with_varying_width(
     before = squared_misses(prior, np.concatenate([held for _, held in tests]))
     saved = before - np.concatenate([squared_misses(*test) for test in tests])
     confidence = t.WIDTH_CONFIDENCE if len(seen) == n else t.SUBSET_CONFIDENCE
+    confidence *= math.sqrt(max(1, t.CONFIDENT_POINTS / n))
     if saved.mean() <= confidence * saved.std() / math.sqrt(len(saved)):
         return None
     return adapted, float(saved.sum() / before.sum())

@@ -27,8 +27,10 @@ def find_wild(
     if n < t.FEWEST_TO_JUDGE or is_exact:
         return np.arange(0), tune(sample)
     suspects, near, gaps = _suspects(sample, places)
+    # Neighbours that repeat a value exactly share a code, not a peak.
+    differs = sample.y[near] != sample.y[suspects, None]
     bar = math.sqrt(2 * math.log(n)) + t.WILD_MARGIN
-    wild = suspects[_stand_alone(gaps[suspects], gaps[near], bar, n)]
+    wild = suspects[_stand_alone(gaps[suspects], gaps[near] * differs, bar, n)]
     for _ in range(t.WILD_ROUNDS):
         tuned = tune(sample.take(np.delete(np.arange(n), wild)))
         if not len(suspects) or not tuned.prior.amplitude:
@@ -43,7 +45,10 @@ def find_wild(
             (1 + np.square(scores[near] * others).sum(axis=1)) / (1 + others.sum(axis=1))
         )
         own = scores[suspects] / np.maximum(local, 1)
-        alone, far = _stand_alone(own, scores[near], bar, n), np.abs(scores[suspects]) > bar
+        alone, far = (
+            _stand_alone(own, scores[near] * differs, bar, n),
+            np.abs(scores[suspects]) > bar,
+        )
         if np.sum(far & ~alone) >= max(3, far.sum() / 3):
             # This field has real excursions, so a lone one may well be real too.
             alone &= np.abs(own) > t.SPIKY_FIELD * bar
@@ -78,7 +83,7 @@ def _suspects(sample: Sample, places: int) -> tuple[Indices, Indices, Floats]:
     gaps /= np.sqrt(np.maximum(sample.ridge_factors, 1))
     # Unlike the median, this quantile survives values that are mostly equal.
     gaps /= np.quantile(np.abs(gaps), 0.85) / 1.44 or np.inf
-    rows = np.flatnonzero(np.abs(gaps) > t.SUSPECT_GAP)
+    rows = np.flatnonzero((np.abs(gaps) > t.SUSPECT_GAP) & ~_in_long_tail(gaps))
     near = neighbors(rows)
     # A point far from the others has nothing to contradict it.
     judged = spacings[0, rows] <= t.FAR_OFF * np.median(spacings[1, near], axis=1)
@@ -88,6 +93,20 @@ def _suspects(sample: Sample, places: int) -> tuple[Indices, Indices, Floats]:
     )
     judged &= ~(alike & (np.abs(gaps[near]) <= t.SUSPECT_GAP)).any(axis=1)
     return rows[judged], near[judged], gaps
+
+
+def _in_long_tail(gaps: Floats) -> NDArray[np.bool_]:
+    """Skewed values have a long tail on one side. Without it, their mean would be wrong."""
+    signs = np.sign(gaps) * (np.abs(gaps) > t.MODERATE_GAPS[0])
+    if abs(signs.sum()) < t.TOO_MANY_SLIPS * len(gaps):
+        signs *= np.abs(gaps) < t.MODERATE_GAPS[1]
+    lean, count = signs.sum(), np.count_nonzero(signs)
+    if abs(lean) <= max(t.SKEW_SCORE * math.sqrt(count), count / 2):
+        return np.zeros(len(gaps), dtype=bool)
+    gaps = gaps * np.sign(lean)
+    tail = np.sort(gaps[gaps > t.MODERATE_GAPS[0]])
+    ends = tail[np.append(tail[1:] > t.TAIL_BREAK * tail[:-1], True)]
+    return np.asarray((gaps > 0) & (gaps <= ends[0]))
 
 
 def _stand_alone(own: Floats, around: Floats, bar: float, n: int) -> NDArray[np.bool_]:
