@@ -3,7 +3,7 @@
 import { add, all, tell } from "../js/dom.js";
 import { drawFigures, showStep } from "../js/figures.js";
 import { showFocus } from "../js/panels.js";
-import { isForControl, listenToPlayer, pause, play, stepBy } from "../js/player.js";
+import { isForControl, listenToPlayer, pause, play } from "../js/player.js";
 import { themed, withoutHidden, zoomed } from "./restyle.js";
 
 const root = document.documentElement;
@@ -47,9 +47,13 @@ function figureAt(name, step) {
   return themed(zoomed(withoutHidden(stored, (key) => hidden.has(`${name}:${key}`), yaxis, colors.light), zoom), colors);
 }
 
+function nearestStep() {
+  const steps = Object.keys(slide?.frames ?? {}).map(Number);
+  return steps.reduce((best, one) => (Math.abs(one - asked) < Math.abs(best - asked) ? one : best), steps[0]);
+}
+
 async function draw(isNew) {
-  const steps = Object.keys(slide.frames).map(Number);
-  const step = steps.reduce((best, one) => (Math.abs(one - asked) < Math.abs(best - asked) ? one : best), steps[0]);
+  const step = nearestStep();
   button("unzoom").hidden = !zoom;
   await drawFigures(Object.fromEntries(Object.keys(slide.still).map((name) => [name, figureAt(name, step)])), true);
   if (slide.steps) showStep({ ...slide.steps, current: step }, isNew);
@@ -70,7 +74,8 @@ async function open(index, choice) {
   if (choice || !caption) byId("caption").textContent = document.querySelector(".headline")?.textContent ?? "";
   else byId("caption").innerHTML = caption;
   byId("scene-count").textContent = `${index + 1} / ${scenes.length}`;
-  byId("footnote").textContent = slide.footnote;
+  byId("footnote").replaceChildren();
+  for (const part of slide.footnote.split(/(?= · )/)) add(byId("footnote"), "span", "", part);
   byId("spoken").innerHTML = notes;
   byId("spoken").hidden = true;
   button("notes").hidden = !notes;
@@ -100,6 +105,13 @@ function go(index) {
 }
 
 const move = (change) => scenes[position + change] && go(position + change);
+/** To the next step that was kept, so that every key press shows something. */
+function stepBy(change) {
+  const steps = Object.keys(slide?.frames ?? {}).map(Number);
+  const next = steps[steps.indexOf(nearestStep()) + change];
+  if (next) tell("seek", next);
+}
+
 const inAddress = () => (parseInt(location.hash.slice(1)) || 1) - 1;
 
 function showTheme(isDark) {

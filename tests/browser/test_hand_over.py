@@ -66,6 +66,12 @@ def test_a_reader_hides_lines_takes_alternatives_and_turns_off_the_light(new_tab
     assert tab.settle().page.inner_text("[data-step-count]") == "30 / 441"
     assert not tab.page.is_visible(".playing")
 
+    tab.press("Home").page.keyboard.press("PageUp")
+    tab.page.wait_for_selector(".playing")
+    tab.page.fill("[data-step]", "12")
+    for step in range(13, 25):
+        assert tab.press("ArrowUp").page.inner_text("[data-step-count]") == f"{step} / 441"
+
 
 def test_a_users_text_stays_text(new_tab, tmp_path):
     odd = '</script><img src=x onerror="alert(1)"> & <!--'

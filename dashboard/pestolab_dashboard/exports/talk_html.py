@@ -24,7 +24,7 @@ from pestolab_dashboard.framework.state import HIDE, ZOOM, State, address
 from pestolab_dashboard.talks.scenes import Scene, Talk
 
 #: What the steps may add to a file: those of one slide, and all together.
-_SLIDE_BYTES, _TALK_BYTES = 5_000_000, 13_000_000
+_SLIDE_BYTES, _TALK_BYTES = 5_000_000, 15_000_000
 _MOST_FRAMES = 450
 # Frames between the named steps are thinned to about this many samples a side.
 _FRAME_SIDE = 100
@@ -79,8 +79,9 @@ def _drawn(slide: Slide, theme: Theme, room: int) -> str:
         jumps = named_steps(page, state)
         frames = {step: frame(step, True) for step in {steps.current, *jumps.values()}}
         sample = json.dumps([frame(step, False) for step in frames]).encode()
-        most = room * len(frames) // len(_packed(sample))
-        between = set(spread(steps, min(most, _MOST_FRAMES))) - frames.keys()
+        third = room * len(frames) // len(_packed(sample)) // 3
+        following = range(steps.current, steps.count)[: min(third, _MOST_FRAMES // 3)]
+        between = {*spread(steps, min(2 * third, _MOST_FRAMES)), *following} - frames.keys()
         frames |= {step: frame(step, False) for step in sorted(between)}
     content = {
         "page": page.name,
@@ -114,9 +115,11 @@ def write(
         }
         for scene in talk.scenes
     ]
-    stepping = sum(slide.view.steps is not None for slide in slides.values())
-    room = min(_SLIDE_BYTES, _TALK_BYTES // max(stepping, 1))
-    drawn = [_drawn(slide, theme, room) for slide in slides.values()]
+    # A scene that plays gets more of the room, so that it skips fewer steps.
+    played = {scene.address for scene in talk.scenes if scene.play}
+    shares = {link: (6 if link in played else 1) * bool(s.view.steps) for link, s in slides.items()}
+    room = _TALK_BYTES // max(sum(shares.values()), 1)
+    drawn = [_drawn(slides[link], theme, min(k * room, _SLIDE_BYTES)) for link, k in shares.items()]
     styles = [*sorted(ASSETS.glob("*.css")), ASSETS / "offline" / "offline.css"]
     document = Template((ASSETS / "offline" / "offline.html").read_text("utf-8")).substitute(
         title=html.escape(talk.name),
