@@ -75,7 +75,7 @@ async function open(index, choice) {
   else byId("caption").innerHTML = caption;
   byId("scene-count").textContent = `${index + 1} / ${scenes.length}`;
   byId("footnote").replaceChildren();
-  for (const part of slide.footnote.split(/(?= · )/)) add(byId("footnote"), "span", "", part);
+  for (const part of slide.footnote.split(/(?<= · )/)) add(byId("footnote"), "span", "", part);
   byId("spoken").innerHTML = notes;
   byId("spoken").hidden = true;
   button("notes").hidden = !notes;
