@@ -12,13 +12,15 @@ const MOST_LABELLED = 7; // More lines than this keep their legend in a talk.
 const NARROWEST_LABELLED_REM = 18;
 let step = null;
 
+const roomOf = ({ drawing }) => `${drawing.clientWidth} ${drawing.clientHeight}`;
+
 const resizing = new ResizeObserver((entries) => {
   for (const { target } of entries) {
     const slot = slots.get(target.parentElement);
     if (!target.isConnected) {
       resizing.unobserve(target);
       release(slot.plot);
-    } else if (slot.figure && target.clientWidth) requestAnimationFrame(() => draw(slot));
+    } else if (slot.figure && slot.room !== roomOf(slot)) requestAnimationFrame(() => draw(slot));
   }
 });
 
@@ -71,11 +73,13 @@ function isLabelledDirectly({ drawing, figure }) {
 }
 
 async function draw(slot) {
+  slot.room = roomOf(slot);
   if (!slot.drawing.clientWidth) return;
   if (slot.figure.lines) return paintMathematics(slot);
   const { data, layout } = slot.figure.plot;
   const direct = isLabelledDirectly(slot);
   slot.card.classList.toggle("direct", direct);
+  slot.room = roomOf(slot); // The legend may just have come or gone.
   const size = sizeOf(slot);
   const json = JSON.stringify({ data, layout: { ...layout, ...size }, labels: [direct, slot.figure.marks, slot.figure.levels] });
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {

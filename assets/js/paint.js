@@ -58,6 +58,8 @@ export async function paint(view, whole, latest) {
     const text = view.texts[element.dataset.text] ?? (whole ? "" : element.textContent);
     if (element.textContent !== text) element.textContent = text;
   }
+  // A caption that takes up the headline must have its height before the figures get theirs.
+  if (whole) tell("worded");
   showParts(view.parts);
   await drawFigures(view.figures, whole, view.refreshMs === 0);
   if (view.steps) showStep(view.steps, latest);

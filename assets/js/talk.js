@@ -115,6 +115,7 @@ export function listenToTalk() {
     else openScene(number);
   });
   if (isSpeaker) setTimeout(() => begin(address.query.deck, parseInt(address.query.scene) || 1));
+  document.addEventListener("worded", () => showCaption(shown()));
   document.addEventListener("painted", onPainted);
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-command], [data-deck]");
