@@ -96,7 +96,7 @@ def editor(scene: Scene, parameters: Sequence[Parameter], varied: str) -> list[N
 
     notes = box("Notes", "notes", "For the speaker's window")
     if not scene.address:
-        hint = "A paragraph a line, a bullet after “- ”, and $…$ for mathematics"
+        hint = "A paragraph a line, a bullet after a dash, and $…$ for mathematics"
         return [box("Title", "title", ""), box("Text", "text", hint), notes]
     plays = _field("input", "play", scene.id, type="checkbox", defaultChecked=scene.play)
     alternatives = []
