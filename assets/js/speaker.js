@@ -12,7 +12,7 @@ let agreed = null;
 
 export function openNotes(deck, scene) {
   const query = new URLSearchParams({ present: "on", deck, scene, speaker: name, theme: document.documentElement.dataset.theme });
-  open(`/scenes?${query}`, "_blank", "popup,noopener,width=1100,height=640");
+  open(`/scenes?${query}`, "", "popup,noopener,width=1100,height=640");
 }
 
 /** Tells the other window where the talk is, unless the news came from there. */
