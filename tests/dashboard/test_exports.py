@@ -12,6 +12,7 @@ from PIL import Image
 from scipy.ndimage import uniform_filter
 
 from pestolab.figures.curves import by_step, least, step_chart
+from pestolab.figures.fonts import supply_glyphs
 from pestolab.figures.printed import save, sheet
 from pestolab.figures.specs import Axis, Chart, Colors, Line, Map, Mark, Mathematics, Series, Term
 from pestolab.figures.staging import for_talk, without_hidden
@@ -74,7 +75,7 @@ def test_marks_of_one_colour_look_different():
 
 
 @pytest.mark.filterwarnings("error")
-def test_chinese_names_have_glyphs(tmp_path):
+def test_chinese_names_have_glyphs(tmp_path, caplog):
     fonts = map(font_manager.get_font, font_manager.findSystemFonts())
     if not (os.environ.get("CI") or any(font.get_char_index(ord("温")) for font in fonts)):
         pytest.skip("needs a font with Chinese glyphs")
@@ -84,6 +85,11 @@ def test_chinese_names_have_glyphs(tmp_path):
     field = replace(RAMP, colors=Colors("values", (0, 1), "温度"))
     for kind in ("png", "pdf"):
         save(sheet([field, chart]), tmp_path / f"a.{kind}")
+    paper = sheet([field])
+    paper.text(0, 0, r"温度 at $\sigma^2$", weight="bold")
+    supply_glyphs(paper)
+    save(paper, tmp_path / "formula.pdf")
+    assert caplog.messages == []  # Within a formula's line, Matplotlib only logs a missing glyph.
 
 
 def test_a_gif_has_no_bands(tmp_path):
