@@ -161,5 +161,7 @@ def test_text_stays_text():
     old["scenes"][0]["caption"] = "From $5 to $6"
     [scene] = from_json(io.BytesIO(json.dumps(old).encode()), "old").scenes
     assert typeset(scene.caption) == "From $5 to $6"
+    for prices in ("From $5 to $10", "$5-$10", "5$ or 6$", "in $ & in $"):
+        assert typeset(prices + " of $x$") == prices.replace("&", "&amp;") + " of " + typeset("$x$")
     assert typeset("$x^^$") == "$x^^$"
     assert "<b>" not in slide("<b>", "- $\\text{<b>}$\n<b>")

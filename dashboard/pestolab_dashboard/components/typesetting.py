@@ -5,7 +5,8 @@ import re
 from functools import lru_cache
 from xml.etree.ElementTree import tostring
 
-FORMULA = re.compile(r"(?<!\\)\$([^$]{1,1000})(?<!\\)\$")
+#: As in Pandoc, a formula touches its dollar signs and no digit follows it, so prices stay prices.
+FORMULA = re.compile(r"(?<!\\)\$(?!\s)([^$]{1,1000})(?<![\\\s])\$(?!\d)")
 
 
 @lru_cache(maxsize=4096)

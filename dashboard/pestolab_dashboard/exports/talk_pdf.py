@@ -59,7 +59,7 @@ def _card(card: Element, letters: int = 48) -> Mathematics:
             ]
             lines += [Line([Term(head, note=cells) for head, cells in columns])]
         elif latex := node.get("data-latex"):
-            lines += [Line([Term(text)]) for text in _wrapped(f"${latex}$", 999)]
+            lines += [Line([Term(text)]) for text in _wrapped(f"${latex.strip()}$", 999)]
         elif node.tag in ("h3", "p"):
             lines += [Line([Term(text)]) for text in _wrapped(literal(_text(node)), letters)]
     return Mathematics("", lines)
