@@ -1,5 +1,6 @@
 """The exports that every page with figures gets."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -24,20 +25,12 @@ def figure_exports(page: Page) -> dict[str, Download]:
     from pestolab_dashboard.exports.animation import write_gif
     from pestolab_dashboard.exports.talk_html import write_view
 
-    stem = f"pestolab-{page.name}"
-    exports = {
-        kind: Download(
-            f"Figure as {kind.upper()}", f"{stem}.{kind}", partial(_still, page), "figures"
-        )
-        for kind in ("png", "svg", "pdf")
-    }
-    exports["numbers"] = Download(
-        "Its numbers as CSV", f"{stem}-numbers.csv", partial(_numbers, page), "figures"
-    )
+    def entry(label: str, end: str, write: Callable[..., None], flag: str = "figures") -> Download:
+        return Download(label, f"pestolab-{page.name}{end}", partial(write, page), flag)
+
+    exports = {k: entry(f"Figure as {k.upper()}", f".{k}", _still) for k in ("png", "svg", "pdf")}
+    exports["numbers"] = entry("Its numbers as CSV", "-numbers.csv", _numbers)
     if page.step_view:
-        for kind, label, write in (
-            ("gif", "The greedy run as a GIF", write_gif),
-            ("html", "Offline page with a step slider", write_view),
-        ):
-            exports[kind] = Download(label, f"{stem}.{kind}", partial(write, page), "steps")
+        exports["gif"] = entry("The greedy run as a GIF", ".gif", write_gif, "steps")
+        exports["html"] = entry("Offline page with a step slider", ".html", write_view, "steps")
     return exports

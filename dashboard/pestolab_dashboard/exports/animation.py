@@ -27,11 +27,8 @@ def _palette(figures: Iterable[Figure]) -> Image.Image:
         if isinstance(figure, Map):
             scales.add(COLOR_MAPS[figure.colors.meaning])
         elif isinstance(figure, Chart):
-            roles |= {
-                line.color
-                for group in (figure.series, figure.marks, figure.levels)
-                for line in group
-            }
+            groups = figure.series, figure.marks, figure.levels
+            roles |= {line.color for group in groups for line in group}
         else:
             roles |= {term.color for line in figure.lines for term in line.terms}
     inks = np.array([ImageColor.getrgb(COLORS["light"][role]) for role in sorted(roles | {"ink"})])

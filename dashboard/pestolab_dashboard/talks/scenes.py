@@ -14,7 +14,6 @@ from pestolab.io.limits import check_limit
 FORMAT, VERSION = "pestolab-scenes", 2
 MOST_SCENES, MOST_ALTERNATIVES = 500, 8
 LARGEST_LIST_BYTES = 2**23
-FIRST_NAME = "My talk"
 _ANY_TEXT = "[^\ud800-\udfff]*"
 
 
@@ -59,7 +58,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Talk:
-    name: str = FIRST_NAME
+    name: str = "My talk"
     scenes: tuple[Scene, ...] = ()
 
 
@@ -95,7 +94,7 @@ def from_json(stream: IO[bytes], name: str) -> Talk:
     scenes = tuple(_scene(entry, k, name, version) for k, entry in enumerate(entries, 1))
     if len({scene.id for scene in scenes}) < len(scenes):
         raise InputError(f"two scenes of {name} have the same id")
-    return Talk(_text(content, "name", name)[:100] or FIRST_NAME, scenes)
+    return Talk(_text(content, "name", name)[:100] or Talk().name, scenes)
 
 
 def _text(entry: Any, key: str, where: str, form: str = _ANY_TEXT) -> str:

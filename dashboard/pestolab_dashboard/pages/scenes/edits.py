@@ -58,8 +58,7 @@ class Edits:
         return self.show(self.deleted[1]) if self.deleted else Outcome()
 
     def _add_slide(self, state: State, gesture: Gesture) -> Outcome:
-        slide = Scene()
-        self.talks.change(lambda scenes: scenes.append(slide))
+        *_, slide = self.talks.change(lambda scenes: scenes.append(Scene()))
         return Outcome({A.key: slide.id, B.key: None})
 
     def _edit(self, action: str, state: State, gesture: Gesture) -> Outcome:
