@@ -67,6 +67,14 @@ function sizeOf(slot) {
   return { width: Math.floor(across + sides), height: Math.floor(Math.max(across * ratio, 40) + ends) };
 }
 
+/** A short chart has room for fewer tick labels. */
+function fittedAxis({ yaxis, margin, font }, height) {
+  const fitting = Math.max(Math.floor((height - margin.t - margin.b) / (1.3 * font.size)), 2);
+  // Left to itself, Plotly aims at five or more.
+  if (!(yaxis.dtick >= 1)) return fitting < 5 ? { ...yaxis, nticks: fitting } : yaxis;
+  return { ...yaxis, dtick: Math.max(yaxis.dtick, Math.ceil((yaxis.range[1] - yaxis.range[0]) / fitting)) };
+}
+
 function isLabelledDirectly({ drawing, figure }) {
   if (!figure.legend || !document.documentElement.classList.contains("presenting")) return false;
   return figure.legend.filter(({ on }) => on).length <= MOST_LABELLED && drawing.clientWidth >= NARROWEST_LABELLED_REM * rem();
@@ -81,7 +89,7 @@ async function draw(slot) {
   slot.card.classList.toggle("direct", direct);
   slot.room = roomOf(slot); // The legend may just have come or gone.
   const size = sizeOf(slot);
-  const json = JSON.stringify({ data, layout: { ...layout, ...size }, labels: [direct, slot.figure.marks, slot.figure.levels] });
+  const json = JSON.stringify({ data, layout: { ...layout, ...size, yaxis: fittedAxis(layout, size.height) }, labels: [direct, slot.figure.marks, slot.figure.levels] });
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {
     slot.drawn = json;
     Object.assign(slot.stage.style, { width: `${size.width}px`, height: `${size.height}px` });

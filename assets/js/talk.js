@@ -76,6 +76,8 @@ function onPainted({ detail: view }) {
 }
 
 function fullScreen() {
+  // A message may name the speaker's files, and is not for the audience.
+  document.getElementById("toast").hidden = true;
   // Refused without a click or a key press, or by policy; the talk then runs in the window.
   root.requestFullscreen?.().catch(() => {});
 }

@@ -90,8 +90,6 @@ async function open(index, choice) {
     const step = slide.jumps[JSON.parse(jump.dataset.set).step] ?? slide.jumps.stop;
     jump.onclick = () => tell("seek", step);
   }
-  const isMoving = Object.values(slide.frames).some((frame) => Object.keys(frame).length);
-  if (!isMoving && !Object.values(slide.still).some(({ byStep }) => byStep)) document.querySelector(".step-bar")?.remove();
   if (own.length) showFocus({ figures: slide.still, values: slide.values });
   await draw(true);
   if (plays && index === position) play();

@@ -41,6 +41,8 @@ def test_the_tour_reads_from_the_back_row(new_tab, request, is_live):
         assert not tab.page.is_visible("#problem")
         assert "-".join(panel.get_attribute("data-panel") for panel in panels) == focus
         assert tab.texts_under(24) == []
+        if scene.address:
+            assert tab.page.is_visible(".step-bar") == (scene.id != "problem")
         if scene.id == "stop":
             area = tab.page.locator("[data-figure=curves] .nsewdrag").bounding_box()
             assert area["width"] * area["height"] >= FULL_HD[0] * FULL_HD[1] / 2

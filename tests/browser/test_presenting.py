@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 from live import running_server
 from pestolab_dashboard.talks.scenes import Scene, Talk, to_json
@@ -67,7 +68,8 @@ def test_a_caption_shows_only_while_it_is_true(loaded):
     assert caption(loaded) == "It rests"
     assert not page.is_visible(".playing")
     assert "step" not in loaded.query
-    assert caption(loaded.press("1")) == "It rests"
+    assert caption(loaded.press("1")) == "It rests" and not page.is_visible(".step-bar")
+    assert caption(loaded.press("2")) == "It rests"
     assert caption(loaded.press("ArrowUp")) == loaded.text("headline")
     assert caption(loaded.press("ArrowDown")) == "It rests"
     assert caption(loaded.press("c").choose("function", "peaks")) == loaded.text("headline")
@@ -112,6 +114,21 @@ def test_hasty_edits(loaded):
     assert not button("Pin").count()
 
 
+def test_the_page_hands_over_a_pdf_and_keeps_its_message_from_the_audience(loaded, tmp_path):
+    pages = PdfReader(loaded.download("pdf", tmp_path)).pages
+    assert len(pages) == len(SCENES) and "It rests" in pages[2].extract_text()
+    loaded.page.click('[data-deck="pinned"]')
+    assert not loaded.page.is_visible("#toast")
+
+
+def test_the_ticks_of_short_charts_stand_apart(new_tab):
+    tab = new_tab(size=(1920, 900))
+    for address in ("/?dimension=1&step=last", "/?n=49&noise=0&kernel=gaussian&curves=formula"):
+        for axis in tab.open(address + "&present=on").page.locator(".yaxislayer-above").all():
+            places = sorted(tick.bounding_box()["y"] for tick in axis.locator("text:visible").all())
+            assert all(np.diff(places) >= 20)
+
+
 def table():
     points = np.random.default_rng(0).random((60, 2))
     rows = [f"{x},{y},{np.sin(3 * x) + y}" for x, y in points]
@@ -132,14 +149,20 @@ def test_a_talk_from_every_page_is_whole_in_an_empty_home(new_tab, tmp_path):
         assert expected[-1][0]
         tab.click("Pin")
 
+    def visit(tab, name):
+        """By the top bar, which spares loading the scripts again."""
+        tab.page.click(f"nav a:text-is('{name}')")
+        tab.page.wait_for_selector(f".page.{name.lower()}[data-painted]")
+        return tab.settle()
+
     with running_server(tmp_path / "first", command=SHORT_PAPER) as server:
-        tab = new_tab(server.url).open("/?kernel=exp(-d^2)")
+        tab = new_tab(server.url).open("/?n=25&kernel=exp(-d^2)")
         pin(give(give(tab, "ramp.png", picture.getvalue()), "sites.csv", table()))
         pin(tab.open("/sweep?n=25,36&repeats=2").click("Run"))
-        pin(give(tab.open("/data"), "wells.csv", table(), "data"))
-        pin(tab.open("/kernels"))
+        pin(give(visit(tab, "Data"), "wells.csv", table(), "data"))
+        pin(visit(tab, "Kernels"))
         pin(tab.open("/paper?focus=upper"))
-        saved = tab.open("/scenes").download("scenes", tmp_path)
+        saved = visit(tab, "Scenes").download("scenes", tmp_path)
         assert "includes your data: ramp, sites, wells.csv." in tab.page.inner_text("#toast")
         tab.close()
 
@@ -154,8 +177,10 @@ def test_a_talk_from_every_page_is_whole_in_an_empty_home(new_tab, tmp_path):
         exported = tab.press("Escape").download("html", tmp_path)
         tab.close()
 
-    offline = new_tab(exported.as_uri(), offline=True).open("")
+    offline, footnotes = new_tab(exported.as_uri(), offline=True).open(""), []
     for figures, headline in expected:
         offline.page.locator("#caption").get_by_text(headline).wait_for()
         assert sorted(shown(offline)) == sorted(figures)
+        footnotes.append(offline.page.text_content("#footnote"))
         offline.page.keyboard.press("PageDown")
+    assert "Function: Franke" in footnotes[1] and "Inputs: x, y · Value: depth" in footnotes[2]

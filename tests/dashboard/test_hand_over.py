@@ -71,6 +71,12 @@ def test_panels_out_of_view_are_not_stored(hand_over):
     assert len(slide["frames"]) == 25
 
 
+def test_the_pinned_step_is_the_picture_on_screen(hand_over):
+    """A step view may differ from the whole one: the Data page sketches, and adds the centres."""
+    (slide,) = slides_in(hand_over("a.html", scenes=(Scene("/?n=25&step=7&focus=fit"),)))
+    assert slide["frames"]["7"] == {} != slide["frames"]["8"]
+
+
 def test_steps_are_thinned_to_their_room_and_the_named_ones_stay(hand_over, monkeypatch):
     monkeypatch.setattr(talk_html, "_TALK_BYTES", 200_000)
     (slide,) = slides_in(hand_over("a.html", scenes=(Scene("/?step=200&focus=fit"),)))

@@ -99,4 +99,5 @@ def step_bar(jumps: Mapping[str, Child], *extra: Child) -> Native:
     buttons = [set_button(label, {STEP.key: name}) for name, label in jumps.items()]
     count = element("output", css="step-count", data_step_count="")
     tabs = element("div", *buttons, css="tabs", role="group", aria_label="Jump to")
-    return element("div", play, bare_select(SPEED), track, count, tabs, *extra, css="card step-bar")
+    tools = play, bare_select(SPEED), track, count, tabs, *extra
+    return element("div", *tools, css="card step-bar", data_when="!still")

@@ -59,11 +59,16 @@ def _keys(controls: Element) -> list[str]:
 def _setting(controls: Element, view: View, state: State) -> Iterator[str]:
     """What the controls say. Those that are folded away count only where they were changed."""
     folded = {key for fold in controls.iter("details") for key in _keys(fold)}
+    menus, chips = controls.iter("select"), controls.iterfind(".//input[@data-tick]/..")
+    labels = {(menu.get("data-key"), one.get("value")): one for menu in menus for one in menu}
+    labels |= {(chip[0].get("data-key"), chip[0].get("data-tick")): chip for chip in chips}
+    names = {entry: label[-1].attrib["value"] for entry, label in labels.items()}
     for key in dict.fromkeys([*_keys(controls), *(k for k in state.given if k in PARAMETERS)]):
         parameter = state.parameters.get(key)
         if parameter and (key in state.given or key not in folded):
             value = view.values.get(key, state[key])
-            text = getattr(parameter, "options", {}).get(value) or as_text(value)
+            listed = [names.get((key, name), name) for name in as_text(value).split(",")]
+            text = getattr(parameter, "options", {}).get(value) or ", ".join(listed)
             if value not in ("", "off"):
                 is_own = parameter is PARAMETERS.get(key)
                 yield f"{parameter.label}: {label_of(key, value) if is_own else text}"
@@ -83,7 +88,7 @@ def _slide(address: str, pages: Mapping[str, Page]) -> Slide:
     page, state = open_address(pages, address)
     for refusal in state.errors.values():
         raise InputError(refusal)
-    view = page.finished_view(state)
+    view = page.staged(page.finished_view(state), state)
     (whole,) = _filled(page.layout(), view, state)
     setting = [text for aside in whole.iter("aside") for text in _setting(aside, view, state)]
     for node in whole.iter():

@@ -74,10 +74,11 @@ def _drawn(slide: Slide, theme: Theme, room: int) -> str:
             changes[name] = {key: part for key, part in drawn.items() if part != still[name][key]}
         return changes
 
-    jumps, frames = {}, {}
+    jumps: dict[str, int] = {}
+    frames: dict[int, Json] = {}
     if steps := view.steps:
         jumps = named_steps(page, state)
-        frames = {step: frame(step, True) for step in {steps.current, *jumps.values()}}
+        frames = {step: frame(step, True) for step in jumps.values()} | {steps.current: {}}
         sample = json.dumps([frame(step, False) for step in frames]).encode()
         third = room * len(frames) // len(_packed(sample)) // 3
         following = range(steps.current, steps.count)[: min(third, _MOST_FRAMES // 3)]
@@ -87,9 +88,7 @@ def _drawn(slide: Slide, theme: Theme, room: int) -> str:
         "page": page.name,
         "content": slide.content,
         "footnote": slide.footnote,
-        "values": {
-            key: asked.text(key) for key in ("focus", "hide", "speed") if key in asked.given
-        },
+        "values": {k: asked.text(k) for k in ("focus", "hide", "speed") if k in asked.given},
         "zoom": asked.window,
         "steps": steps and asdict(steps),
         **{"still": still, "narrowed": narrowed, "frames": frames, "jumps": jumps},

@@ -47,12 +47,8 @@ def current_step(state: State, count: int, named: Mapping[str, int]) -> Steps:
 
 def with_cursor(figures: Mapping[str, Figure], step: int) -> dict[str, Figure]:
     """The figures with the step drawn in, as files need it."""
-    return {
-        name: replace(figure, cursor=step)
-        if isinstance(figure, Chart) and figure.by_step
-        else figure
-        for name, figure in figures.items()
-    }
+    charts = {name: one for name, one in figures.items() if isinstance(one, Chart) and one.by_step}
+    return {**figures, **{name: replace(one, cursor=step) for name, one in charts.items()}}
 
 
 @dataclass(frozen=True)
@@ -177,6 +173,14 @@ class Page:
             stop_if_cancelled()
             time.sleep(view.refresh_ms / 1000 + 0.01)
         return view
+
+    def staged(self, view: View, state: State) -> View:
+        """The view as a slide, which has no step bar if that would move nothing in focus."""
+        follows = any(getattr(figure, "by_step", False) for figure in view.in_view(state).values())
+        if follows or not (self.step_view and view.steps) or view.refresh_ms is not None:
+            return view
+        moving = self.step_view(replace(state, tab="slide")).in_view(state)
+        return view if moving else view | View(flags=["still"])
 
     def figures(self, state: State) -> dict[str, Figure]:
         """What is on screen, for exports."""

@@ -76,6 +76,7 @@ def _whole_view(page: Page, asked: State) -> Json:
     except InputError as error:
         values = _texts({**defaults, **asked.given})
         return {"problem": str(error), "errors": asked.errors, "values": values}
+    shown = page.staged(shown, state) if request.get_json().get("presenting") else shown
     named = {key: with_stand_in(message, state, key) for key, message in asked.errors.items()}
     has_panels = shown.figures or FOCUS.key in state.given
     flags = {"zoomed": state.window, "figures": has_panels, "steps": shown.steps}
