@@ -71,7 +71,7 @@ function sizeOf(slot) {
 function fittedAxis({ yaxis, margin, font }, height) {
   const fitting = Math.max(Math.floor((height - margin.t - margin.b) / (1.3 * font.size)), 2);
   // Left to itself, Plotly aims at five or more.
-  if (!(yaxis.dtick >= 1)) return fitting < 5 ? { ...yaxis, nticks: fitting } : yaxis;
+  if (!(yaxis.dtick >= 1)) return fitting < 5 ? { ...yaxis, nticks: Math.max(fitting, 3) } : yaxis;
   return { ...yaxis, dtick: Math.max(yaxis.dtick, Math.ceil((yaxis.range[1] - yaxis.range[0]) / fitting)) };
 }
 
