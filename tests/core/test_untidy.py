@@ -146,3 +146,12 @@ def test_rare_events_are_not_joined_into_streaks():
     X, Z = rng.random((300, 2)), noisy()[2]
     fit = pestolab.fit(X, 1.0 * (rng.random(300) < 0.02 + 0.03 * X[:, 0]))
     assert covered(fit, Z, 0.02 + 0.03 * Z[:, 0]).mean() > 0.85
+
+
+def test_lone_spikes_stay_in_a_field_that_has_real_ones():
+    X, y, _ = noisy(500, 0.05)
+    for middle in X[:4]:
+        y += 0.6 * (np.argsort(np.argsort(np.square(X - middle).sum(axis=1))) < 3)
+    y[10] += 0.6
+    y[11] += 30
+    assert pestolab.fit(X, y).wild_rows.tolist() == [11]

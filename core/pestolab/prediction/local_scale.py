@@ -46,7 +46,8 @@ def local_scale(sample: Sample, prior: Prior, most: int) -> LocalScale | None:
     misses, variances = near.leave_one_out(rows)
     if np.median(variances) < t.LEAST_ADAPTED_RIDGE or not misses.any():
         return None  # the misses are rounding error
-    X, squares = sample.X[rows], misses**2 / variances / np.mean(misses**2 / variances)
+    X, squares = sample.X[rows], misses**2 / variances / (prior.amplitude or 1)
+    squares *= np.clip(squares.mean(), *t.SCALE_LEVELS) / squares.mean()
     # The noise may vary along inputs that the kernel hardly sees, or along one direction alone.
     even = coordinates_for(X, prior.coordinates.stretch, "linear")
     whitening = even.terms[1:, 1:].T

@@ -39,6 +39,9 @@ class Uncertainty:
             variance += noise.mean * 2 * chance_deviance(n) / n
         if measurement:
             variance += noise.of_new(lambda: fit.values(Z))
+        if not noise.is_known:
+            # Few points leave the noise level and the kernel's parameters in doubt.
+            variance *= 1 + 8 / n
         # Noise that the fit may have followed is in its surface, and again in a new measurement.
         variance = np.maximum(variance, (1 + measurement) * self.prior.doubt)
         if self._scale:
@@ -46,8 +49,7 @@ class Uncertainty:
             # The fit is not weighted, so it is no surer of the surface where the noise is low.
             held = 1 if measurement else np.minimum(factors, 1) ** self._scale.noise_share
             variance *= factors / held
-        # Few points also leave an estimated noise level and the kernel's parameters in doubt.
-        return np.sqrt(variance if noise.is_known else variance * (1 + 8 / n))
+        return np.sqrt(variance)
 
     def covariance(self, fit: Surface, Z: Floats) -> Floats:
         """Between the points Z, over the amplitude."""

@@ -81,7 +81,8 @@ def _conclude(tuning: Tuning) -> Tuned:
     amplitude, ridge = best.score.amplitude * data.spread**2, given.regularization
     if ridge is None:
         ridge = 0.0 if exact else best.candidate.ridge
-    prior = replace(data.prior(candidate, ridge, amplitude), doubt=tuning.doubt, varies=given.adapt)
+    varies = given.adapt and given.regularization is None
+    prior = replace(data.prior(candidate, ridge, amplitude), doubt=tuning.doubt, varies=varies)
     return Tuned(prior, ridge * amplitude, True, tuple(decisions))
 
 

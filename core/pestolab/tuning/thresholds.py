@@ -106,7 +106,7 @@ MODERATE_GAPS = (2.0, 6.0)  # slips mostly lie beyond these, so here the values 
 TOO_MANY_SLIPS = 0.08  # a larger share of the rows, all off one way, counts as skew at any size
 SKEW_SCORE = 2.3  # sd by which one side must outnumber the other there; chance is 1 in 50
 TAIL_BREAK = 3.0  # a long tail seldom jumps by this factor
-SPIKY_FIELD = 2.5  # raises the bar where many large misses turn out to be real
+SPIKY_FIELD = 5.0  # raises the bar where many large misses turn out to be real
 WILD_ROUNDS = 2  # the verdicts seldom change after the first
 FAR_OFF = 3.0  # times its neighbours' own spacing: nothing is near enough to judge the point
 JUDGING_SITES = 30  # they predict a value to within a few per cent of what all points would
@@ -140,9 +140,13 @@ LEAST_ADAPTED_RIDGE = 1e-8  # slopes need more digits than the likelihood itself
 ALREADY_EXACT = 1e-6  # misses this small, over the amplitude, are made by that ridge
 STILL_EXACT = 3.0  # in logs: noise that rises less than this from there is none
 WIDTH_ITERATIONS, WIDTH_PRECISION = 12, 1.5  # later steps gain likelihood and no accuracy
-WIDTH_EARLY, WIDTH_PROMISE = 2, 0.04  # so many steps must take this share off the misses
+WIDTH_EARLY, WIDTH_PROMISE = (
+    2,
+    0.04,
+)  # so many steps must take this off the misses, or half the gain
+WIDTH_GAIN = 45.0  # an even surface gains less, and one in twenty of those would pass the folds
 WIDTH_FOLDS, WIDTH_TESTS, WIDTH_SITES = 4, 2000, 50  # held-out rows, each kriged from its nearest
-WIDTH_CONFIDENCE = 1.0  # standard errors by which the held-out error must fall
+WIDTH_CONFIDENCE = 1.4  # standard errors by which the held-out error must fall
 CONFIDENT_POINTS = 300  # with fewer, chance adopts more and the widths overfit worse
 SUBSET_CONFIDENCE = 3.0  # more, where that gives up what all of a large sample has tuned
 
@@ -160,6 +164,7 @@ SCALE_ROWS = 5000  # leave-one-out misses that set the local scale; rough fits t
 SCALE_TRIAL_ROWS = 1000  # enough to tell along which distances the misses vary
 SCALE_NEIGHBORS = (200, 60, 20)  # from broad to local; each level shrinks towards the one before
 SCALE_PSEUDO_POINTS = (2.0, 5.0, 15.0)  # how strongly it shrinks: the likeliest is taken
+SCALE_LEVELS = (0.5, 2.0)  # a larger overall factor speaks of the few sites, not of the fit
 SCALE_FREEDOM = 10  # misses have somewhat heavier tails than the normal law
 SCALE_GAIN = 6.0  # a level must gain this much on held-out misses
 SCALE_SITES = 4  # whose factors are blended at a new point; more would blur them

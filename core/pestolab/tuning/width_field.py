@@ -149,9 +149,17 @@ def with_varying_width(
     whole = _Widths(sample, start, places, seen) if start is not prior else likelihood
     first = whole.at(whole.start) if start is not prior else plain
     early = first and whole.descend(first, t.WIDTH_EARLY)
-    if early is None or early.miss > (1 - t.WIDTH_PROMISE) * plain.miss:
+    if early is None:
         return None
-    adapted = whole.adapted(whole.descend(early, t.WIDTH_ITERATIONS))
+    if (
+        early.miss > (1 - t.WIDTH_PROMISE) * plain.miss
+        and early.cost > plain.cost - t.WIDTH_GAIN / 2
+    ):
+        return None
+    best = whole.descend(early, t.WIDTH_ITERATIONS)
+    if best.cost > plain.cost - t.WIDTH_GAIN:
+        return None
+    adapted = whole.adapted(best)
 
     def fitted(rows: Indices) -> Prior:
         widths = _Widths(sample, start, places, rows)

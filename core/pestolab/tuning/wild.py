@@ -31,6 +31,7 @@ def find_wild(
     differs = sample.y[near] != sample.y[suspects, None]
     bar = math.sqrt(2 * math.log(n)) + t.WILD_MARGIN
     wild = suspects[_stand_alone(gaps[suspects], gaps[near] * differs, bar, n)]
+    is_spiky = False
     for _ in range(t.WILD_ROUNDS):
         tuned = tune(sample.take(np.delete(np.arange(n), wild)))
         if not len(suspects) or not tuned.prior.amplitude:
@@ -49,7 +50,8 @@ def find_wild(
             _stand_alone(own, scores[near] * differs, bar, n),
             np.abs(scores[suspects]) > bar,
         )
-        if np.sum(far & ~alone) >= max(3, far.sum() / 3):
+        is_spiky |= bool(np.sum(far & ~alone) >= max(3, far.sum() / 3))
+        if is_spiky:
             # This field has real excursions, so a lone one may well be real too.
             alone &= np.abs(own) > t.SPIKY_FIELD * bar
         judged = suspects[alone]
