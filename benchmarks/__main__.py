@@ -1,12 +1,13 @@
 """Run every benchmark, or the named ones: python benchmarks [NAME ...] [--data FOLDER]."""
 
 import argparse
-import importlib
 import multiprocessing
 import os
 import platform
 import sys
 from pathlib import Path
+
+from report import run_alone
 
 HERE = Path(__file__).parent
 # The page benchmarks drive the browser with the tests' helpers.
@@ -37,7 +38,7 @@ if __name__ == "__main__":
         print(f"\n=== {name} ===", flush=True)
         # A process each, so that none inherits another's caches or threads.
         process = multiprocessing.get_context("spawn").Process(
-            target=importlib.import_module(name).main, args=[arguments.data]
+            target=run_alone, args=[name, arguments.data]
         )
         process.start()
         process.join()

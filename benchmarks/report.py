@@ -1,8 +1,11 @@
 """The lines that every benchmark prints, and the timing behind them."""
 
+import importlib
+import multiprocessing
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 
 def heading(text: str) -> None:
@@ -34,3 +37,10 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def run_alone(name: str, data: Path | None) -> None:
+    importlib.import_module(name).main(data)
+    # A sweep's workers stay warm, and this process would wait for them to end.
+    for worker in multiprocessing.active_children():
+        worker.terminate()
