@@ -35,3 +35,9 @@ with (
     tab = Tab(playwright.chromium.launch(executable_path=find_chromium()), server.url)
     animation(tab)
     tab.open("/?curves=draws&third=power&theme=dark").page.screenshot(path=HERE / "explore.png")
+    line = tab.open("/?dimension=1&function=sin(9*x)*exp(-x)&noise=0.05&theme=light")
+    line.page.screenshot(path=HERE / "line.png")
+    tab.click("Tour")
+    for _ in range(6):
+        tab.press("PageDown")
+    tab.page.screenshot(path=HERE / "slide.png")

@@ -182,7 +182,7 @@ def power(shown: Showing) -> Field:
     values = fields.power_function(shown.run, shown.step)
     peak = max(float(values.max()), 1e-8)
     low = 0.0 if shown.is_line else float(np.quantile(values[::4, ::4], 0.3))
-    stride = 2.0 ** math.floor(math.log2(max(peak - low, 1e-3 * peak) / 2))
+    stride = 2.0 ** math.floor(math.log2(max(peak - low, 1e-3 * peak)))
     top = stride * math.ceil(peak / stride)
     span = stride * (low // stride), top
     return _with_nodes(_field("Power function P", values, Colors("magnitude", span)), shown)

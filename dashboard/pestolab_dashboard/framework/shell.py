@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from dash import html
 from dash.development.base_component import Component
@@ -22,7 +23,10 @@ CSS_VARIABLES = "\n".join(
     for name, colors in COLORS.items()
 )
 
-DOCUMENT = (ASSETS / "index.html").read_text("utf-8").replace("{%colors%}", CSS_VARIABLES)
+# Inline, since the browser would fetch the icon again at every change of the address.
+_ICON = "data:image/svg+xml," + quote((ASSETS / "icon.svg").read_text("utf-8"))
+_TEMPLATE = (ASSETS / "index.html").read_text("utf-8")
+DOCUMENT = _TEMPLATE.replace("{%colors%}", CSS_VARIABLES).replace("{%icon%}", _ICON)
 #: Only the page in view is mounted.
 LAYOUT = element("div", html.Div(id="page"), id="mount")
 
