@@ -90,7 +90,6 @@ class _Paper:
             dict(zip(_SLOTS, charts(number, noise), strict=True)) if ready else {},
             {
                 "headline": headline(comparison),
-                "step-headline": "" if state.shows("table") else figure.caption,
                 "status": run_bar.status_text(status),
                 "title": table.title,
                 "caption": figure.caption,
