@@ -21,7 +21,7 @@ let notesOpened = -Infinity;
 const presenting = () => address.query.present === "on";
 const position = () => Math.min(Math.max(parseInt(address.query.scene) || 1, 1), deck.scenes.length);
 const shownAt = (number) => (isSpeaker ? (deck.scenes[number] ?? END) : deck.scenes[number - 1]);
-const shown = () => (address.query.deck === deck.name ? shownAt(position()) : undefined);
+const shown = () => (presenting() && address.query.deck === deck.name ? shownAt(position()) : undefined);
 
 /** The last scene stays up until the next is ready. */
 async function openScene(number) {

@@ -80,6 +80,11 @@ def test_a_caption_shows_only_while_it_is_true(loaded):
     assert loaded.press("PageDown").press("Escape").page.url == loaded.url + "/scenes"
 
 
+def test_a_slide_never_covers_a_page_that_is_not_presented(loaded):
+    assert loaded.open("/kernels?deck=x").page.is_visible(".page")
+    assert loaded.open("/kernels?deck=pinned&present=on").page.is_visible("#slide")
+
+
 def test_the_notes_keep_step_both_ways(loaded):
     with loaded.page.context.expect_page() as opened:
         loaded.click("Notes")
