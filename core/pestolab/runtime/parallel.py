@@ -7,9 +7,9 @@ go to threads, each with single-threaded BLAS.
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
-from threading import Lock, current_thread
+from threading import Lock
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -19,7 +19,6 @@ from pestolab.runtime.progress import stop_if_cancelled
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREAD_NAME = "pestolab-chunk"
 _lock = Lock()
 _limit = ExitStack()
 _holders = 0
@@ -38,7 +37,7 @@ def _blas() -> tuple[ThreadpoolController, int]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_blas()[1], thread_name_prefix=_THREAD_NAME)
+    return ThreadPoolExecutor(_blas()[1] - 1, thread_name_prefix="pestolab-chunk")
 
 
 @contextmanager
@@ -59,17 +58,27 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`work` on each item, in order, on as many threads as BLAS would have used."""
-    items = list(items)
-    if len(items) < 2 or _blas()[1] < 2 or current_thread().name.startswith(_THREAD_NAME):
-        return _collect(map(work, items))
-    with single_threaded_blas():
-        return _collect(_pool().map(work, items))
+    """`work` on each item, in order, on as many threads as BLAS would have used.
 
+    The caller's thread is one of them, so it never queues behind the work of other callers.
+    """
+    waiting = iter(numbered := list(enumerate(items)))
+    results: dict[int, Result] = {}
 
-def _collect(results: Iterable[Result]) -> list[Result]:
-    collected = []
-    for result in results:
-        stop_if_cancelled()
-        collected.append(result)
-    return collected
+    def take_turns() -> None:
+        try:
+            for number, item in waiting:
+                results[number] = work(item)
+                stop_if_cancelled()
+        finally:
+            list(waiting)  # After an error, the other threads find nothing left to do.
+
+    spare = min(_blas()[1], len(numbered)) - 1
+    with single_threaded_blas() if spare > 0 else nullcontext():
+        others = [_pool().submit(take_turns) for _ in range(spare)]
+        try:
+            take_turns()
+        finally:
+            for started in [other for other in others if not other.cancel()]:
+                started.result()
+    return [results[number] for number, _ in numbered]

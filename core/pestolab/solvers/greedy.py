@@ -5,7 +5,8 @@ functions are L⁻ᵀV, Λ² is their squared norm, and the paper's power functi
 
 Q² only falls, and it bounds P² from above. So centres can be picked from a small pool of nodes with
 large Q² for as long as the winner beats every Q² outside the pool; one matrix product then brings
-all nodes up to date. The order is the one that the step-by-step algorithm gives.
+all nodes up to date. Within the pool, Λ² is needed only where Q² is large enough to win. The order
+is the one that the step-by-step algorithm gives.
 """
 
 import math
@@ -29,6 +30,8 @@ _TIE_TOLERANCE = 2e-15
 _POOL_FACTOR = 5
 _SHORT_BLOCK = 12
 _LONGEST_BLOCK = 96
+# Λ² is tracked over the whole pool once centres × rivals exceed this many times its size.
+_RIVAL_WORK = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +76,15 @@ def build_basis(
             picked = state.add_block(width)
             if picked < _SHORT_BLOCK:
                 width = min(2 * width, len(X))
-            elif picked >= 2 * _SHORT_BLOCK:
+            elif picked >= 2 * _SHORT_BLOCK and width < len(X) - state.count:
                 width = max(width // 2, usual)
     j = state.count
     return Basis(state.order[:j], state.V[:j], state.inverse[:j, :j], state.exhausted)
+
+
+def _squares(rows: Floats) -> Floats:
+    """The squared norm of each column."""
+    return np.asarray(np.einsum("ij,ij->j", rows, rows))
 
 
 class _Selector:
@@ -113,7 +121,9 @@ class _Selector:
     def add_block(self, width: int) -> int:
         """Pick what can be proved best from a pool of about `width` nodes; return how many."""
         first, n = self.count, len(self.X)
-        if 2 * width >= n:
+        # Leaving the centres out of the pool pays once they are many.
+        takes_all = 2 * width >= n and (4 * first < n or self.ranking is not None)
+        if takes_all:
             local = self.V[: first + _LONGEST_BLOCK]
             picks, pivots = self._pick(np.arange(n), local, -math.inf)
         else:
@@ -129,8 +139,9 @@ class _Selector:
             picks, pivots = self._pick(pool, local, bound)
         if picks:
             end = first + len(picks)
-            self._extend_inverse(local[:end, picks].T, pivots)
-            if 2 * width < n:
+            if not self.inverse[end - 1, end - 1]:  # `_Rivals` has not done it along the way
+                self._extend_inverse(local[:end, picks].T, pivots)
+            if not takes_all:
                 self._fill_rows(first, end)
             self._account_for(end)
         return len(picks)
@@ -140,13 +151,16 @@ class _Selector:
         lam, rule, first = self.regularization, self.rule, self.count
         row_at = self.kernel.rows_among(self.X[pool])
         unexplained, residual = self.unexplained[pool], self.residual[pool]
-        lebesgue = None
+        lebesgue: _Lebesgue | _Rivals | None = None
         if rule.subtracts_lebesgue and lam > 0:
-            lebesgue = _Lebesgue(self.inverse[:first, :first], V[:first], len(V) - first, lam)
+            lebesgue = (_Lebesgue if rule.uses_values else _Rivals)(self.inverse, V, first, lam)
         picks: list[int] = []
         pivots: list[float] = []
         for j in range(first, len(V)):
-            power = unexplained - lebesgue.ridged if lebesgue else unexplained
+            power = lebesgue.power(unexplained) if lebesgue else unexplained
+            if power is None:
+                lebesgue = _Lebesgue(self.inverse, V, j, lam)
+                power = lebesgue.power(unexplained)
             score = rule.score(power, residual)
             if rule.uses_values:
                 score[unexplained + lam < RANK_TOLERANCE] = -math.inf
@@ -203,11 +217,45 @@ class _Selector:
     def _account_for(self, end: int) -> None:
         """Take the rows of V up to `end` out of Q² and out of the residual."""
         rows, picks = self.V[self.count : end], self.order[:end]
-        self.unexplained -= np.einsum("ij,ij->j", rows, rows)
+        self.unexplained -= _squares(rows)
         self.unexplained[picks] = -math.inf
         if self.rule.uses_values:
             self.residual -= (self.inverse[self.count : end, :end] @ self.values[picks]) @ rows
         self.count = end
+
+
+class _Rivals:
+    """Λ² at just the nodes that may win: those whose Q² reaches the P² of the largest Q².
+
+    While Q² is far above λ, that is about one node. Its cardinal functions are also the next row
+    of L⁻¹, which this keeps up to date.
+    """
+
+    def __init__(self, inverse: Floats, V: Floats, count: int, lam: float) -> None:
+        self._inverse, self._V, self._count, self._lam = inverse, V, count, lam
+
+    def _cardinal(self, nodes: int | Indices) -> Floats:
+        j = self._count
+        return np.ascontiguousarray(self._V[:j, nodes].T) @ self._inverse[:j, :j]
+
+    def power(self, unexplained: Floats) -> Floats | None:
+        """P² where it may be largest, and Q² elsewhere. None once `_Lebesgue` would be quicker."""
+        self._top = top = int(unexplained.argmax())
+        self._at_top = cardinal = self._cardinal(top)
+        power = unexplained.copy()
+        power[top] = least = unexplained.item(top) - self._lam * cardinal.dot(cardinal)
+        (rivals,) = (power >= least - _TIE_TOLERANCE).nonzero()
+        if self._count * max(len(rivals), _RIVAL_WORK) > _RIVAL_WORK * len(power):
+            return None
+        if len(rivals) > 1:
+            power[rivals] = unexplained[rivals] - self._lam * _squares(self._cardinal(rivals).T)
+        return power
+
+    def add(self, z: int, row: Floats, pivot: float) -> None:
+        j, cardinal = self._count, self._at_top if z == self._top else self._cardinal(z)
+        np.divide(cardinal, -pivot, out=self._inverse[j, :j])
+        self._inverse[j, j] = 1 / pivot
+        self._count += 1
 
 
 class _Lebesgue:
@@ -217,8 +265,8 @@ class _Lebesgue:
     that matrix, so any one of its rows is a product with C and the t and g so far.
     """
 
-    def __init__(self, inverse: Floats, V: Floats, steps: int, lam: float) -> None:
-        j = self._used = len(V)
+    def __init__(self, inverse: Floats, V: Floats, count: int, lam: float) -> None:
+        j, steps, self._used = count, len(V) - count, count
         self._rows = np.empty((j + 2 * steps, V.shape[1]))
         #: Pairs each row of C with itself, and each t with its g.
         self._partner = np.concatenate([np.arange(j), j + (np.arange(2 * steps) ^ 1)])
@@ -233,7 +281,10 @@ class _Lebesgue:
         in_parallel(fill, chunks(V.shape[1], 1, min(half, 2500)))
         self._lam = lam
         #: λΛ².
-        self.ridged: Floats = lam * np.einsum("ij,ij->j", self._rows[:j], self._rows[:j])
+        self.ridged: Floats = lam * _squares(self._rows[:j])
+
+    def power(self, unexplained: Floats) -> Floats:
+        return unexplained - self.ridged
 
     def add(self, z: int, row: Floats, pivot: float) -> None:
         """Node z becomes a centre, with this row of V; its cardinal function t is row / pivot."""
