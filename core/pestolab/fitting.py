@@ -25,7 +25,7 @@ from pestolab.solvers.selection import SELECTIONS
 from pestolab.solvers.sparse import SparseExpansion
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab.tuning.copies import originals
-from pestolab.tuning.state import Tuned
+from pestolab.tuning.stages import Tuned
 from pestolab.tuning.wild import find_wild
 
 

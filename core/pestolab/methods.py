@@ -15,8 +15,7 @@ from pestolab.solvers.adaptive import solve_adaptively
 from pestolab.solvers.path import Prior, Solution
 from pestolab.solvers.published import solve_as_published
 from pestolab.tuning.copies import originals
-from pestolab.tuning.stages import tune
-from pestolab.tuning.state import Tuned
+from pestolab.tuning.stages import Tuned, tune
 from pestolab.tuning.thresholds import RIDGE_AGREES
 
 

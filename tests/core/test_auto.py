@@ -12,8 +12,7 @@ import pestolab
 from pestolab.runtime import cache
 from pestolab.solvers import adaptive
 from pestolab.solvers.greedy import build_basis
-from pestolab.tuning.compressed import CompressedLikelihood
-from pestolab.tuning.likelihood import BlockLikelihood, score
+from pestolab.tuning.likelihood import BlockLikelihood, CompressedLikelihood, score
 from surfaces import noisy, rms, rough, wave
 
 MATERN = pestolab.KERNELS["matern32"]

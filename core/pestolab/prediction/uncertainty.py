@@ -19,7 +19,6 @@ from pestolab.solvers.path import Prior
 from pestolab.solvers.refit import LEAST_RIDGE
 from pestolab.solvers.sparse import SparseExpansion
 from pestolab.tuning import thresholds as t
-from pestolab.tuning.state import chance_deviance
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class Uncertainty:
         variance, noise, n = self._variance(fit, Z), self.sample.noise, len(self.sample)
         if self.prior.regularization == t.FLAT_RIDGE and (noise.is_known or not measurement):
             # Structure this faint goes unseen. An estimated noise level has it already.
-            variance += noise.mean * 2 * chance_deviance(n) / n
+            variance += noise.mean * 2 * t.chance_deviance(n) / n
         if measurement:
             variance += noise.of_new(lambda: fit.values(Z))
         if not noise.is_known:

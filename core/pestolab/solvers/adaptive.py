@@ -1,7 +1,7 @@
 """As many centres as the data need, by whichever solver reaches that number sooner."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -29,14 +29,6 @@ _SHORTFALL = 0.1
 _CHEAP_WORK, _MOST_WORK = 1e10, 4e11
 
 
-@dataclass(frozen=True, eq=False)
-class Growth:
-    #: Its order holds rows of the whole sample.
-    basis: Basis
-    #: Whether further centres would leave the fit as it is.
-    enough: bool
-
-
 def solve_adaptively(sample: Sample, prior: Prior, options: PathOptions, reuse: bool) -> Solution:
     n = len(sample)
     # The basis at the candidates, twice while it grows, and six square matrices.
@@ -46,30 +38,28 @@ def solve_adaptively(sample: Sample, prior: Prior, options: PathOptions, reuse: 
     ended = min(limits, key=lambda name: limits[name])
     limit = limits[ended]
     plain = options.patience is None and options.selection in ("p", "q") and options.start is None
+    give_up = math.inf
     if plain and min(_ALWAYS_REFIT, affordable) < n <= limits["max_centers"]:
         # From about a fifth of the points on, the sparse solver is as good and far quicker.
-        limit = min(limit, max(n // 5, 700), max(1000, int(math.sqrt(_MOST_WORK / n))), 2500)
-        growth = grow(sample, prior, options, limit, reuse, give_up=limit)
-        if not growth.enough:
-            return solve_sparsely(sample, prior, options.memory)
-    else:
-        growth = grow(sample, prior, options, limit, reuse)
-    if growth.enough and len(growth.basis.order) < n:
-        ended = "rank" if growth.basis.exhausted else "converged"
-    solution = refit(sample, prior, growth.basis, ended)
+        quick = max(1000, int(math.sqrt(_MOST_WORK / n)))
+        give_up = limit = min(limit, max(n // 5, 700), quick, 2500)
+    basis, enough = grow(sample, prior, options, limit, reuse, give_up)
+    if not enough and give_up == limit:
+        return solve_sparsely(sample, prior, options.memory)
+    if enough and len(basis.order) < n:
+        ended = "rank" if basis.exhausted else "converged"
+    solution = refit(sample, prior, basis, ended)
     end = options.patience and out_of_patience(solution.path.sure, options.patience)
     return cut_short(solution, end, "patience") if end else solution
 
 
 def grow(
-    sample: Sample,
-    prior: Prior,
-    options: PathOptions,
-    limit: int,
-    reuse: bool,
-    give_up: float = math.inf,
-) -> Growth:
-    """Add centres until they are enough. Stop early once that clearly takes over `give_up`."""
+    sample: Sample, prior: Prior, options: PathOptions, limit: int, reuse: bool, give_up: float
+) -> tuple[Basis, bool]:
+    """A basis on rows of the sample, and whether further centres would leave the fit as it is.
+
+    It ends early once it would clearly take over `give_up` centres.
+    """
     rows, basis = _candidates(sample, prior), cast(Basis | int | None, None)
     if options.start is not None:
         rows = np.union1d(rows, options.start)
@@ -93,7 +83,7 @@ def grow(
         if is_sure and needed > 1.3 * give_up:
             break
         steps = min(limit, int(np.clip(1.1 * needed, 1.25 * steps, 2 * steps)))
-    return Growth(replace(basis, order=rows[basis.order]), bool(enough))
+    return replace(basis, order=rows[basis.order]), bool(enough)
 
 
 def _candidates(sample: Sample, prior: Prior) -> Indices:

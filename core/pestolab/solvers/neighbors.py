@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from pestolab.inputs.sample import Sample
@@ -19,6 +20,16 @@ _THINNING, _LEVELS, _FROM_A_LEVEL = 8, 3, 12
 _CELL_SHARE = 0.5
 _LEAST_RIDGE = 1e-11
 _IGNORED = 1e30  # as a site's ridge
+
+
+def nearest_others(
+    tree: KDTree, rows: Indices, count: int, slack: float = 0
+) -> tuple[Floats, Indices]:
+    """The distances from these of the tree's points to the nearest others, and their rows."""
+    distances, near = tree.query(tree.data[rows], count + 1, eps=slack)
+    # The point itself need not come first among several at one place.
+    others = np.argsort(near == rows[:, None], axis=1, kind="stable")[:, :-1]
+    return np.take_along_axis(distances, others, 1), np.take_along_axis(near, others, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +62,7 @@ class Neighborhoods:
         is cheap, and no answer depends on which other points are asked for.
         """
         if not share or points.shape[1] > 3:
-            return self._solve(points, points[:, None])[..., 0]
+            return self._solve(points, points[:, None], self.ridges)[..., 0]
         result = np.empty((2, len(points)))
         for part in chunks(len(points), 1, 2**16):
             report("predicting", part.start / len(points))
@@ -61,18 +72,16 @@ class Neighborhoods:
             for size in np.unique(sizes):
                 alike = np.flatnonzero(sizes == size)
                 # A cell with fewer points repeats its last one.
-                members = rows[
-                    starts[alike, None] + np.minimum(np.arange(size), counts[alike, None] - 1)
-                ]
-                result[:, members] = self._solve(middles[alike], points[members])
+                ranks = np.minimum(np.arange(size), counts[alike, None] - 1)
+                members = rows[starts[alike, None] + ranks]
+                result[:, members] = self._solve(middles[alike], points[members], self.ridges)
         return result
 
-    def leave_one_out(self, rows: Indices, ignored: Indices | None = None) -> tuple[Floats, Floats]:
+    def leave_one_out(self, rows: Indices, ignored: ArrayLike = ()) -> tuple[Floats, Floats]:
         """At these sites: each value less what the others predict, and the variance of that."""
         points, ridges = self.sites[rows], self.ridges.copy()
-        if ignored is not None:
-            ridges[ignored] = _IGNORED
-        mean, variance = self._solve(points, points[:, None], rows, ridges)[..., 0]
+        ridges[np.asarray(ignored, dtype=np.intp)] = _IGNORED
+        mean, variance = self._solve(points, points[:, None], ridges, rows)[..., 0]
         return self.values[rows] - mean, variance + np.maximum(self.ridges[rows], _LEAST_RIDGE)
 
     def gaps(self, points: Floats) -> Floats:
@@ -93,40 +102,30 @@ class Neighborhoods:
         parts = chunks(len(points), 1, 4096)
         reach = np.concatenate(in_parallel(lambda part: tree.query(points[part], last)[0], parts))
         side = unit * 2 ** np.floor(np.log2(np.maximum(_CELL_SHARE * reach / unit, 1e-12)))
-        middles = (
-            np.floor(points / side + np.pi) + 0.5 - np.pi
-        ) * side  # π keeps grids off the edges
+        # π keeps grids off the edges.
+        middles = (np.floor(points / side + np.pi) + 0.5 - np.pi) * side
         keys = middles @ np.sqrt([2, 3, 5][: points.shape[1]])
         _, first, cell = np.unique(keys, return_index=True, return_inverse=True)
         return middles[first], cell
 
     def _solve(
-        self,
-        middles: Floats,
-        points: Floats,
-        own: Indices | None = None,
-        ridges: Floats | None = None,
+        self, middles: Floats, points: Floats, ridges: Floats, own: Indices | None = None
     ) -> Floats:
         """Mean and variance at each row of `points`, from the sites around that row's middle."""
         trees, result = self._trees, np.empty((2, *points.shape[:2]))
         counts = [min(self.nearest + (own is not None), len(self.sites))]
         counts += [_FROM_A_LEVEL] * (len(trees) - 1)
-        ridges, size = self.ridges if ridges is None else ridges, sum(counts)
+        size, levels = sum(counts), list(zip(trees, counts, strict=True))
 
         def fill(part: slice) -> None:
-            found = (
-                tree.query(middles[part], range(1, k + 1))[1]
-                for tree, k in zip(trees, counts, strict=True)
-            )
-            near = np.sort(np.hstack(list(found)), axis=1)
+            found = [tree.query(middles[part], range(1, k + 1))[1] for tree, k in levels]
+            near = np.sort(np.hstack(found), axis=1)
             unused = np.diff(near, axis=1, prepend=-1) == 0
             if own is not None:
                 unused |= near == own[part, None]
             sites = self.sites[near]
-            matrix, reach = (
-                self.kernel.batched(sites, sites),
-                self.kernel.batched(sites, points[part]),
-            )
+            matrix = self.kernel.batched(sites, sites)
+            reach = self.kernel.batched(sites, points[part])
             diagonal = np.where(unused, _IGNORED, np.maximum(ridges[near], _LEAST_RIDGE))
             matrix[:, np.arange(size), np.arange(size)] += diagonal
             weights = np.linalg.solve(matrix, reach)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,29 +15,13 @@ class Selection:
 
     name: str
     label: str
-    score: Callable[[Floats, Floats], Floats]
+    score: Callable[[Floats, Floats], Floats] = lambda power, residual: power
     #: Whether the score looks at the values. One that does not must be P² itself.
     uses_values: bool = True
     #: Whether P² is the paper's equation (3), Q² − λΛ², rather than Q² as in pivoted Cholesky.
     subtracts_lebesgue: bool = True
     #: For a rule that ignores the kernel: from the points and the first row, the rows in order.
     ranking: Callable[[Floats, int], Iterator[int]] | None = None
-
-
-def _power(power: Floats, residual: Floats) -> Floats:
-    return power
-
-
-def _residual(power: Floats, residual: Floats) -> Floats:
-    return np.square(residual)
-
-
-def _residual_times_power(power: Floats, residual: Floats) -> Floats:
-    return np.square(residual) * np.maximum(power, 0)
-
-
-def _residual_over_power(power: Floats, residual: Floats) -> Floats:
-    return np.square(residual) / np.maximum(power, 1e-15)
 
 
 def _at_random(points: Floats, first: int) -> Iterator[int]:
@@ -59,15 +44,16 @@ def farthest_first(points: Floats, first: int) -> Iterator[int]:
         row = int(nearest.argmax())
 
 
+_ranked = partial(Selection, uses_values=False, subtracts_lebesgue=False)
 SELECTIONS = {
     rule.name: rule
     for rule in (
-        Selection("p", "P: power function", _power, uses_values=False),
-        Selection("q", "Q: posterior sd", _power, uses_values=False, subtracts_lebesgue=False),
-        Selection("f", "f: residual", _residual),
-        Selection("fp", "f·P", _residual_times_power),
-        Selection("f/p", "f/P", _residual_over_power),
-        Selection("farthest", "Farthest point", _power, False, False, farthest_first),
-        Selection("random", "Random", _power, False, False, _at_random),
+        Selection("p", "P: power function", uses_values=False),
+        Selection("q", "Q: posterior sd", uses_values=False, subtracts_lebesgue=False),
+        Selection("f", "f: residual", lambda power, residual: residual**2),
+        Selection("fp", "f·P", lambda power, residual: residual**2 * np.maximum(power, 0)),
+        Selection("f/p", "f/P", lambda power, residual: residual**2 / np.maximum(power, 1e-15)),
+        _ranked("farthest", "Farthest point", ranking=farthest_first),
+        _ranked("random", "Random", ranking=_at_random),
     )
 }

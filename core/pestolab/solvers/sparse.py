@@ -36,9 +36,8 @@ class SparseExpansion(Expansion):
 
     @property
     def fingerprint(self) -> bytes:
-        return digest(
-            self.kernel, *vars(self.coordinates).values(), self.centers, self.diagonal, self.nearest
-        )
+        coordinates = vars(self.coordinates).values()
+        return digest(self.kernel, *coordinates, self.centers, self.diagonal, self.nearest)
 
     def weights(self, coefficients: Floats, step: int) -> Floats:
         return coefficients[: self.terms(step)]
@@ -48,11 +47,9 @@ class SparseExpansion(Expansion):
         return np.asarray(trend + self.neighborhoods(weights).krige(self.coordinates.place(Z))[0])
 
     def neighborhoods(self, weights: Floats) -> Neighborhoods:
-        values = weights[self.terms(0) :]
-        sites, ridges = (
-            self.coordinates.place(self.centers[: len(values)]),
-            self.diagonal[: len(values)],
-        )
+        """The first centres, as many as have a weight."""
+        step, values = len(weights) - self.terms(0), weights[self.terms(0) :]
+        sites, ridges = self.coordinates.place(self.centers[:step]), self.diagonal[:step]
         return Neighborhoods(self.kernel, sites, values, ridges, self.nearest, ordered=True)
 
 
@@ -85,10 +82,9 @@ def solve_sparsely(sample: Sample, prior: Prior, memory: int = 0) -> Solution:
     slopes = _trend(sample.take(np.arange(min(len(sample), _TREND_POINTS))), prior)
     coefficients = np.concatenate([slopes, sample.y - slopes @ prior.coordinates.trend(sample.X)])
     most = 2 * _DENSE_NEAREST if 8 * len(sample) ** 2 <= memory else _MOST_NEAREST
-    functions = replace(
-        functions, nearest=_enough_sites(functions.neighborhoods(coefficients), most)
-    )
-    if functions.nearest == most < _MOST_NEAREST:
+    nearest = _enough_sites(functions.neighborhoods(coefficients), most)
+    functions = replace(functions, nearest=nearest)
+    if nearest == most < _MOST_NEAREST:
         functions = DenseExpansion(**vars(functions))
     residual, dof, penalty, _ = estimated_curves(functions, coefficients, sample)
     path = Path(coefficients, residual, dof, penalty, residual + penalty - sample.noise.mean)
@@ -139,36 +135,25 @@ def _enough_sites(near: Neighborhoods, most: int) -> int:
 
 def estimated_curves(functions: SparseExpansion, coefficients: Floats, sample: Sample) -> Floats:
     """Rows of residual, dof, SURE's penalty and leave-one-out error. `sample` is in order."""
-    n, sites = len(sample), functions.coordinates.place(sample.X)
-    values = sample.y - coefficients[:-n] @ functions.coordinates.trend(sample.X)
+    n, whole = len(sample), functions.neighborhoods(coefficients)
+    sites, values, ridges = whole.sites, whole.values, whole.ridges
     noise = np.broadcast_to(sample.noise.variance, n)
     steps = np.unique(np.maximum(n // np.array([1, 2, 4, 8, 24, 100, 500, 5000, n]), 1))
     count, sums = _CURVE_POINTS * _FEWEST_NEAREST // min(functions.nearest, 96), []
     for done, step in enumerate(steps):
         report("measuring the risk", done / len(steps))
         near = Neighborhoods(
-            functions.kernel,
-            sites[:step],
-            values[:step],
-            functions.diagonal[:step],
-            functions.nearest,
+            whole.kernel, sites[:step], values[:step], ridges[:step], whole.nearest
         )
         most = count * (4 if step == n else 1)
         centers = np.linspace(0, step - 1, min(step, most)).astype(np.intp)
         others = np.linspace(step, n - 1, min(n - step, most)).astype(np.intp)
         misses, variances = near.leave_one_out(centers)
-        kept = near.ridges[centers] / variances  # 1 − H_ii
-        off = (
-            np.square(values[others] - near.krige(sites[others])[0]).sum()
-            * (n - step)
-            / max(len(others), 1)
-        )
-        at_centers = [
-            (kept * misses) ** 2,
-            n * (1 - kept),
-            2 * (1 - kept) * noise[centers],
-            misses**2,
-        ]
-        sums.append(step * np.mean(at_centers, axis=1) + [off, 0, 0, off])
+        kept = ridges[centers] / variances  # 1 − H_ii
+        gaps = values[others] - near.krige(sites[others])[0]
+        off = np.square(gaps).sum() * (n - step) / max(len(others), 1)
+        residual, penalty = (kept * misses) ** 2, 2 * (1 - kept) * noise[centers]
+        at_centers = np.mean([residual, n * (1 - kept), penalty, misses**2], axis=1)
+        sums.append(step * at_centers + [off, 0, 0, off])
     every = np.arange(1, n + 1)
     return np.array([np.interp(every, steps, curve) for curve in np.transpose(sums) / n])

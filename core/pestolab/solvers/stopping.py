@@ -36,17 +36,9 @@ class StoppingRule:
     stop: Callable[[Evidence], int]
 
 
-def _least(curve: Floats) -> int:
-    return int(curve.argmin()) + 1
-
-
-def _first_below(curve: Floats, level: float) -> int:
-    """The first step at or below the level, or else the step that comes nearest."""
-    return _least(np.maximum(curve, level))
-
-
-def _sure(evidence: Evidence) -> int:
-    return _least(evidence.path.sure)
+def _least(curve: Floats, enough: float = -np.inf) -> int:
+    """The first step that is low `enough`, or else the lowest."""
+    return int(np.maximum(curve, enough).argmin()) + 1
 
 
 def _plateau(evidence: Evidence) -> int:
@@ -70,32 +62,16 @@ def _gcv(evidence: Evidence) -> int:
     return _least(np.where(left >= 1, evidence.path.residual / np.maximum(left, 1) ** 2, np.inf))
 
 
-def _discrepancy(evidence: Evidence) -> int:
-    return _first_below(evidence.path.residual, evidence.variance)
-
-
-def _cross_validation(evidence: Evidence) -> int:
-    return _least(evidence.held_out())
-
-
-def _leave_one_out(evidence: Evidence) -> int:
-    return _least(evidence.loo())
-
-
-def _tolerance(evidence: Evidence) -> int:
-    return _first_below(evidence.path.residual, evidence.tolerance**2)
-
-
 STOPPING_RULES = {
     rule.name: rule
     for rule in (
-        StoppingRule("sure", "SURE", _sure),
+        StoppingRule("sure", "SURE", lambda e: _least(e.path.sure)),
         StoppingRule("plateau", "SURE plateau", _plateau),
         StoppingRule("gcv", "GCV", _gcv),
-        StoppingRule("discrepancy", "Discrepancy", _discrepancy),
-        StoppingRule("cv", "Cross-validation", _cross_validation),
-        StoppingRule("loo", "Leave-one-out", _leave_one_out),
-        StoppingRule("tolerance", "Tolerance", _tolerance),
+        StoppingRule("discrepancy", "Discrepancy", lambda e: _least(e.path.residual, e.variance)),
+        StoppingRule("cv", "Cross-validation", lambda e: _least(e.held_out())),
+        StoppingRule("loo", "Leave-one-out", lambda e: _least(e.loo())),
+        StoppingRule("tolerance", "Tolerance", lambda e: _least(e.path.residual, e.tolerance**2)),
     )
 }
 

@@ -51,11 +51,8 @@ class VaryingKernel(Kernel):
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
         left, right = np.asarray(X, dtype=float), np.asarray(X if Z is None else Z, dtype=float)
-        matrix, across, down = (
-            np.empty((len(left), len(right))),
-            self.widths(right),
-            self.widths(left),
-        )
+        down, across = self.widths(left), self.widths(right)
+        matrix = np.empty((len(left), len(right)))
         for rows in chunks(len(left), len(right), 2**15):
             squared = cdist(left[rows], right, "sqeuclidean")
             matrix[rows] = self._between(squared, down[rows, None], across)

@@ -25,10 +25,8 @@ def originals(sample: Sample, given: ModelOptions) -> Indices:
     gaps = (distinct.y - distinct.y[near])[near != np.arange(len(near))]
     if len(gaps) and len(near) - len(gaps) >= t.FEWEST_POINTS:
         # These could be precise replicates. They are copies if the other rows show far more noise.
-        variance = tune(
-            distinct.take(np.unique(near)), replace(given, regularization=None)
-        ).variance
-        if variance > t.COPY_NOISE_RATIO * np.mean(gaps**2):
+        tuned = tune(distinct.take(np.unique(near)), replace(given, regularization=None))
+        if tuned.variance > t.COPY_NOISE_RATIO * np.mean(gaps**2):
             return kept[near[np.searchsorted(kept, first)]]
     return first
 

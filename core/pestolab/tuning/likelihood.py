@@ -1,11 +1,10 @@
-"""The restricted likelihood of a Gaussian process, exact or over independent blocks."""
+"""The restricted likelihood of a Gaussian process, exact, over blocks, or projected on centres."""
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices, chunks
@@ -22,11 +21,6 @@ class Whitened:
     log_sd: Floats
     #: How many observations each row stands for.
     counts: Floats
-
-
-class Likelihood(Protocol):
-    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened | None:
-        """None if the covariance matrix is singular to rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,27 +66,57 @@ class BlockLikelihood:
             for rows in _blocks(points @ metric, quick)
         ]
 
-    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened | None:
+    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened:
+        """Raises LinAlgError if the covariance matrix is singular to rounding."""
         kernel = family(1.0)
 
         def whiten(block: tuple[Floats, Floats, Floats]) -> tuple[Floats, Floats]:
             points, right, ridge_factors = block
             placed, matrix = points @ metric, np.empty((len(points), len(points)))
-            # The factorisation reads one triangle only.
             for band in chunks(len(points), 1, 96):
                 matrix[band, band.start :] = kernel(placed[band], placed[band.start :])
             np.fill_diagonal(matrix, 1 + lam * ridge_factors)
-            factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
-            if failed:
-                raise np.linalg.LinAlgError
-            return lapack.dtrtrs(factor, right, lower=True)[0], factor.diagonal().copy()
+            return _whitened(matrix, right)
 
-        try:
-            columns, sds = zip(*in_parallel(whiten, self.blocks), strict=True)
-        except np.linalg.LinAlgError:
-            return None
+        columns, sds = zip(*in_parallel(whiten, self.blocks), strict=True)
         log_sd = np.log(np.concatenate(sds))
         return Whitened(np.vstack(columns), log_sd, np.ones(len(log_sd)))
+
+
+class CompressedLikelihood:
+    """Of all the data, at a cost that does not depend on their number.
+
+    A smooth surface is known by its values at enough centres. Projected on the centres' basis, the
+    data shrink to one number a centre, plus a sum of squares that is pure noise.
+    """
+
+    def __init__(self, centers: Floats, inverse: Floats, gram: Floats, count: int) -> None:
+        """`gram` is of the Newton basis, whose L⁻¹ is `inverse`, and then of the columns."""
+        m = len(centers)
+        factor = np.linalg.cholesky(gram[:m, :m])
+        self.centers = centers
+        #: From the surface's values at the centres to its projection.
+        self.projector = factor.T @ inverse
+        self.projected = solve_triangular(factor, gram[:m, m:], lower=True)
+        squares, directions = np.linalg.eigh(gram[m:, m:] - self.projected.T @ self.projected)
+        self.leftover = (directions * np.sqrt(np.maximum(squares, 0))).T
+        self.counts = np.append(np.ones(m), np.full(len(squares), (count - m) / len(squares)))
+
+    def whiten(self, family: type[Kernel], metric: Floats, lam: float) -> Whitened:
+        matrix = self.projector @ family(1.0)(self.centers @ metric) @ self.projector.T
+        matrix[np.diag_indices_from(matrix)] += lam
+        columns, sds = _whitened(matrix, self.projected)
+        sds = np.append(sds, np.full(len(self.leftover), math.sqrt(lam)))
+        columns = np.vstack([columns, self.leftover / math.sqrt(lam)])
+        return Whitened(columns, np.log(sds), self.counts)
+
+
+def _whitened(covariance: Floats, columns: Floats) -> tuple[Floats, Floats]:
+    """L⁻¹ times the columns, and L's diagonal. Reads the upper triangle, and overwrites it."""
+    factor, failed = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True, clean=False)
+    if failed:
+        raise np.linalg.LinAlgError
+    return lapack.dtrtrs(factor, columns, lower=True)[0], factor.diagonal().copy()
 
 
 def _blocks(points: Floats, quick: bool) -> list[Indices]:

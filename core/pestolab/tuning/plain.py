@@ -7,9 +7,8 @@ import numpy as np
 
 from pestolab.kernels import KERNELS, Kernel
 from pestolab.tuning import thresholds as t
-from pestolab.tuning.search import Candidate, Scored, Search
-from pestolab.tuning.state import Tuning, is_structured, turned, with_axes
-from pestolab.tuning.unitless import Unitless
+from pestolab.tuning.search import Candidate, Search
+from pestolab.tuning.state import Tuning, Unitless
 
 
 def choose_trend(tuning: Tuning) -> str | None:
@@ -25,20 +24,16 @@ def choose_trend(tuning: Tuning) -> str | None:
     return f"A linear trend holds {explained:.0%} of the variance, and is likelier than a constant."
 
 
-def choose_axes(tuning: Tuning) -> None:
-    tuning.best = with_axes(tuning.data, tuning.search, tuning.best)
-
-
 def use_more_blocks(tuning: Tuning) -> None:
     if tuning.data.is_large:
-        tuning.go_on(tuning.data.on_blocks(tuning.best.candidate), tuning.best.candidate)
+        tuning.go_on(tuning.best.candidate)
 
 
 def look_closer(tuning: Tuning) -> str | None:
     """Fine structure passes for noise until a narrow or a rough kernel is tried."""
     data, at, even = tuning.data, tuning.best.candidate, tuning.data.start()
     search = data.on_blocks(even, quick=len(at.shapes) > 2)
-    noise = tuning.best.score.amplitude * at.ridge
+    noise = tuning.best.noise
     if not (search.free_shape and search.free_ridge) or noise < t.NO_HIDING_PLACE:
         return None
 
@@ -53,10 +48,10 @@ def look_closer(tuning: Tuning) -> str | None:
     if not starts:
         return None
     bar = search.first_solvable(at).cost - t.CLEAR_GAIN
-    other = min((search.descend(start, bar) for start in starts), key=lambda found: found.cost)
+    other = min(search.descend(start, bar) for start in starts)
     if other.cost >= bar:
         return None
-    tuning.go_on(data.on_blocks(other.candidate), other.candidate)
+    tuning.go_on(other.candidate)
     return "A narrower or rougher kernel found structure in what had looked like noise."
 
 
@@ -66,24 +61,23 @@ def use_all_data(tuning: Tuning) -> str | None:
         return None
     data, blocks, start = tuning.data, tuning.search, tuning.best.candidate
     n, huge = data.count, data.count > 2 * t.FIRST_ROWS
-    if blocks.free_ridge and not is_structured(tuning):
+    if tuning.as_noise():
         start = data.start().with_ridge(t.FAINT_RIDGE)
     if huge:
         rows = np.sort(np.random.default_rng(0).choice(n, t.FIRST_ROWS, replace=False))
-        if found := data.on_centers(start, rows, 0):
-            start = _choose_again(data, found[0], start).candidate
+        if likelihood := data.on_centers(start, rows, 0):
+            start = _choose_again(data, data.search(likelihood), start).best.candidate
     result, size = None, 0
     for _ in range(t.BASIS_ROUNDS):
-        if not (found := data.on_centers(start, np.arange(n), t.BASIS_GROWTH * size)):
+        if not (likelihood := data.on_centers(start, np.arange(n), t.BASIS_GROWTH * size)):
             break
-        search, size = found
-        result = search, _choose_again(data, search, start)
-        start = result[1].candidate
+        result = _choose_again(data, data.search(likelihood), start)
+        start, size = result.best.candidate, len(likelihood.centers)
     bar = tuning.best.cost + t.MISSED_DETAIL
     coarsely = replace(blocks, precision=t.DETAIL_PRECISION)
     if not result or (huge and coarsely.descend(start, bar).cost > bar):
         return None
-    (tuning.search, tuning.best), tuning.has_all = result, True
+    tuning.search, tuning.best, tuning.has_all = result.search, result.best, True
     return f"{size:,} centres hold the surface, so all {n:,} points took part in the tuning."
 
 
@@ -95,15 +89,16 @@ def choose_kernel(tuning: Tuning) -> str | None:
     return use_all_data(tuning) if math.isinf(tuning.best.candidate.family.smoothness) else None
 
 
-def _choose_again(data: Unitless, search: Search, start: Candidate) -> Scored:
+def _choose_again(data: Unitless, search: Search, start: Candidate) -> Tuning:
     """The choices of axes and kernel, on another likelihood."""
-    best = search.descend(start)
+    tuning = Tuning(data, search, best := search.descend(start))
     may_tie = start.active.all() and start.shear is None and not (data.given.scaling or data.places)
     if start.per_axis and may_tie:
         logs = np.append(np.full(len(start.shapes), start.logs[:-1].mean()), start.logs[-1])
         tied = search.descend(replace(start, logs=logs, per_axis=False), best.cost + t.TIED_SLACK)
-        best = tied if tied.cost < best.cost + t.CLEAR_GAIN + len(start.shapes) - 1 else best
+        tuning.best = tied if tied.cost < best.cost + t.CLEAR_GAIN + len(start.shapes) - 1 else best
     else:
-        best = with_axes(data, search, best)
-    best = turned(data, search, best)
-    return best if data.given.family else search.best_kernel(best)
+        tuning.choose_axes()
+    tuning.turn_axes()
+    tuning.best = tuning.best if data.given.family else search.best_kernel(tuning.best)
+    return tuning

@@ -14,7 +14,7 @@ from pestolab.kernels import KERNELS, Kernel
 from pestolab.runtime.arrays import Floats
 from pestolab.runtime.progress import stop_if_cancelled
 from pestolab.tuning import thresholds as t
-from pestolab.tuning.likelihood import Deviance, Likelihood, score
+from pestolab.tuning.likelihood import BlockLikelihood, CompressedLikelihood, Deviance, score
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +53,6 @@ class Candidate:
         shear = None if self.shear is None else self.shear + step[-1]
         return replace(self, logs=self.logs + step[:-1], shear=shear)
 
-    def with_shape(self, axis: int, shape: float) -> "Candidate":
-        logs = self.logs.copy()
-        logs[axis] = math.log(shape)
-        return replace(self, logs=logs)
-
     @property
     def shapes(self) -> Floats:
         return np.exp(self.logs[:-1])
@@ -66,8 +61,14 @@ class Candidate:
     def ridge(self) -> float:
         return math.exp(self.logs[-1])
 
+    def with_value(self, index: int, value: float) -> "Candidate":
+        """With another shape along an axis or, at the index −1, another λ."""
+        logs = self.logs.copy()
+        logs[index] = math.log(value)
+        return replace(self, logs=logs)
+
     def with_ridge(self, ridge: float) -> "Candidate":
-        return replace(self, logs=np.append(self.logs[:-1], math.log(ridge)))
+        return self.with_value(-1, ridge)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +78,18 @@ class Scored:
     #: The deviance, with the priors' share.
     cost: float
 
+    @property
+    def noise(self) -> float:
+        """The noise variance."""
+        return self.score.amplitude * self.candidate.ridge
+
+    def __lt__(self, other: "Scored") -> bool:
+        return self.cost < other.cost
+
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    likelihood: Likelihood
+    likelihood: BlockLikelihood | CompressedLikelihood
     free_shape: bool
     free_ridge: bool
     #: The noise variance where it is known, which ties the amplitude to λ.
@@ -93,8 +102,9 @@ class Search:
 
     def evaluate(self, candidate: Candidate) -> Scored | None:
         stop_if_cancelled()
-        whitened = self.likelihood.whiten(candidate.family, candidate.metric, candidate.ridge)
-        if whitened is None:
+        try:
+            whitened = self.likelihood.whiten(candidate.family, candidate.metric, candidate.ridge)
+        except np.linalg.LinAlgError:
             return None
         amplitude = self.variance / candidate.ridge if self.variance else None
         result = score(whitened, candidate.terms, amplitude)
@@ -111,11 +121,7 @@ class Search:
             candidate = candidate.with_ridge(10 * candidate.ridge)
         return scored
 
-    def descend(
-        self,
-        start: Candidate,
-        rival: float = math.inf,
-    ) -> Scored:
+    def descend(self, start: Candidate, rival: float = math.inf) -> Scored:
         """Improve until little is left to gain, or the cost `rival` is out of reach."""
         current, directions = self.first_solvable(start), self._directions(start)
         slack, precision = t.FORECAST_SLACK, self.precision
@@ -134,23 +140,19 @@ class Search:
     def best_kernel(self, origin: Scored) -> Scored:
         """Try the neighbours of the first kernel, and those of each one that matches it."""
         tried = {origin.candidate.family.name: origin}
-        best, waiting = origin, [origin]
-        while waiting:
-            parent = waiting.pop(0)
+        waiting = [origin]
+        for parent in waiting:
             for name in t.KERNEL_TRIALS[parent.candidate.family.name].neighbors:
                 if name not in tried and parent.cost < origin.cost + t.CLEAR_GAIN:
                     tried[name] = self.descend(self.carried_over(parent, name), parent.cost)
                     waiting.append(tried[name])
-                    best = min(best, tried[name], key=lambda scored: scored.cost)
-        return best
+        return min(waiting)
 
     def carried_over(self, parent: Scored, name: str) -> Candidate:
         """A start for another kernel, from what suited this one."""
         at, logs = parent.candidate, parent.candidate.logs.copy()
         if self.free_shape:
-            logs[:-1] += at.active * math.log(
-                t.KERNEL_TRIALS[name].shape / t.KERNEL_TRIALS[at.family.name].shape
-            )
+            logs[:-1] += at.active * math.log(t.shape_ratio(at.family.name, name))
         start = replace(at, family=KERNELS[name], logs=logs)
         excess = math.log(parent.score.amplitude)
         to_analytic = math.isinf(start.family.smoothness) and math.isfinite(at.family.smoothness)
@@ -159,7 +161,7 @@ class Search:
         # A wide, tall Matérn kernel acts like a narrow, low one. Analytic kernels do not.
         valley = np.append(at.active * 0.5 / at.family.smoothness, self.free_ridge)
         starts = [replace(start, logs=logs + share * excess * valley) for share in t.VALLEY_SHARES]
-        return min(map(self.first_solvable, starts), key=lambda scored: scored.cost).candidate
+        return min(map(self.first_solvable, starts)).candidate
 
     def _directions(self, candidate: Candidate) -> Floats:
         """The moves that are open, one a row."""
@@ -217,10 +219,10 @@ class Search:
 
         for length in t.STEP_LENGTHS:
             scored = trial(length)
-            if scored is not None and scored.cost < current.cost:
+            if scored and scored < current:
                 goes_on = current.cost - scored.cost > t.GOOD_SURPRISE * gain
                 further = trial(t.STRETCHED_STEP) if goes_on else None
-                return further if further and further.cost < scored.cost else scored
+                return further if further and further < scored else scored
         return None
 
 

@@ -1,7 +1,7 @@
 """The tuner: `STAGES` improve one model in turn, and each says what it decided."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pestolab.errors import InputError
 from pestolab.inputs.options import ModelOptions
@@ -9,24 +9,36 @@ from pestolab.inputs.sample import Sample
 from pestolab.runtime.cache import cached
 from pestolab.runtime.parallel import single_threaded_blas
 from pestolab.runtime.progress import report
-from pestolab.tuning import adaptive, plain
+from pestolab.solvers.path import Prior
+from pestolab.tuning import adaptive, gaps, plain
 from pestolab.tuning import thresholds as t
 from pestolab.tuning.search import Candidate
-from pestolab.tuning.state import Tuned, Tuning, is_structured, without_structure
-from pestolab.tuning.unitless import Unitless
+from pestolab.tuning.state import Tuning, Unitless
+from pestolab.tuning.width_field import vary_width
 
 STAGES = (
     plain.choose_trend,
-    plain.choose_axes,
+    Tuning.choose_axes,
     plain.use_more_blocks,
     plain.look_closer,
     adaptive.screen_inputs,
-    adaptive.turn_axes,
+    Tuning.turn_axes,
     plain.use_all_data,
     plain.choose_kernel,
-    adaptive.bridge_gaps,
+    gaps.bridge_gaps,
     adaptive.question_noise,
 )
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    prior: Prior
+    #: The noise variance that goes with it.
+    variance: float
+    #: Whether the data vary about the trend in any way that noise does not explain.
+    structured: bool = True
+    #: A sentence for each choice that was made, in order.
+    decisions: tuple[str, ...] = ()
 
 
 @cached
@@ -47,23 +59,22 @@ def tune(sample: Sample, given: ModelOptions) -> Tuned:
         for done, stage in enumerate(STAGES):
             report("tuning", done / len(STAGES))
             decisions.append(stage(tuning))
-        tuned = adaptive.vary_width(data, _conclude(tuning))
-    decisions += tuned.decisions
-    if tuned.structured and not given.family:
-        decisions.insert(
-            0, f"The {tuned.prior.kernel.stationary.label} kernel suits the data best."
-        )
-    return replace(tuned, decisions=tuple(filter(None, decisions)))
+        if flat := tuning.as_noise():
+            return _flat(data, tuning.best.candidate, flat.noise, *decisions)
+        prior = _conclude(tuning, decisions)
+        if varying := vary_width(data, prior):
+            prior = varying[0]
+            decisions.append(varying[1])
+    if not given.family:
+        decisions.insert(0, f"The {prior.kernel.stationary.label} kernel suits the data best.")
+    variance = prior.regularization * (prior.amplitude or 0.0)
+    return Tuned(prior, variance, True, tuple(filter(None, decisions)))
 
 
-def _conclude(tuning: Tuning) -> Tuned:
-    """Prefer no structure, or no noise, where the data are as well explained without."""
+def _conclude(tuning: Tuning, decisions: list[str | None]) -> Prior:
+    """The best model, without noise if the data are as well explained so. Adds to `decisions`."""
     data, best, exact = tuning.data, tuning.best, tuning.data.exact
     candidate, given = best.candidate, data.given
-    if tuning.search.free_ridge and not is_structured(tuning):
-        flat = without_structure(tuning)
-        return _flat(data, candidate, flat.score.amplitude * flat.candidate.ridge)
-    decisions = []
     if candidate.shear is not None:
         logs, axes = candidate.plane
         ratio, angle = math.exp(logs[1] - logs[0]), math.degrees(math.atan2(axes[1, 0], axes[0, 0]))
@@ -82,12 +93,12 @@ def _conclude(tuning: Tuning) -> Tuned:
     if ridge is None:
         ridge = 0.0 if exact else best.candidate.ridge
     varies = given.adapt and given.regularization is None
-    prior = replace(data.prior(candidate, ridge, amplitude), doubt=tuning.doubt, varies=varies)
-    return Tuned(prior, ridge * amplitude, True, tuple(decisions))
+    return replace(data.prior(candidate, ridge, amplitude), doubt=tuning.doubt, varies=varies)
 
 
-def _flat(data: Unitless, candidate: Candidate, variance: float) -> Tuned:
+def _flat(data: Unitless, candidate: Candidate, variance: float, *decisions: str | None) -> Tuned:
     noise, ridge = data.sample.noise, data.given.regularization
     variance = noise.mean if noise.is_known else variance * data.spread**2
     prior = data.prior(candidate, t.FLAT_RIDGE if ridge is None else ridge, variance / t.FLAT_RIDGE)
-    return Tuned(prior, variance, False, ("No kernel explains more than it would find in noise.",))
+    said = *filter(None, decisions), "No kernel explains more than it would find in noise."
+    return Tuned(prior, variance, False, said)

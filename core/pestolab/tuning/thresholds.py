@@ -4,6 +4,7 @@ Costs are deviances, −2 log likelihood, in which a gap of 2 is about one param
 are relative to each axis's range, and the values have unit variance.
 """
 
+import math
 from dataclasses import dataclass
 
 
@@ -25,6 +26,17 @@ KERNEL_TRIALS = {
     "imq": Trial(0.95, 1.0, ("matern52", "gaussian")),
     "gaussian": Trial(1.15, 2.0, ("imq", "matern52")),
 }
+
+
+def shape_ratio(old: str, new: str) -> float:
+    """The factor on a shape that suited the kernel `old`, for it to suit `new`."""
+    return KERNEL_TRIALS[new].shape / KERNEL_TRIALS[old].shape
+
+
+def chance_deviance(n: int) -> float:
+    """How much of the deviance a tuned kernel may explain in n values of pure noise."""
+    return min(2 * math.log(n), n / 3, 15.0)
+
 
 # Where a search starts
 FEWEST_POINTS = 3  # a mean, a spread and one value to test them on
@@ -65,7 +77,6 @@ CLEARLY_NARROWER = 2.5  # a nearer start would fall back to the same optimum
 ROUGH_START_SHAPE = 0.4  # rough surfaces take a wide Matérn 1/2
 NO_HIDING_PLACE = 1e-6  # too small a noise variance to hide structure
 NEARLY_EXACT_RIDGE, EXACT_SLACK = 1e-3, 0.5  # below this λ, no noise wins unless it costs more
-CHANCE_CAP, CHANCE_POINTS = 15.0, 3  # noise alone gains 2 log n, but under 15 and a third of n
 RIDGE_AGREES = 2.0  # a given λ within this factor of the noise also measures the uncertainty
 
 # Blocks of a large sample
@@ -90,9 +101,7 @@ SAME = (2e-3, 1e-6)  # written out again with other rounding
 NEARLY_SAME = (3e-2, 3e-3)  # processed again, or else precise replicates
 COPY_NOISE_RATIO = 100.0  # true replicates would differ by about the noise variance
 COPY_SLAB = 10_000  # rows enough to settle whether a large file has copies
-MIXED_SITES = (
-    0.1  # if this share of the repeated places holds differing values, they are replicates
-)
+MIXED_SITES = 0.1  # values that differ at this share of the repeated places are replicates
 
 # Wild values, in robust sd of the gap between a value and the median of its neighbours
 FEWEST_TO_JUDGE = 20  # fewer points say too little about what is normal
@@ -140,10 +149,7 @@ LEAST_ADAPTED_RIDGE = 1e-8  # slopes need more digits than the likelihood itself
 ALREADY_EXACT = 1e-6  # misses this small, over the amplitude, are made by that ridge
 STILL_EXACT = 3.0  # in logs: noise that rises less than this from there is none
 WIDTH_ITERATIONS, WIDTH_PRECISION = 12, 1.5  # later steps gain likelihood and no accuracy
-WIDTH_EARLY, WIDTH_PROMISE = (
-    2,
-    0.04,
-)  # so many steps must take this off the misses, or half the gain
+WIDTH_EARLY, WIDTH_PROMISE = 2, 0.04  # so many steps must cut the misses so, or make half the gain
 WIDTH_GAIN = 45.0  # an even surface gains less, and one in twenty of those would pass the folds
 WIDTH_FOLDS, WIDTH_TESTS, WIDTH_SITES = 4, 2000, 50  # held-out rows, each kriged from its nearest
 WIDTH_CONFIDENCE = 1.4  # standard errors by which the held-out error must fall

@@ -19,8 +19,9 @@ from pestolab.runtime.progress import stop_if_cancelled
 from pestolab.solvers.greedy import build_basis
 from pestolab.solvers.neighbors import Neighborhoods
 from pestolab.solvers.path import Prior
-from pestolab.solvers.widths import VaryingKernel
+from pestolab.solvers.widths import CAN_VARY, VaryingKernel
 from pestolab.tuning import thresholds as t
+from pestolab.tuning.state import Unitless
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +63,8 @@ class _Widths:
 
     def at(self, parameters: Floats) -> _Point | None:
         stop_if_cancelled()
-        amplitude, noises = (
-            math.exp(parameters[0]),
-            math.exp(parameters[1]) * self.sample.ridge_factors,
-        )
+        amplitude = math.exp(parameters[0])
+        noises = math.exp(parameters[1]) * self.sample.ridge_factors
         widths, profile = np.exp(self.field @ parameters[2:]), self.prior.kernel.profile
         # Entry (i, k) of K changes with the log width at i at this rate.
         K, rate = np.empty((2, len(widths), len(widths)))
@@ -128,33 +127,32 @@ class _Widths:
         )
 
 
-def with_varying_width(
-    sample: Sample, prior: Prior, places: int, may_smooth: bool
-) -> tuple[Prior, float] | None:
-    """The adapted prior and the share of held-out squared error that it saves, if that is clear."""
-    n = len(sample)
+def vary_width(data: Unitless, prior: Prior) -> tuple[Prior, str] | None:
+    """The prior with a varying width, and the reason for it, if that clearly predicts better."""
+    sample, places, n = data.sample, data.places, data.count
+    is_open = (
+        data.may_adapt and data.given.regularization is None and type(prior.kernel) in CAN_VARY
+    )
+    has_few_inputs = np.count_nonzero(prior.coordinates.stretch) <= len(t.FIELDS)
+    if not (is_open and has_few_inputs and t.FEWEST_TO_VARY <= n <= t.MOST_TO_VARY):
+        return None
     shuffled = np.random.default_rng(0).permutation(n)
     seen = shuffled if n <= t.EXACT_POINTS else shuffled[: t.WIDTH_POINTS]
-    likelihood = _Widths(sample, prior, places, seen)
-    plain = likelihood.at(likelihood.start)
+    whole = _Widths(sample, prior, places, seen)
+    first = plain = whole.at(whole.start)
     if plain is None or (not prior.regularization and plain.miss < t.ALREADY_EXACT):
         return None
-    start = prior
-    if may_smooth and prior.kernel.smoothness < 2:
+    if not data.given.family and prior.kernel.smoothness < 2:
         # One sharp feature calls for a rough kernel everywhere, until the width can vary.
         name = "matern32" if prior.kernel.smoothness < 1 else "matern52"
-        ratio = t.KERNEL_TRIALS[name].shape / t.KERNEL_TRIALS[prior.kernel.name].shape
-        start = replace(prior, kernel=KERNELS[name](prior.kernel.shape * ratio))
-
-    whole = _Widths(sample, start, places, seen) if start is not prior else likelihood
-    first = whole.at(whole.start) if start is not prior else plain
-    early = first and whole.descend(first, t.WIDTH_EARLY)
-    if early is None:
+        smoother = KERNELS[name](prior.kernel.shape * t.shape_ratio(prior.kernel.name, name))
+        whole = _Widths(sample, replace(prior, kernel=smoother), places, seen)
+        first = whole.at(whole.start)
+    if first is None:
         return None
-    if (
-        early.miss > (1 - t.WIDTH_PROMISE) * plain.miss
-        and early.cost > plain.cost - t.WIDTH_GAIN / 2
-    ):
+    early = whole.descend(first, t.WIDTH_EARLY)
+    misses_fall = early.miss <= (1 - t.WIDTH_PROMISE) * plain.miss
+    if not misses_fall and early.cost > plain.cost - t.WIDTH_GAIN / 2:
         return None
     best = whole.descend(early, t.WIDTH_ITERATIONS)
     if best.cost > plain.cost - t.WIDTH_GAIN:
@@ -162,7 +160,7 @@ def with_varying_width(
     adapted = whole.adapted(best)
 
     def fitted(rows: Indices) -> Prior:
-        widths = _Widths(sample, start, places, rows)
+        widths = _Widths(sample, whole.prior, places, rows)
         first = widths.at(widths.start)
         return widths.adapted(widths.descend(first, t.WIDTH_ITERATIONS)) if first else prior
 
@@ -182,4 +180,9 @@ def with_varying_width(
     confidence *= math.sqrt(max(1, t.CONFIDENT_POINTS / n))
     if saved.mean() <= confidence * saved.std() / math.sqrt(len(saved)):
         return None
-    return adapted, float(saved.sum() / before.sum())
+    widths = adapted.kernel.widths(prior.coordinates.place(sample.X))
+    is_doubtful = adapted.regularization * (adapted.amplitude or 0) < t.DOUBTFUL_NOISE * prior.doubt
+    return replace(adapted, doubt=prior.doubt if is_doubtful else 0.0), (
+        f"The kernel's width varies {widths.max() / widths.min():,.1f}-fold: that takes "
+        f"{saved.sum() / before.sum():.0%} off the squared error at held-out points."
+    )

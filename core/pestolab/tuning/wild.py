@@ -14,9 +14,9 @@ from pestolab.inputs.coordinates import unit_scale
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.parallel import in_parallel
-from pestolab.solvers.neighbors import Neighborhoods
+from pestolab.solvers.neighbors import Neighborhoods, nearest_others
 from pestolab.tuning import thresholds as t
-from pestolab.tuning.state import Tuned
+from pestolab.tuning.stages import Tuned
 
 
 def find_wild(
@@ -42,14 +42,10 @@ def find_wild(
         scores[rows] = misses / np.sqrt(tuned.prior.amplitude * variances)
         # Where the model misses the other points by more than it expects, it may miss this one too.
         others = ~np.isin(near, suspects)
-        local = np.sqrt(
-            (1 + np.square(scores[near] * others).sum(axis=1)) / (1 + others.sum(axis=1))
-        )
-        own = scores[suspects] / np.maximum(local, 1)
-        alone, far = (
-            _stand_alone(own, scores[near] * differs, bar, n),
-            np.abs(scores[suspects]) > bar,
-        )
+        local = (1 + np.square(scores[near] * others).sum(axis=1)) / (1 + others.sum(axis=1))
+        own = scores[suspects] / np.maximum(np.sqrt(local), 1)
+        alone = _stand_alone(own, scores[near] * differs, bar, n)
+        far = np.abs(scores[suspects]) > bar
         is_spiky |= bool(np.sum(far & ~alone) >= max(3, far.sum() / 3))
         if is_spiky:
             # This field has real excursions, so a lone one may well be real too.
@@ -64,35 +60,27 @@ def find_wild(
 def _suspects(sample: Sample, places: int) -> tuple[Indices, Indices, Floats]:
     """The rows that stand out; their neighbours; and each row's gap to its own, in robust sd."""
     points, y = sample.X * unit_scale(sample.X, places), sample.y
-    tree, gaps, spacings = (
-        KDTree(points, balanced_tree=False),
-        np.empty(len(y)),
-        np.empty((2, len(y))),
-    )
-
-    def neighbors(rows: Indices) -> Indices:
-        # In many dimensions the exact nearest take long to find, and are hardly nearer.
-        distances, near = tree.query(points[rows], t.NEIGHBORS + 1, eps=max(points.shape[1] - 3, 0))
-        spacings[:, rows] = distances[:, 1], distances[:, -1]
-        others = np.argsort(near == rows[:, None], axis=1, kind="stable")[:, :-1]
-        return np.take_along_axis(near, others, 1)
+    tree = KDTree(points, balanced_tree=False)
+    gaps, spacings = np.empty((2, len(y)))
+    # In many dimensions the exact nearest take long to find, and are hardly nearer.
+    slack = max(points.shape[1] - 3, 0)
 
     def fill(part: slice) -> None:
         rows = tree.indices[part]  # in this order, the tree stays in the processor's cache
-        gaps[rows] = y[rows] - np.median(y[neighbors(rows)], axis=1)
+        distances, near = nearest_others(tree, rows, t.NEIGHBORS, slack)
+        gaps[rows], spacings[rows] = y[rows] - np.median(y[near], axis=1), distances[:, -1]
 
     in_parallel(fill, chunks(len(y), 1, 2**14))
     gaps /= np.sqrt(np.maximum(sample.ridge_factors, 1))
     # Unlike the median, this quantile survives values that are mostly equal.
     gaps /= np.quantile(np.abs(gaps), 0.85) / 1.44 or np.inf
     rows = np.flatnonzero((np.abs(gaps) > t.SUSPECT_GAP) & ~_in_long_tail(gaps))
-    near = neighbors(rows)
+    distances, near = nearest_others(tree, rows, t.NEIGHBORS, slack)
     # A point far from the others has nothing to contradict it.
-    judged = spacings[0, rows] <= t.FAR_OFF * np.median(spacings[1, near], axis=1)
+    judged = distances[:, 0] <= t.FAR_OFF * np.median(spacings[near], axis=1)
     # Beside a cliff, some neighbours that are beyond suspicion have much the same value.
-    alike = (
-        np.abs(y[near] - y[rows, None]) < np.abs(y[rows] - np.median(y[near], axis=1))[:, None] / 4
-    )
+    offsets = np.abs(y[rows] - np.median(y[near], axis=1))
+    alike = np.abs(y[near] - y[rows, None]) < offsets[:, None] / 4
     judged &= ~(alike & (np.abs(gaps[near]) <= t.SUSPECT_GAP)).any(axis=1)
     return rows[judged], near[judged], gaps
 
@@ -119,8 +107,7 @@ def _stand_alone(own: Floats, around: Floats, bar: float, n: int) -> NDArray[np.
     if lone > max(1, t.COMMON_WILD * n):
         return np.asarray(is_far & (agree.sum(axis=1) < 3))
     # A real peak has shoulders. Two huge values side by side, with none, are two slips.
-    twins = (np.minimum(leans, np.abs(own)[:, None]) > 2 * bar) & (
-        np.abs(leans / own[:, None] - 1.25) < 0.75
-    )
+    huge = np.minimum(leans, np.abs(own)[:, None]) > 2 * bar
+    twins = huge & (np.abs(leans / own[:, None] - 1.25) < 0.75)
     support = agree.sum(axis=1) + (agree & ~twins)[:, : t.SHOULDERS].any(axis=1)
     return np.asarray(is_far & (support < 2))
