@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
-from pestolab.inputs.noise import PoissonNoise
 from pestolab.inputs.parameters import Choice, Number, OpenChoice, Parameter
+from pestolab.inputs.sample import PoissonNoise
 from pestolab.inputs.user_kernels import kernel_family
 from pestolab.kernels import KERNELS
 from pestolab.methods import METHODS

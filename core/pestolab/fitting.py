@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike
 
 from pestolab.errors import look_up
 from pestolab.inputs import checks
-from pestolab.inputs.noise import Noise
 from pestolab.inputs.options import MEMORY_BYTES, ModelOptions, PathOptions, checked_model_options
-from pestolab.inputs.sample import Sample, checked_sample
+from pestolab.inputs.sample import Noise, Sample, checked_sample
 from pestolab.kernels import Kernel
 from pestolab.methods import METHODS, Auto, Method
 from pestolab.model import Fit
 from pestolab.prediction.surface import Surface
-from pestolab.prediction.uncertainty import SparseUncertainty, Uncertainty, YardstickUncertainty
+from pestolab.prediction.uncertainty import SparseUncertainty, Uncertainty
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.runtime.cache import cached
 from pestolab.runtime.progress import Progress, report, watch
@@ -107,8 +106,9 @@ def fit_columns(X: ArrayLike, Y: ArrayLike, **options: Any) -> list[Fit]:
     options = {"wild": "drop", **options, "reuse": True, "adapt": False}
     leader = fit(X, first, **options)
     shapes = np.ravel(leader.shape)
-    # A constant axis reports shape 0, and is ignored whatever it is given.
-    options.update(kernel=leader.kernel.name, shape=np.where(shapes, shapes, shapes.max()))
+    if not isinstance(options.get("kernel"), Kernel):
+        # A constant axis reports shape 0, and is ignored whatever it is given.
+        options.update(kernel=leader.kernel.name, shape=np.where(shapes, shapes, shapes.max()))
     return [leader, *(fit(X, column, **options) for column in others)]
 
 
@@ -135,14 +135,9 @@ def tune(
 
 def completed(surface: Surface) -> Fit:
     """The surface with the way of computing uncertainty that suits it."""
-    sample, prior, functions = surface.sample, surface.prior, surface.functions
-    uncertainty = Uncertainty(sample, prior)
-    if isinstance(functions, SparseExpansion):
-        uncertainty = SparseUncertainty(sample, prior, functions)
-    if prior.amplitude is None:
-        uncertainty = YardstickUncertainty(sample, prior, partial(_yardstick, sample), uncertainty)
+    kind = SparseUncertainty if isinstance(surface.functions, SparseExpansion) else Uncertainty
     parts = {one.name: getattr(surface, one.name) for one in fields(surface)}
-    return Fit(**parts, uncertainty=uncertainty)
+    return Fit(**parts, uncertainty=kind(surface.sample, surface.prior, _yardstick))
 
 
 @cached
@@ -187,7 +182,6 @@ def _fit(
     if options.start is not None:
         options = replace(options, start=int(np.searchsorted(rows[:-1], stands_for[options.start])))
     solution = method.solve(sample, tuned.prior, options, reuse)
-    functions, path, steps = solution.functions, solution.path, len(solution.order)
     surface = Surface(
         **vars(replace(solution, order=rows[solution.order])),
         method=method.name,
@@ -195,8 +189,8 @@ def _fit(
         originals=stands_for,
         prior=tuned.prior,
         options=options,
-        n_centers=steps,
-        weights=functions.weights(path.coefficients, steps),
+        n_centers=len(solution.order),
+        weights=solution.functions.weights(solution.path.coefficients, len(solution.order)),
         decisions=tuned.decisions,
         wild_rows=wild,
     )

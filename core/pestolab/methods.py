@@ -1,6 +1,5 @@
 """The methods of fitting. To add one, subclass `Method` and list it in `METHODS`."""
 
-from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import ClassVar
 
@@ -19,8 +18,8 @@ from pestolab.tuning.stages import Tuned, tune
 from pestolab.tuning.thresholds import RIDGE_AGREES
 
 
-class Method(ABC):
-    """A prior, a solver and a default stop."""
+class Method:
+    """A prior, a solver and a default stop: the paper's, unless a subclass has its own."""
 
     name: ClassVar[str]
     label: ClassVar[str]
@@ -52,19 +51,16 @@ class Method(ABC):
             variance = tune(distinct, ModelOptions()).variance
         return Tuned(prior, variance)
 
-    @abstractmethod
     def solve(self, sample: Sample, prior: Prior, options: PathOptions, reuse: bool) -> Solution:
         """The whole path. With `reuse`, its basis is kept in the cache."""
+        return solve_as_published(sample, prior, options, reuse, self.interpolates)
 
 
 class Refit(Method):
     name, label = "refit", "Refit: all data on the centres"
 
-    def solve(self, sample: Sample, prior: Prior, options: PathOptions, reuse: bool) -> Solution:
-        return solve_as_published(sample, prior, options, reuse, self.interpolates)
 
-
-class Paper(Refit):
+class Paper(Method):
     name, label, interpolates = "paper", "Paper: interpolate at the centres", True
 
 

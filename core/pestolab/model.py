@@ -16,12 +16,9 @@ from pestolab.errors import look_up
 from pestolab.inputs import checks
 from pestolab.io.atomic import AnyPath
 from pestolab.kernels import Kernel
-from pestolab.methods import METHODS
-from pestolab.prediction import suggestions, validation
-from pestolab.prediction.folds import assign_folds, splits_like_the_map
-from pestolab.prediction.leave_one_out import leave_one_out_curve
+from pestolab.prediction import validation
 from pestolab.prediction.surface import Surface
-from pestolab.prediction.uncertainty import Uncertainty
+from pestolab.prediction.uncertainty import SHORTLIST, Uncertainty
 from pestolab.runtime import notebook
 from pestolab.runtime.arrays import Floats, Indices
 from pestolab.solvers.stopping import STOPPING_RULES, Evidence
@@ -56,9 +53,8 @@ class Predictor(ABC):
         summary = self.summary()
         keys = "method", "points", "kernel", "regularization", "noise", "stopping", "n_centers"
         warnings = "".join(f"<p>{html.escape(text)}</p>" for text in summary["warnings"])
-        return (
-            notebook.table({key: summary[key] for key in keys}) + warnings + notebook.picture(self)
-        )
+        choices = notebook.table({key: summary[key] for key in keys})
+        return choices + warnings + notebook.picture(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -97,7 +93,7 @@ class Fit(Surface, Predictor):
     @cached_property
     def loo(self) -> Floats:
         """`loo[j - 1]` is the mean squared error of predicting each value from the others."""
-        return leave_one_out_curve(self)
+        return validation.leave_one_out_curve(self)
 
     @property
     def better_stop(self) -> int | None:
@@ -129,15 +125,10 @@ class Fit(Surface, Predictor):
 
     def stop(self, rule: str) -> int:
         """The number of centres at which the stopping rule called `rule` stops on this path."""
-        sample, tolerance = self.sample, self.options.tolerance
-        evidence = Evidence(
-            self.path,
-            len(sample),
-            sample.noise.mean,
-            0.1 * float(sample.y.std()) if tolerance is None else tolerance,
-            lambda: self._held_out,
-            lambda: self.loo,
-        )
+        sample, given = self.sample, self.options.tolerance
+        tolerance = 0.1 * float(sample.y.std()) if given is None else given
+        curves = (lambda: self._held_out), (lambda: self.loo)
+        evidence = Evidence(self.path, len(sample), sample.noise.mean, tolerance, *curves)
         return look_up("stopping", rule, STOPPING_RULES).stop(evidence)
 
     def predict(self, Z: ArrayLike) -> Floats:
@@ -155,21 +146,16 @@ class Fit(Surface, Predictor):
         points `at`, or else between the data.
         """
         n = checks.whole_number("the number of points to cross-validate", len(self.sample), 2)
-        folds, splits = min(checks.whole_number("folds", folds, 2), n), []
-        if blocks is None:
-            splits = splits_like_the_map(
-                self, folds, None if at is None else self._points("at", at)
-            )
-        in_blocks = bool(blocks or splits)
-        splits = splits or [(assign_folds(self.sample.X, folds, in_blocks), np.arange(n))]
-        return validation.cross_validate(self, METHODS[self.method].solve, splits, in_blocks)
+        folds = min(checks.whole_number("folds", folds, 2), n)
+        places = None if at is None else self._points("at", at)
+        return validation.cross_validate(self, folds, blocks, places)
 
     def suggest(self, candidates: ArrayLike, k: int = 1) -> Indices:
         """The rows of `candidates` to measure next, each the least known after those before it."""
         points = self._points("candidates", candidates)
         rows = np.flatnonzero(np.isfinite(points).all(axis=1))
-        k = checks.whole_number("k", k, 1, min(len(rows), suggestions.SHORTLIST))
-        return rows[suggestions.suggest(self, self.uncertainty, points[rows], k)]
+        k = checks.whole_number("k", k, 1, min(len(rows), SHORTLIST))
+        return rows[self.uncertainty.suggest(self, points[rows], k)]
 
     def summary(self) -> dict[str, Any]:
         """Every choice, in the user's units, as JSON can hold it."""
@@ -226,4 +212,4 @@ class Fit(Surface, Predictor):
 
     @cached_property
     def _held_out(self) -> Floats:
-        return validation.held_out_curve(self, METHODS[self.method].solve)
+        return validation.held_out_curve(self)

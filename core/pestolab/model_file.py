@@ -2,21 +2,18 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from io import BytesIO
-from pathlib import Path as FilePath
 from typing import Any
 
 import numpy as np
 
-from pestolab.errors import InputError
+from pestolab.errors import Cancelled, InputError
 from pestolab.inputs import checks
 from pestolab.inputs.coordinates import Coordinates
-from pestolab.inputs.noise import NOISES
 from pestolab.inputs.options import PathOptions
-from pestolab.inputs.sample import Sample
+from pestolab.inputs.sample import NOISES, Sample
 from pestolab.inputs.user_kernels import FormulaKernel, kernel
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.kernels import KERNELS
@@ -33,15 +30,15 @@ FORMAT = "pestolab model"
 VERSION = 2
 #: What a map model adds to its fit.
 MapRecord = dict[str, Any] | None
-_WIDTHS = ("to_field", "anchors", "heights")
-_DETAIL = (
-    "coarse_centers",
-    "coarse_weights",
-    "detail_stretch",
-    "detail_ridges",
-    "detail_residuals",
-)
-_CURVES = ("residual", "dof", "penalty", "sure")
+# What is saved under the name of its attribute.
+_OF_PRIOR = "regularization", "scaling", "trend", "amplitude", "doubt", "varies"
+_OF_FIT = "method", "ended", "n_centers", "decisions", "warnings", "metadata"
+_WIDTHS = "to_field", "anchors", "heights"
+_DETAIL = "coarse_centers", "coarse_weights", "detail_stretch", "detail_ridges", "detail_residuals"
+
+
+def _parts(whole: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(whole, name) for name in names}
 
 
 def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPath]) -> None:
@@ -50,72 +47,43 @@ def write(fit: Surface, record: MapRecord, path: AnyPath, inputs: Iterable[AnyPa
     listed = KERNELS.get(base.name) is type(base)
     if not (listed or isinstance(base, FormulaKernel)):
         raise InputError(f"cannot save {base!r}: give it as a formula, or list it in KERNELS")
-    header: dict[str, Any] = {
+    header = {
         "format": FORMAT,
         "version": VERSION,
         "kernel": base.name,
         "shape": base.shape,
-        "regularization": prior.regularization,
-        "scaling": prior.scaling,
-        "trend": prior.trend,
-        "amplitude": prior.amplitude,
-        "doubt": prior.doubt,
-        "varies": prior.varies,
         "ridge": functions.ridge,
         "noise_model": data.noise.name,
         "names": data.names,
-        "method": fit.method,
         "options": asdict(fit.options),
-        "ended": fit.ended,
-        "n_centers": fit.n_centers,
-        "decisions": fit.decisions,
-        "warnings": fit.warnings,
-        "metadata": fit.metadata,
         "map": record,
     }
+    header |= _parts(prior, *_OF_PRIOR) | _parts(fit, *_OF_FIT)
+    arrays = _parts(fit, "originals", "wild_rows", "order", "weights") | _parts(data, "X", "y")
+    arrays |= {"variance": data.noise.variance, "relative_variance": data.noise.relative}
+    arrays |= vars(prior.coordinates) | vars(fit.path)
+    if isinstance(prior.kernel, VaryingKernel):
+        arrays |= _parts(prior.kernel, *_WIDTHS)
     if isinstance(functions, SparseExpansion):
         header |= {"nearest": functions.nearest, "dense": isinstance(functions, DenseExpansion)}
+    else:
+        for name, lower in _parts(functions, "basis_inverse", "refit_inverse").items():
+            arrays[name] = None if lower is None else lower[np.tri(len(lower), dtype=bool)]
     if isinstance(functions, DetailedExpansion):
-        header["detail"] = {
-            "kernel": functions.detail_kernel.name,
-            "shape": functions.detail_kernel.shape,
-        }
+        fine = functions.detail_kernel
+        header["detail"] = {"kernel": fine.name, "shape": fine.shape}
+        arrays |= _parts(functions, *_DETAIL)
     try:
-        text = json.dumps(header, allow_nan=False)
+        arrays["header"] = np.frombuffer(json.dumps(header, allow_nan=False).encode(), np.uint8)
     except (TypeError, ValueError) as error:
         raise InputError(f"metadata must be something that JSON can hold: {error}") from error
-    arrays: dict[str, Any] = {
-        "header": np.frombuffer(text.encode(), dtype=np.uint8),
-        "X": data.X,
-        "y": data.y,
-        "variance": data.noise.variance,
-        "relative_variance": data.noise.relative,
-        "originals": fit.originals,
-        "wild_rows": fit.wild_rows,
-        "order": fit.order,
-        "weights": fit.weights,
-        **vars(prior.coordinates),
-        **vars(fit.path),
-    }
-    if isinstance(functions, MatrixExpansion):
-        arrays["basis_inverse"] = _packed(functions.basis_inverse)
-        if functions.refit_inverse is not None:
-            arrays["refit_inverse"] = _packed(functions.refit_inverse)
-    if isinstance(prior.kernel, VaryingKernel):
-        arrays |= {name: getattr(prior.kernel, name) for name in _WIDTHS}
-    if isinstance(functions, DetailedExpansion):
-        arrays |= {name: getattr(functions, name) for name in _DETAIL}
     with atomic_path(path, inputs=inputs) as temporary, temporary.open("wb") as file:
         np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
 
 
 def read(path: AnyPath) -> tuple[Surface, MapRecord]:
     try:
-        file = FilePath(path).open("rb")  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    try:
-        with file, zipfile.ZipFile(file) as archive:
+        with zipfile.ZipFile(path) as archive:
             header = json.loads(_read(archive, "header.npy").tobytes())
             _require(header["format"] == FORMAT and header["version"] >= 1, "header")
             if header["version"] <= VERSION:
@@ -123,10 +91,11 @@ def read(path: AnyPath) -> tuple[Surface, MapRecord]:
                 if header["version"] == 1:
                     return _from_version_1(header, arrays)
                 return _surface(header, arrays), header["map"]
-    except (
-        *(zipfile.BadZipFile, zlib.error, OSError, EOFError, MemoryError),
-        *(KeyError, TypeError, ValueError, OverflowError, RuntimeError),
-    ) as error:
+    except Cancelled:
+        raise
+    except Exception as error:  # The errors of a damaged archive share no base.
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
         cause = " ".join(str(error).split())[:120]
         raise InputError(f"{path} is damaged or is not a pestolab model ({cause})") from error
     raise InputError(
@@ -212,23 +181,19 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         field = several(_WIDTHS, (d, axes), (count, axes), (count,))
         covariance = VaryingKernel(covariance.shape, covariance, *field)
     turn = floats("turn", d, d) if "turn" in arrays else None
-    prior = Prior(
-        covariance,
-        Coordinates(
-            floats("origin", d), floats("stretch", d), floats("terms", leading, d + 1), turn
-        ),
-        float(header["regularization"]),
-        header["scaling"],
-        header["trend"],
-        None if header["amplitude"] is None else float(header["amplitude"]),
-        float(header["doubt"]),
-        bool(header["varies"]),
-    )
+    terms = floats("terms", leading, d + 1)
+    coordinates = Coordinates(floats("origin", d), floats("stretch", d), terms, turn)
+    for name in ("regularization", "amplitude", "doubt", "ridge"):
+        if name != "amplitude" or header[name] is not None:
+            header[name] = float(header[name])
+    prior = Prior(covariance, coordinates, **{name: header[name] for name in _OF_PRIOR})
 
     def triangle(name: str, size: int) -> Floats:
-        return _unpacked(floats(name, size * (size + 1) // 2), size)
+        entries, lower = floats(name, size * (size + 1) // 2), np.zeros((size, size))
+        lower[np.tri(size, dtype=bool)] = entries
+        return lower
 
-    order, ridge = rows("order", steps), float(header["ridge"])
+    order, ridge = rows("order", steps), header["ridge"]
     common = prior.kernel, prior.coordinates, data.X[order], ridge
     functions: Expansion
     if "nearest" in header:
@@ -238,12 +203,12 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         if "detail" in header:
             few, fine = len(arrays["coarse_centers"]), header["detail"]
             parts = several(_DETAIL, (few, d), (leading + few,), (d,), (steps,), (steps,))
-            functions = DetailedExpansion(
-                *sparse, kernel(fine["kernel"], shape=fine["shape"]), *parts
-            )
+            detail = kernel(fine["kernel"], shape=fine["shape"])
+            functions = DetailedExpansion(*sparse, detail, *parts)
     else:
         refit = None if method.interpolates else triangle("refit_inverse", leading + steps)
         functions = MatrixExpansion(*common, triangle("basis_inverse", steps), refit_inverse=refit)
+    curves = (floats(name, steps) for name in ("residual", "dof", "penalty", "sure"))
     return Surface(
         method=method.name,
         data=data,
@@ -252,7 +217,7 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         prior=prior,
         options=PathOptions(**header["options"]),
         functions=functions,
-        path=Path(floats("coefficients", leading + steps), *(floats(c, steps) for c in _CURVES)),
+        path=Path(floats("coefficients", leading + steps), *curves),
         order=order,
         ended=header["ended"],
         n_centers=n_centers,
@@ -261,14 +226,3 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
         warnings=tuple(header["warnings"]),
         metadata=header["metadata"],
     )
-
-
-def _packed(triangle: Floats) -> Floats:
-    entries: Floats = triangle[np.tri(len(triangle), dtype=bool)]
-    return entries
-
-
-def _unpacked(entries: Floats, size: int) -> Floats:
-    triangle = np.zeros((size, size))
-    triangle[np.tri(size, dtype=bool)] = entries
-    return triangle

@@ -1,6 +1,7 @@
 """pestolab as a scikit-learn regressor. Needs the `sklearn` extra."""
 
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -13,47 +14,29 @@ from pestolab.runtime.arrays import Floats
 from pestolab.tuning.thresholds import FEWEST_POINTS
 
 
+@dataclass(eq=False, repr=False)
 class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """The parameters are those of `pestolab.fit`, and `fit_` is its result."""
 
-    def __init__(
-        self,
-        method: str = "auto",
-        kernel: str | Kernel | None = None,
-        shape: ArrayLike | None = None,
-        regularization: float | None = None,
-        noise: float | str | None = None,
-        max_centers: int | None = None,
-        *,
-        scaling: str | None = None,
-        trend: str | None = None,
-        places: int = 0,
-        adapt: bool = True,
-        wild: str | None = None,
-        selection: str = "p",
-        stopping: str | None = None,
-        tolerance: float | None = None,
-        patience: int | None = None,
-        start: int | None = None,
-        memory: int = MEMORY_BYTES,
-    ) -> None:
-        self.method = method
-        self.kernel = kernel
-        self.shape = shape
-        self.regularization = regularization
-        self.noise = noise
-        self.max_centers = max_centers
-        self.scaling = scaling
-        self.trend = trend
-        self.places = places
-        self.adapt = adapt
-        self.wild = wild
-        self.selection = selection
-        self.stopping = stopping
-        self.tolerance = tolerance
-        self.patience = patience
-        self.start = start
-        self.memory = memory
+    method: str = "auto"
+    kernel: str | Kernel | None = None
+    shape: ArrayLike | None = None
+    regularization: float | None = None
+    noise: float | str | None = None
+    max_centers: int | None = None
+    _: KW_ONLY
+    scaling: str | None = None
+    trend: str | None = None
+    places: int = 0
+    adapt: bool = True
+    wild: str | None = None
+    selection: str = "p"
+    stopping: str | None = None
+    tolerance: float | None = None
+    patience: int | None = None
+    start: int | None = None
+    trace: str = "exact"
+    memory: int = MEMORY_BYTES
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=FEWEST_POINTS)
@@ -63,6 +46,6 @@ class PestoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
         """The surface at the rows of X and, on request, its sd."""
         check_is_fitted(self)
-        points: Any = validate_data(self, X, reset=False)
+        points = validate_data(self, X, reset=False)
         mean = self.fit_.predict(points)
         return (mean, self.fit_.predict_std(points)) if return_std else mean

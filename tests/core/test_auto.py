@@ -203,6 +203,16 @@ def test_several_columns_share_one_basis():
     assert rms(second.predict(Z) - (5 - 2 * first.predict(Z))) < 0.01
 
 
+def test_several_columns_take_a_kernel_that_is_in_no_list():
+    class Cauchy(pestolab.Kernel):
+        def profile(self, squared, dimension):
+            return 1 / (1 + squared)
+
+    X, y, _ = noisy(40)
+    fits = pestolab.fit_columns(X, np.column_stack([y, -y]), kernel=Cauchy(3.0))
+    assert [fit.kernel for fit in fits] == [Cauchy(3.0)] * 2
+
+
 @pytest.mark.parametrize("stage", ["tuning", "selecting centres", "ordering the points"])
 def test_a_fit_reports_progress_and_can_be_cancelled(stage):
     X, y, _ = noisy(1100, 0.02, truth=rough)

@@ -91,11 +91,8 @@ def column(name: str, values: Any, rows: int) -> Floats:
 
 
 def whole_number(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and least <= value <= most):
         span = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
         raise InputError(f"{name} must be a whole number {span}; got {value!r}")
     return int(value)
@@ -104,4 +101,10 @@ def whole_number(name: str, value: Any, least: int = 1, most: float = math.inf) 
 def not_negative(name: str, value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < LARGEST:
         raise InputError(f"{name} must be a finite number, zero or more; got {value!r}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if not (isinstance(value, int | float | np.number) and 1e-150 < value < 1e150):
+        raise InputError(f"{name} must be a positive, finite number; got {value!r}")
     return float(value)

@@ -20,16 +20,10 @@ from pestolab.runtime.arrays import Floats
 LONGEST_FORMULA = 200
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
-#: By name: the function and how many arguments it takes.
-FORMULA_FUNCTIONS: dict[str, tuple[Callable[..., Any], int]] = {
-    **{name: (getattr(np, name), 1) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{name: (getattr(np, name), 1) for name in ("asin", "acos", "atan", "exp", "log", "log10")},
-    **{name: (getattr(np, name), 1) for name in ("sqrt", "abs", "sign", "floor", "ceil")},
-    **{name: (getattr(np, name), 2) for name in ("atan2", "hypot", "mod")},
-    "ln": (np.log, 1),
-    "min": (np.minimum, 2),
-    "max": (np.maximum, 2),
-}
+_IN_NUMPY = "sin cos tan sinh cosh tanh asin acos atan exp log log10 sqrt abs sign floor ceil"
+FORMULA_FUNCTIONS: dict[str, np.ufunc] = {
+    name: getattr(np, name) for name in (*_IN_NUMPY.split(), "atan2", "hypot", "mod")
+} | {"ln": np.log, "min": np.minimum, "max": np.maximum}
 # Each operator's function, its LaTeX and how tightly it binds.
 _OPERATORS: dict[type[ast.AST], tuple[Callable[..., Any], str, int]] = {
     ast.Lt: (np.less, "<", 4),
@@ -83,9 +77,8 @@ class Formula:
             node = next(n for n in _inside_out(self._tree) if not abs(_value(n, point)) < 1e100)
             size = "too large" if np.isfinite(_value(node, point)) else "not finite"
         where = ", ".join(f"{name} = {round(value, 100):.3g}" for name, value in point.items())
-        raise self._mistake(
-            f"{self._part(node)} is {size} at {where}", self._places[node.col_offset]
-        )
+        cause = f"{self._part(node)} is {size} at {where}"
+        raise self._mistake(cause, self._places[node.col_offset])
 
     @property
     def latex(self) -> str:
@@ -111,10 +104,8 @@ class Formula:
         except (SyntaxError, MemoryError, RecursionError) as error:
             offset = (getattr(error, "offset", 0) or len(source) + 1) - 1
             place = self._places[min(offset, len(source))]
-            cause = (
-                f"“{self.text[place]}” is out of place" if self.text[place:] else "it ends too soon"
-            )
-            raise self._mistake(cause, place) from None
+            cause = f"“{self.text[place : place + 1]}” is out of place"
+            raise self._mistake(cause if self.text[place:] else "it ends too soon", place) from None
 
     def _check(self, node: ast.expr) -> None:
         cause, names = "", (*self.variables, *CONSTANTS)
@@ -130,12 +121,10 @@ class Formula:
             case ast.Call(ast.Name(name), _, []) if name not in FORMULA_FUNCTIONS:
                 cause = f"{name} is not one of the functions {', '.join(FORMULA_FUNCTIONS)}"
             case ast.Call(ast.Name(name), arguments, []):
-                count = FORMULA_FUNCTIONS[name][1]
+                count = FORMULA_FUNCTIONS[name].nin
                 if len(arguments) != count:
                     cause = f"{name} takes {count} value{'s' * (count > 1)}; decimals take a point"
-            case ast.BinOp(op=op) | ast.UnaryOp(op) | ast.Compare(ops=[op]) if (
-                type(op) in _OPERATORS
-            ):
+            case ast.BinOp(op=o) | ast.UnaryOp(o) | ast.Compare(ops=[o]) if type(o) in _OPERATORS:
                 pass
             case ast.Tuple():
                 cause = "a comma only separates a function's values; decimals take a point"
@@ -178,7 +167,7 @@ def _value(node: ast.expr, given: dict[str, Any]) -> Any:
         case ast.Name(name):
             return given[name] if name in given else CONSTANTS[name]
         case ast.Call(ast.Name(name)):
-            return FORMULA_FUNCTIONS[name][0](*operands)
+            return FORMULA_FUNCTIONS[name](*operands)
     return np.asarray(_operator(node)[0](*operands), dtype=float)
 
 
@@ -206,7 +195,6 @@ def _latex(node: ast.expr, binding: int = 0) -> str:
         case _:
             _, sign, own = _operator(node)
             left, right = _latex(operands[0], own), _latex(operands[1], 2)
-            text = (
-                left + (r"\cdot " if own == 2 and right.lstrip("{")[0].isdigit() else sign) + right
-            )
+            needs_dot = own == 2 and right.lstrip("{")[0].isdigit()
+            text = left + (r"\cdot " if needs_dot else sign) + right
     return text if own >= binding else rf"\left({text}\right)"

@@ -89,10 +89,6 @@ def checked_model_options(
 
 def _shapes(shape: Any, dimension: int) -> Floats:
     values = np.ravel(np.asarray(shape, dtype=object)).tolist()
-    if len(values) not in (1, dimension):
-        raise InputError(
-            f"shape must be one number, or {dimension} for the axes; got {len(values)}"
-        )
-    if not all(isinstance(r, int | float | np.number) and 1e-140 < r < 1e140 for r in values):
-        raise InputError(f"shape must be a positive, finite number; got {shape!r}")
-    return np.full(dimension, values, dtype=float)
+    if (count := len(values)) not in (1, dimension):
+        raise InputError(f"shape must be one number, or {dimension} for the axes; got {count}")
+    return np.full(dimension, [checks.positive("shape", r) for r in values])

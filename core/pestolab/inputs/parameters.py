@@ -83,9 +83,8 @@ class OpenChoice(Choice):
 
 def as_text(value: Value) -> str:
     """The shortest text that parses back to `value`."""
-    return (
-        str(value).removesuffix(".0").replace("e-0", "e-") if type(value) is float else str(value)
-    )
+    text = str(value)
+    return text.removesuffix(".0").replace("e-0", "e-") if type(value) is float else text
 
 
 def log_stops(low: float, high: float, per_decade: int) -> tuple[float, ...]:

@@ -5,8 +5,10 @@ from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.linalg import lapack
 
 from pestolab.errors import InputError, look_up
+from pestolab.inputs import checks
 from pestolab.inputs.formulas import Formula
 from pestolab.kernels import BUILT_IN_KERNELS, KERNELS, Kernel
 from pestolab.runtime.arrays import Floats
@@ -67,27 +69,19 @@ def check_positive_definite(family: type[Kernel], dimension: int) -> None:
     lattice = np.pad(lattice, ((0, 0), (0, dimension - used)))
     for spacing in _TRIAL_SPACINGS:
         matrix = family(float(spacing))(lattice)
-        try:
-            if not np.isfinite(np.linalg.cholesky(matrix + 1e-9 * np.eye(len(matrix)))).all():
-                raise np.linalg.LinAlgError
-        except np.linalg.LinAlgError:
+        factor, failed = lapack.dpotrf(matrix + 1e-9 * np.eye(len(matrix)))
+        if failed or not np.isfinite(factor).all():
             raise InputError(
                 f"the kernel {family.label} is not positive definite in {dimension}-D: on a "
                 f"lattice of spacing d = {spacing:.2g} its matrix has a negative eigenvalue"
-            ) from None
+            )
 
 
 def kernel(name: str, *, shape: float | None = None, lengthscale: float | None = None) -> Kernel:
     """The kernel with this name or formula, given either its shape r or its lengthscale ℓ."""
     family = kernel_family(name)
     if shape is not None and lengthscale is None:
-        return family(_positive("shape", shape))
+        return family(checks.positive("shape", shape))
     if lengthscale is not None and shape is None:
-        return family(family.unit_shape / _positive("lengthscale", lengthscale))
+        return family(family.unit_shape / checks.positive("lengthscale", lengthscale))
     raise InputError("give a kernel either shape or lengthscale")
-
-
-def _positive(what: str, value: float) -> float:
-    if not (isinstance(value, int | float | np.number) and 1e-150 < value < 1e150):
-        raise InputError(f"{what} must be a positive, finite number; got {value!r}")
-    return float(value)

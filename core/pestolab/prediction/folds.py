@@ -46,10 +46,8 @@ def splits_like_the_map(fit: Surface, folds: int, places: Floats | None) -> list
 
     def reach(fold: Indices) -> Floats:
         """The distances from held-out rows to the nearest that is not."""
-        tests = ((points[fold != k], points[some[fold[some] == k]]) for k in np.unique(fold))
-        return np.concatenate(
-            [KDTree(kept, balanced_tree=False).query(held)[0] for kept, held in tests]
-        )
+        trees = {k: KDTree(points[fold != k], balanced_tree=False) for k in np.unique(fold)}
+        return np.concatenate([trees[k].query(points[some[fold[some] == k]])[0] for k in trees])
 
     wanted, near = np.median(gaps), reach(at_random)
     if _CLUSTERED * np.median(near) >= wanted:

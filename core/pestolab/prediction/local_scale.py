@@ -1,6 +1,7 @@
 """Uncertainty that varies: the local size of the leave-one-out misses, against the model's."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,7 +10,7 @@ from pestolab.inputs.coordinates import coordinates_for
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.parallel import in_parallel
-from pestolab.solvers.neighbors import Neighborhoods
+from pestolab.solvers.neighbors import Neighborhoods, nearest_others
 from pestolab.solvers.path import Prior
 from pestolab.tuning import thresholds as t
 
@@ -29,12 +30,10 @@ class LocalScale:
     noise_share: float = 0.0
 
     def __call__(self, Z: Floats) -> Floats:
-        table, points = np.array([self.factors, self.reaches]), (Z - self.origin) @ self.metric
-        (factors, reaches), weight, gaps, _ = _local_sums(
-            self.sites, table, t.SCALE_SITES, points, 0
-        )
-        fading = 1 / (1 + np.minimum(gaps * weight / reaches, 1e3) ** 4)
-        return np.asarray((factors / weight) ** fading)
+        gaps, near = self.sites.query((Z - self.origin) @ self.metric, t.SCALE_SITES)
+        weights = _weights(gaps)
+        fading = np.minimum(gaps[:, 0] / np.average(self.reaches[near], 1, weights), 1e3) ** 4
+        return np.asarray(np.average(self.factors[near], 1, weights) ** (1 / (1 + fading)))
 
 
 def local_scale(sample: Sample, prior: Prior, most: int) -> LocalScale | None:
@@ -70,30 +69,20 @@ def _smoothed(X: Floats, squares: Floats, metric: Floats) -> tuple[float, LocalS
         tails = np.log1p(squares / factors / (t.SCALE_FREEDOM - 2))
         return float(np.sum(np.log(factors) + (t.SCALE_FREEDOM + 1) * tails))
 
+    def around(count: int, part: slice) -> Floats:
+        gaps, near = nearest_others(tree, np.arange(len(X))[part], count)
+        weights = _weights(gaps)
+        return np.array([(weights * squares[near]).sum(axis=1), weights.sum(axis=1), gaps[:, -1]])
+
     for count in (count for count in t.SCALE_NEIGHBORS if count < len(X) - 1):
-        (total,), weight, _, reaches = _local_sums(tree, squares[None], count, sites, skip=1)
+        parts = chunks(len(X), count, 2**17)
+        total, weight, reaches = np.hstack(in_parallel(partial(around, count), parts))
         best = min(((total + p * factors) / (weight + p) for p in t.SCALE_PSEUDO_POINTS), key=cost)
         if cost(best) < cost(factors) - t.SCALE_GAIN:
             factors, scale = best, LocalScale(origin, metric, tree, best, reaches + least)
     return cost(factors), scale
 
 
-def _local_sums(
-    tree: KDTree, table: Floats, count: int, points: Floats, skip: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Around each point: weighted sums of the table, the weights, and the first and last gap."""
-    sums = np.empty((len(table) + 3, len(points)))
-
-    def fill(part: slice) -> None:
-        gaps, near = tree.query(points[part], range(1, count + 1 + skip))
-        if skip:  # the point itself, which need not come first among several at one place
-            others = np.argsort(near == np.arange(len(points))[part, None], axis=1, kind="stable")[
-                :, :-1
-            ]
-            gaps, near = (np.take_along_axis(found, others, 1) for found in (gaps, near))
-        weights = 1 - (gaps / (gaps[:, -1:] * (1 + 1e-9) + 1e-300)) ** 4
-        totals = (weights * table[:, near]).sum(axis=2)
-        sums[:, part] = *totals, weights.sum(axis=1), gaps[:, 0], gaps[:, -1]
-
-    in_parallel(fill, chunks(len(points), count, 2**17))
-    return sums[:-3], sums[-3], sums[-2], sums[-1]
+def _weights(gaps: Floats) -> Floats:
+    """For a row of ever farther sites. They fall to zero at the last, so that nothing jumps."""
+    return 1 - (gaps / (gaps[:, -1:] * (1 + 1e-9) + 1e-300)) ** 4

@@ -43,9 +43,8 @@ class Surface(Solution):
     @cached_property
     def sample(self) -> Sample:
         """The data of those rows."""
-        return (
-            self.data if len(self.used_rows) == len(self.data) else self.data.take(self.used_rows)
-        )
+        rows = self.used_rows
+        return self.data if len(rows) == len(self.data) else self.data.take(rows)
 
     def values(self, points: Floats) -> Floats:
         return self.functions.surface(self.weights, points)

@@ -1,8 +1,9 @@
-"""The ways of computing how far a fit may be off. A fit is given one when it is made."""
+"""How far a fit may be off, and so where to measure next. A fit is given its way when made."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -10,15 +11,19 @@ from scipy.spatial.distance import cdist
 from pestolab.inputs.sample import Sample
 from pestolab.prediction.local_scale import LocalScale, local_scale
 from pestolab.prediction.surface import Surface
-from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import lower_product
 from pestolab.solvers.greedy import RANK_TOLERANCE
+from pestolab.solvers.neighbors import Neighborhoods
 from pestolab.solvers.path import Prior
 from pestolab.solvers.refit import LEAST_RIDGE
 from pestolab.solvers.sparse import SparseExpansion
 from pestolab.tuning import thresholds as t
+
+#: Suggestions are picked among at most this many places.
+SHORTLIST = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +32,16 @@ class Uncertainty:
 
     sample: Sample
     prior: Prior
+    #: Gives a tuned fit of the sample, since an untuned kernel says little about the error.
+    yardstick: Callable[[Sample], tuple[Surface, "Uncertainty"]]
 
     _scale_rows = t.SCALE_ROWS
 
     def sd(self, fit: Surface, Z: Floats, measurement: bool) -> Floats:
         """Of the surface's error at the points Z, or of a new measurement's."""
+        if self.prior.amplitude is None:
+            tuned, its = self.yardstick(self.sample)
+            return np.hypot(fit.values(Z) - tuned.values(Z), its.sd(tuned, Z, measurement))
         variance, noise, n = self._variance(fit, Z), self.sample.noise, len(self.sample)
         if self.prior.regularization == t.FLAT_RIDGE and (noise.is_known or not measurement):
             # Structure this faint goes unseen. An estimated noise level has it already.
@@ -59,6 +69,27 @@ class Uncertainty:
             values = functions.evaluate(Z, fit.n_centers)
             covariance += fit.prior.regularization * values.T @ values
         return covariance
+
+    def suggest(self, fit: Surface, points: Floats, count: int) -> Indices:
+        """Rows of `points`, each with the most variance left once those before it are measured."""
+        rows = np.arange(len(points))
+        if len(points) > SHORTLIST:
+            sd = self.sd(fit, points, False)
+            # The very worst places lie side by side, so the rest is drawn from everywhere.
+            keys = np.random.default_rng(0).exponential(size=len(sd))
+            keys /= (sd / (sd.max() or 1) + 1e-9) ** 4
+            keys[np.argsort(-sd)[:100]] = -1
+            rows = np.sort(np.argsort(keys)[:SHORTLIST])
+        covariance = self.covariance(fit, points[rows])
+        left, factor = np.diagonal(covariance).copy(), np.empty((count, len(rows)))
+        picks = np.empty(count, dtype=np.intp)
+        for k in range(count):
+            picks[k] = pick = left.argmax()
+            pivot = max(left[pick], 0) + max(fit.prior.regularization, RANK_TOLERANCE)
+            factor[k] = (covariance[pick] - factor[:k, pick] @ factor[:k]) / np.sqrt(pivot)
+            left -= np.square(factor[k])
+            left[pick] = -np.inf
+        return rows[picks]
 
     @cached_property
     def _scale(self) -> LocalScale | None:
@@ -88,17 +119,14 @@ class Uncertainty:
         return variance
 
 
-@dataclass(frozen=True, eq=False)
 class SparseUncertainty(Uncertainty):
     """From the same few sites that a sparse fit predicts from."""
-
-    functions: SparseExpansion
 
     _scale_rows = 4 * t.SCALE_ROWS
 
     def covariance(self, fit: Surface, Z: Floats) -> Floats:
         """Roughly: the correlation of two places fades over their gaps to the nearest sites."""
-        near, points = self.functions.neighborhoods(fit.weights), self.prior.coordinates.place(Z)
+        near, points = self._sites(fit), self.prior.coordinates.place(Z)
         sd, gaps = np.sqrt(near.krige(points)[1]), near.gaps(points) + 1e-6 / near.kernel.shape
         # Paciorek and Schervish's kernel stays positive definite while its width varies.
         mean = (gaps[:, None] ** 2 + gaps**2) / 2
@@ -106,21 +134,8 @@ class SparseUncertainty(Uncertainty):
         return np.asarray(overlap * np.exp(-cdist(points, points, "sqeuclidean") / mean / 2))
 
     def _variance(self, fit: Surface, Z: Floats) -> Floats:
-        kriged = self.functions.neighborhoods(fit.weights).krige(self.prior.coordinates.place(Z))
+        kriged = self._sites(fit).krige(self.prior.coordinates.place(Z))
         return np.asarray((self.prior.amplitude or 0.0) * kriged[1])
 
-
-@dataclass(frozen=True, eq=False)
-class YardstickUncertainty(Uncertainty):
-    """An untuned kernel says little about the error, so a tuned fit is the yardstick."""
-
-    #: Gives that fit, and its own uncertainty.
-    yardstick: Callable[[], tuple[Surface, Uncertainty]]
-    own: Uncertainty
-
-    def covariance(self, fit: Surface, Z: Floats) -> Floats:
-        return self.own.covariance(fit, Z)
-
-    def sd(self, fit: Surface, Z: Floats, measurement: bool) -> Floats:
-        tuned, uncertainty = self.yardstick()
-        return np.hypot(fit.values(Z) - tuned.values(Z), uncertainty.sd(tuned, Z, measurement))
+    def _sites(self, fit: Surface) -> Neighborhoods:
+        return cast(SparseExpansion, fit.functions).neighborhoods(fit.weights)

@@ -27,14 +27,11 @@ class DetailedExpansion(SparseExpansion):
     def surface(self, weights: Floats, Z: Floats) -> Floats:
         if len(weights) < self.terms(len(self.centers)):
             return super().surface(weights, Z)
-        coarse = Expansion.surface(
-            replace(self, centers=self.coarse_centers), self.coarse_weights, Z
-        )
-        return np.asarray(coarse + self._detail.krige(Z * self.detail_stretch, share=False)[0])
+        coarse = replace(self, centers=self.coarse_centers)
+        detail = self._detail.krige(Z * self.detail_stretch, share=False)[0]
+        return np.asarray(Expansion.surface(coarse, self.coarse_weights, Z) + detail)
 
     @cached_property
     def _detail(self) -> Neighborhoods:
-        sites = self.centers * self.detail_stretch
-        return Neighborhoods(
-            self.detail_kernel, sites, self.detail_residuals, self.detail_ridges, 40
-        )
+        sites, values = self.centers * self.detail_stretch, self.detail_residuals
+        return Neighborhoods(self.detail_kernel, sites, values, self.detail_ridges, 40)
