@@ -5,6 +5,8 @@ from pestolab.analysis.eigen import circle_eigenvalues as circle_eigenvalues
 from pestolab.analysis.eigen import eigenvalue_decay as eigenvalue_decay
 from pestolab.analysis.eigen import karhunen_loeve as karhunen_loeve
 from pestolab.analysis.eigen import mercer as mercer
+from pestolab.analysis.explanation import node_spectrum as node_spectrum
+from pestolab.analysis.explanation import resolution as resolution
 from pestolab.analysis.fourier import fourier_norm as fourier_norm
 from pestolab.analysis.fourier import fourier_series as fourier_series
 from pestolab.analysis.frequencies import bochner as bochner
@@ -22,6 +24,4 @@ from pestolab.analysis.information import information_curves as information_curv
 from pestolab.analysis.information import information_estimate as information_estimate
 from pestolab.analysis.information import information_gain as information_gain
 from pestolab.analysis.information import resolved_directions as resolved_directions
-from pestolab.analysis.nodes import node_spectrum as node_spectrum
-from pestolab.analysis.nodes import resolution as resolution
 from pestolab.problems.prior import prior_draw as prior_draw

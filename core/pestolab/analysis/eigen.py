@@ -20,19 +20,15 @@ from pestolab.runtime.arrays import Floats, Indices
 class Weighting:
     """A density on [0, 1], up to a factor. In more dimensions it applies along each axis."""
 
-    name: str
     label: str
     density: Callable[[Floats], Floats]
 
 
 WEIGHTINGS = {
-    weighting.name: weighting
-    for weighting in (
-        Weighting("uniform", "Uniform", np.ones_like),
-        Weighting("centre", "Heavy in the centre", lambda x: np.exp(-((x - 0.5) ** 2) / 0.045)),
-        Weighting("ends", "Heavy at the ends", lambda x: 1 / np.sqrt(x * (1 - x))),
-        Weighting("left", "Heavy on the left", lambda x: np.exp(-4 * x)),
-    )
+    "uniform": Weighting("Uniform", np.ones_like),
+    "centre": Weighting("Heavy in the centre", lambda x: np.exp(-((x - 0.5) ** 2) / 0.045)),
+    "ends": Weighting("Heavy at the ends", lambda x: 1 / np.sqrt(x * (1 - x))),
+    "left": Weighting("Heavy on the left", lambda x: np.exp(-4 * x)),
 }
 
 
@@ -44,6 +40,7 @@ class Mercer:
     weighting: str
     #: Midpoints along each axis.
     n: int
+    dimension: int
     #: One point a row.
     points: Floats
     #: The weighting density at the points. Its mean is 1.
@@ -52,10 +49,6 @@ class Mercer:
     eigenvalues: Floats
     #: Row i is φ_(i+1) at the points. The rows are orthonormal under the density.
     eigenfunctions: Floats
-
-    @property
-    def dimension(self) -> int:
-        return int(self.points.shape[1])
 
     @property
     def rounding_floor(self) -> float:
@@ -81,16 +74,15 @@ def mercer(kernel: Kernel, n: int = 100, weighting: str = "uniform", dimension: 
     density = look_up("weighting", weighting, WEIGHTINGS).density(points).prod(axis=1)
     density /= density.mean()
     roots = np.sqrt(density / len(points))
-    matrix = kernel(points)
-    matrix *= roots
-    matrix *= roots[:, None]
+    matrix = kernel(points) * roots * roots[:, None]
     mirrored = n % 2 == 0 and np.allclose(roots, roots[::-1], rtol=1e-11, atol=0)
     values, vectors = _mirrored_eigh(matrix) if mirrored else np.linalg.eigh(matrix)
     falling = np.argsort(-values, kind="stable")
     functions = vectors.T[falling] / roots
     # The solver's signs are arbitrary. Fixed ones keep a seeded draw steady as the shape moves.
     functions *= np.where(functions[:, :1] < 0, -1.0, 1.0)
-    return Mercer(kernel, weighting, n, points, density, np.maximum(values[falling], 0), functions)
+    values = np.maximum(values[falling], 0)
+    return Mercer(kernel, weighting, n, dimension, points, density, values, functions)
 
 
 def _mirrored_eigh(matrix: Floats) -> tuple[Floats, Floats]:
@@ -135,8 +127,7 @@ def eigenvalue_decay(spectrum: Mercer, first: int | None = None, last: int | Non
     across, up = np.log(indices), np.log(spectrum.eigenvalues[indices - 1])
 
     def line(slope: float) -> Floats:
-        values: Floats = np.exp(up.mean() + slope * (across - across.mean()))
-        return values
+        return np.asarray(np.exp(up.mean() + slope * (across - across.mean())))
 
     slope = float(np.polyfit(across, up, 1)[0])
     chord = float((up[-1] - up[0]) / (across[-1] - across[0]))

@@ -69,7 +69,6 @@ def bochner(
     """The spectral density, up to `features` frequencies from it, and exact curves at n points."""
     features = whole_number("features", features, 1, limits.MAX_FEATURES)
     n = whole_number("n", n, 2, _MAX_DISTANCES)
-    dimension = whole_number("dimension", dimension, 1, MAX_DIMENSION)
     frequencies = _sample(kernel, features, dimension, seed)
     weights = limits.generator(seed, stream=4).standard_normal((len(frequencies), 2))
 
@@ -127,16 +126,14 @@ def fourier_features(kernel: Kernel, X: ArrayLike, features: int = 20, seed: int
     """Z with rows M^(−1/2)[cos ω_jᵀx, sin ω_jᵀx], so that ZZᵀ estimates the kernel matrix."""
     features = whole_number("features", features, 1, limits.MAX_FEATURES)
     points = limits.points("X", X, min(limits.MAX_POINTS, _MAX_FEATURE_ENTRIES // (2 * features)))
-    dimension = whole_number("the dimension of X", points.shape[1], 1, MAX_DIMENSION)
-    frequencies = _sample(kernel, features, dimension, seed)
+    frequencies = _sample(kernel, features, points.shape[1], seed)
     _require_sampler(kernel, frequencies)
     angles = points @ frequencies.T
-    matrix: Floats = np.hstack([np.cos(angles), np.sin(angles)]) / math.sqrt(features)
-    return matrix
+    return np.asarray(np.hstack([np.cos(angles), np.sin(angles)]) / math.sqrt(features))
 
 
 def _sample(kernel: Kernel, count: int, dimension: int, seed: int) -> Floats:
-    check_kernel(kernel, dimension)
+    check_kernel(kernel, whole_number("dimension", dimension, 1, MAX_DIMENSION))
     # A sampler's first draws depend on how many are asked for, so always ask for the most.
     drawn = kernel.frequencies(limits.generator(seed, stream=3), limits.MAX_FEATURES, dimension)
     return np.empty((0, dimension)) if drawn is None else drawn[:count]

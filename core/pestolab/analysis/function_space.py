@@ -127,8 +127,6 @@ class ConfidenceBand:
     upper: Floats
     #: B + R√(2(γ + 1 + log(1/δ))).
     width: float
-    #: γ.
-    information: float
 
 
 def confidence_band(fit: Posterior, norm_bound: float, delta: float = 0.05) -> ConfidenceBand:
@@ -143,9 +141,7 @@ def confidence_band(fit: Posterior, norm_bound: float, delta: float = 0.05) -> C
     damped = posterior(fit.kernel, fit.X, fit.y, math.sqrt(1 + 2 / max(1, len(fit.y))), fit.at)
     width = norm_bound + fit.noise * math.sqrt(2 * (damped.information + 1 - math.log(delta)))
     reach = width * damped.sd
-    return ConfidenceBand(
-        damped.mean, damped.mean - reach, damped.mean + reach, width, damped.information
-    )
+    return ConfidenceBand(damped.mean, damped.mean - reach, damped.mean + reach, width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,8 +154,6 @@ class NormGrowth:
     #: The posterior mean's, which levels off below `limit` = ‖μ‖².
     mean: Floats
     limit: float
-    #: Past this many inputs K is singular to rounding, and `mean` is held at its last value.
-    rank: int
 
 
 def norm_growth(fit: Posterior, n: int = 100, seed: int = 0) -> NormGrowth:
@@ -168,8 +162,9 @@ def norm_growth(fit: Posterior, n: int = 100, seed: int = 0) -> NormGrowth:
     mean = _squared_norms(fit.kernel, fit.at, fit.mean, n)
     # A draw is Lz with K = LLᵀ, so fᵀK⁻¹f is Σz² exactly, even where rounding hides L.
     draw = np.cumsum(np.square(limits.generator(seed, stream=6).standard_normal(n)))
+    # Once K is singular to rounding, the mean's norm is held at its last value.
     held = np.pad(mean, (0, n - len(mean)), mode="edge")
-    return NormGrowth(np.arange(1, n + 1), draw, held, fit.norm**2, len(mean))
+    return NormGrowth(np.arange(1, n + 1), draw, held, fit.norm**2)
 
 
 @dataclass(frozen=True, eq=False)

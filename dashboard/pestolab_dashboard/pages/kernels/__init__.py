@@ -1,11 +1,11 @@
 """The Kernels page: why the kernel of Explore's setting behaves as it does."""
 
 from dataclasses import asdict
+from importlib import import_module
 
 from pestolab.experiments.runs import run
-from pestolab.experiments.setting import PARAMETERS, Setting
+from pestolab.experiments.setting import PARAMETERS
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Value
 from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Workspace
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore.own import menus, typeset
@@ -14,41 +14,27 @@ from pestolab_dashboard.pages.kernels import points
 from pestolab_dashboard.pages.kernels.chosen import LEAST_NOISE, chosen_kernel, chosen_setting
 from pestolab_dashboard.pages.kernels.layout import layout
 from pestolab_dashboard.pages.kernels.options import DRAW, LENGTHSCALE, OPTIONS, VIEW
-from pestolab_dashboard.pages.kernels.topics import TOPICS
 from pestolab_dashboard.pages.links import explore_link
 
-
-def _tuned_sentence(setting: Setting) -> str:
-    if AUTO not in (setting.kernel, setting.shape):
-        return ""
-    fitted = run(setting)
-    return f"As fitted to the data: r = {shape_text(fitted)}. {choice(fitted)}"
-
-
-def _shown_values(state: State, setting: Setting) -> dict[str, Value]:
-    """The setting, with whichever of shape and lengthscale follows from the other."""
-    kernel = chosen_kernel(state)
-    if LENGTHSCALE.key in state.given:
-        return asdict(setting) | {"shape": float(f"{kernel.shape:.4g}")}
-    return asdict(setting) | {LENGTHSCALE.key: float(f"{kernel.lengthscale:.4g}")}
+#: Each view is the module of its name, with FORMULAS in LaTeX, WORDS, `view` and `script`.
+TOPICS = {name: import_module(f"{__name__}.{name}") for name in VIEW.options}
 
 
 def view(state: State) -> View:
     name, setting = state.text(VIEW.key), chosen_setting(state)
     shown: View = TOPICS[name].view(state)
-    texts = {"tuned": _tuned_sentence(setting)}
+    nodes = ["1-D"] * (setting.dimension == 1) + ["edited"] * bool(setting.edits)
+    texts = {"tuned": "", "nodes": ", ".join(nodes)}
+    if AUTO in (setting.kernel, setting.shape):
+        fitted = run(setting)
+        texts["tuned"] = f"As fitted to the data: r = {shape_text(fitted)}. {choice(fitted)}"
     if name != "pesto" and setting.noise < LEAST_NOISE:
         texts["noise"] = f"taken as {LEAST_NOISE}"
-    texts["nodes"] = ", ".join(
-        ["1-D"] * (setting.dimension == 1) + ["edited"] * bool(setting.edits)
-    )
-    values = _shown_values(state, setting)
+    # Of the shape and the lengthscale, one follows from the other.
+    follows = "shape" if LENGTHSCALE.key in state.given else LENGTHSCALE.key
+    values = asdict(setting) | {follows: float(f"{getattr(chosen_kernel(state), follows):.4g}")}
     formulas = {slot: typeset(setting)[slot] for slot in ("typeset-kernel", "typeset-function")}
     return View({}, texts, formulas, [name], values, options=menus(setting)) | shown
-
-
-def _script(state: State) -> str:
-    return str(TOPICS[state.text(VIEW.key)].script(state))
 
 
 def _new_draw(state: State, gesture: Gesture) -> Outcome:
@@ -65,7 +51,7 @@ def page(workspace: Workspace) -> Page:
         "/kernels",
         "Kernels",
         (*PARAMETERS.values(), *OPTIONS, points.POINTS),
-        layout,
+        lambda: layout(TOPICS),
         view,
         actions={
             "point": points.add_or_remove,
@@ -73,6 +59,6 @@ def page(workspace: Workspace) -> Page:
             "new-draw": _new_draw,
             "explore": _open_explore,
         },
-        script=_script,
+        script=lambda state: TOPICS[state.text(VIEW.key)].script(state),
         carries=tuple(PARAMETERS),
     )

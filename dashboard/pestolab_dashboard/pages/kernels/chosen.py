@@ -1,10 +1,11 @@
-"""The kernel and the noise that every view shares, which are those of Explore's setting."""
+"""What the views share: the kernel and the noise of Explore's setting, and four panels."""
 
 from dataclasses import replace
 
 from pestolab.experiments.problem import stated_kernel
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import Setting, family_of, prior_of, setting
+from pestolab.figures.specs import Chart
 from pestolab.fit_options import AUTO
 from pestolab.kernels import Kernel
 from pestolab_dashboard.framework.state import State
@@ -48,3 +49,12 @@ def script_head(state: State) -> str:
         f"kernel = pestolab.kernel({chosen.name!r}, shape={chosen.shape!r})"
         f"  # lengthscale {chosen.lengthscale:.4g}\n"
     )
+
+
+def panels(*charts: Chart) -> dict[str, Chart]:
+    return dict(zip(("first", "second", "third", "fourth"), charts, strict=False))
+
+
+def share(fraction: float) -> str:
+    """A percentage that rounding never turns into all."""
+    return "over 99.9%" if fraction > 0.9995 else f"{fraction:.1%}"

@@ -3,16 +3,16 @@
 import numpy as np
 
 from pestolab import analysis
-from pestolab.analysis.fourier import FourierSeries
-from pestolab.figures import kernel_fourier as charts
+from pestolab.analysis.fourier import FourierNorm, FourierSeries
+from pestolab.figures.curves import UNIT_INTERVAL, by_step, level, log_chart
+from pestolab.figures.specs import Axis, Chart, Mark, Series, padded
 from pestolab.figures.words import number
 from pestolab.inputs.formulas import Formula
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, script_head
-from pestolab_dashboard.pages.kernels.mercer import share
+from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, panels, script_head, share
 from pestolab_dashboard.pages.kernels.options import HARMONICS, SIGNAL, SIGNALS
 
 FORMULAS = (
@@ -27,6 +27,7 @@ WORDS = (
 )
 
 _MOST = int(HARMONICS.high)
+_DRAWN_EVERY = 8
 _series = cached(analysis.fourier_series)
 
 
@@ -47,20 +48,43 @@ def _headline(series: FourierSeries, terms: int) -> str:
     return f"{start} From j = {_MOST // 4} to {_MOST}, coefficients go like j to the power {power}."
 
 
+def _charts(series: FourierSeries, norm: FourierNorm, terms: int) -> dict[str, Chart]:
+    x, f, kept = (v[::_DRAWN_EVERY] for v in (series.x, series.values, series.partial_sum(terms)))
+    held, whole = np.cumsum(series.energies)[1:], series.squared_length
+    partial_sum = [Series("f", x, f), Series(f"J = {terms}", x, kept, "orange")]
+    sizes = [
+        by_step("The function's", np.sqrt(series.energies[1:]), "blue", "points"),
+        by_step("Typical of the kernel: √(2λⱼ)", np.sqrt(2 * norm.eigenvalues[1:]), "pink"),
+    ]
+    parseval = [
+        by_step("Sum of squared coefficients", held, "orange"),
+        level(f"∫f² = {number(whole)}", whole, (1, _MOST), "blue"),
+    ]
+    prices = [
+        by_step("Slope energy", series.slope_energy[1:], "green"),
+        by_step("The kernel's squared norm", norm.squared_norms[1:], "pink"),
+    ]
+    span, marks = (0.9, 1.1 * (_MOST + 1)), [Mark("", terms)]
+    each, up_to = Axis("Frequency j", True, span), Axis("Frequencies J", True, span)
+    values = Axis("f(x)", span=padded([f, kept]))
+    length = Axis("Squared length", span=padded([*held, whole], 0.15))
+    return panels(
+        Chart("The function and its first J frequencies", UNIT_INTERVAL, values, partial_sum),
+        log_chart("Sizes of the coefficients", each, "√(aⱼ² + bⱼ²)", sizes, marks, decades=14),
+        Chart("Parseval's identity", up_to, length, parseval, marks),
+        log_chart("Two prices of roughness", up_to, "Sum up to J", prices, marks),
+    )
+
+
 def view(state: State) -> View:
     series, terms = _series(_formula(state), _MOST), state.whole(HARMONICS.key)
     norm = analysis.fourier_norm(series, chosen_kernel(state))
-    figures = {
-        "first": charts.partial_sum(series, terms),
-        "second": charts.coefficients(series, norm, terms),
-        "third": charts.parseval(series, terms),
-        "fourth": charts.roughness(series, norm, terms),
-    }
     note = "λⱼ are the kernel's eigenvalues on a circle."
     if (endless := np.isinf(norm.squared_norms)).any():
         note += f" The norm's sum ends where λⱼ is lost in rounding, at j = {endless.argmax()}."
+    texts = {"headline": _headline(series, terms), "note": note}
     parts = {f"typeset-{SIGNAL.key}": slots.math("f=" + Formula(_formula(state), ("x",)).latex)}
-    return View(figures, {"headline": _headline(series, terms), "note": note}, parts, ["noiseless"])
+    return View(_charts(series, norm, terms), texts, parts, ["noiseless"])
 
 
 def script(state: State) -> str:

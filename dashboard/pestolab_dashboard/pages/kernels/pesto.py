@@ -1,16 +1,21 @@
 """The view that ties the lab to Explore: why its run stops where it does."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
 from pestolab.analysis.explanation import Explanation, explain
 from pestolab.experiments.runs import Run, run
-from pestolab.figures import kernel_nodes as charts
-from pestolab.figures.run_curves import SURE
-from pestolab.figures.specs import Mark
+from pestolab.figures.curves import by_step, level, log_chart
+from pestolab.figures.run_curves import BOUND, SURE, TRUE_ERROR
+from pestolab.figures.specs import Axis, Chart, Mark
 from pestolab.figures.words import counted
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore.words import stop_sentence
-from pestolab_dashboard.pages.kernels.chosen import chosen_setting
+from pestolab_dashboard.pages.kernels.chosen import chosen_setting, panels
 
 FORMULAS = (
     r"c_i = \mathrm{mean}(f \, \varphi_i)",
@@ -24,6 +29,8 @@ WORDS = (
     "turn without seeing the truth."
 )
 
+_SPECTRUM, _NOISE = "pink", "muted"
+
 
 def _note(current: Run, found: Explanation) -> str:
     spectrum, notes = found.spectrum, []
@@ -33,8 +40,7 @@ def _note(current: Run, found: Explanation) -> str:
         notes.append("The ideal ignores values set by hand.")
     if count := len(current.fit.wild_rows):
         notes.append(f"This is without the {counted(count, 'wild value')} that the fit left out.")
-    if found.equivalent_terms:
-        count = found.equivalent_terms
+    if count := found.equivalent_terms or 0:
         best = "direction" if count == 1 else f"{count:,} directions"
         notes.append(f"The centres at the stop hold at least as much variance as the best {best}.")
     if spectrum.approximate:
@@ -47,29 +53,73 @@ def _note(current: Run, found: Explanation) -> str:
     return " ".join(notes)
 
 
-def _count(found: Explanation, count: int, lower_bound: bool) -> str:
-    return "at least " * lower_bound + "about " * found.spectrum.approximate + f"{count:,}"
+def _marks(found: Explanation) -> Iterator[tuple[str, Mark]]:
+    """The resolved and the ideal number of directions, each in words and as a mark."""
+    counts, about = found.resolution, found.spectrum.approximate
+    for name, count, at_least, color in (
+        ("Resolved", counts.resolved, counts.resolved_is_lower_bound, "ink"),
+        ("Ideal", counts.best_terms, counts.best_terms_is_lower_bound, TRUE_ERROR),
+    ):
+        sign = (("", "≥ "), ("≈ ", "≳ "))[about][at_least]
+        words = "at least " * at_least + "about " * about + f"{count:,}"
+        yield words, Mark(f"{name} {sign}{count:,}", count, color)
+
+
+def _charts(found: Explanation, stop: Mark, resolved: Mark, ideal: Mark) -> dict[str, Chart]:
+    spectrum, floor = found.spectrum, found.resolution.noise_floor
+    span, marks = (1, 1.2 * max(len(spectrum.eigenvalues), stop.x)), [stop, ideal]
+    across = Axis("Direction i", True, span)
+    curves = [
+        by_step("Eigenvalues of K/n", spectrum.eigenvalues, _SPECTRUM),
+        level("Noise σ²/n", floor**2, span, _NOISE),
+    ]
+    counts = [stop, resolved] if resolved.x else [stop]
+    first = log_chart("The kernel's spectrum on the nodes", across, "λᵢ", curves, counts)
+    # No eigenvalue exceeds 1, and the room above them holds the labels.
+    low, high = first.y.span or (0.1, 1)
+    sizes = [
+        by_step("The truth's |cᵢ|", np.abs(found.resolution.coefficients), TRUE_ERROR, "points"),
+        by_step("The prior's √λᵢ", np.sqrt(spectrum.eigenvalues), _SPECTRUM),
+        level("Noise floor σ/√n", floor, span, _NOISE),
+    ]
+    risks = [
+        by_step("SURE, j centres", found.sure, SURE),
+        by_step("Risk R, j directions", found.resolution.risk, TRUE_ERROR),
+    ]
+    return panels(
+        replace(first, y=replace(first.y, span=(low, max(high, 3)))),
+        log_chart("The truth's coefficients against the noise", across, "Size", sizes, marks, 6),
+        log_chart("Centres against directions", Axis("j", True, span), "MSE", risks, marks, 12),
+        _power_decay(found, stop),
+    )
+
+
+def _power_decay(found: Explanation, stop: Mark) -> Chart:
+    # With every node a centre, P² drops to nothing, which would stretch the axis.
+    power = found.power[: found.spectrum.size - 1]
+    last = max(len(power), round(1.3 * stop.x))
+    tail = found.spectrum.tail[:last]
+    meaning = "an estimate" if found.spectrum.approximate else "the least possible"
+    curves = [
+        by_step("Mean of P²", power, BOUND),
+        by_step(f"Eigenvalue tail: {meaning}", tail, _SPECTRUM, "dash"),
+    ]
+    across = Axis("Centres j", span=(0, last))
+    return log_chart("The power function's decay", across, "Variance left", curves, [stop], 14)
 
 
 def view(state: State) -> View:
     current = run(chosen_setting(state))
     found, fit = explain(current), current.fit
-    resolution = found.resolution
     rule = STOPPING_RULES[fit.options.stopping].label
     stop = Mark(f"{rule} {fit.n_centers:,}", fit.n_centers, SURE)
-    figures = {
-        "first": charts.spectrum(found, stop),
-        "second": charts.coefficients(found, stop),
-        "third": charts.risks(found, stop),
-        "fourth": charts.power_decay(found, stop),
-    }
-    resolved = _count(found, resolution.resolved, resolution.resolved_is_lower_bound)
-    ideal = _count(found, resolution.best_terms, resolution.best_terms_is_lower_bound)
+    (seen, resolved), (kept, ideal) = _marks(found)
     headline = (
-        f"{stop_sentence(current)}. The nodes resolve {resolved} of the kernel's directions, "
-        f"and for this truth it is ideal to keep {ideal}."
+        f"{stop_sentence(current)}. The nodes resolve {seen} of the kernel's directions, "
+        f"and for this truth it is ideal to keep {kept}."
     )
-    return View(figures, {"headline": headline, "note": _note(current, found)})
+    texts = {"headline": headline, "note": _note(current, found)}
+    return View(_charts(found, stop, resolved, ideal), texts)
 
 
 def script(state: State) -> str:

@@ -3,7 +3,6 @@
 import math
 
 from pestolab.errors import InputError
-from pestolab.figures.kernel_space import HEIGHT
 from pestolab.inputs.parameters import Parameter, Value, as_text
 from pestolab_dashboard.framework.page import Gesture, Outcome
 from pestolab_dashboard.framework.state import State
@@ -12,6 +11,8 @@ Point = tuple[float, float]
 
 NONE = "none"
 MOST_POINTS = 40
+#: Points lie within ± this, on an axis that stays put as they are clicked in.
+HEIGHT = 3.0
 # A click within this much of a point, across and up, is a click on it.
 _REACH = (0.022, 0.25)
 

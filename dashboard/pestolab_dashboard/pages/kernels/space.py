@@ -3,18 +3,20 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from pestolab import analysis
-from pestolab.analysis.function_space import Posterior
-from pestolab.figures import kernel_space as charts
-from pestolab.figures.words import number
-from pestolab.inputs.user_kernels import kernel
-from pestolab.kernels import Kernel
+from pestolab.analysis.function_space import NormGrowth, Posterior
+from pestolab.figures.curves import UNIT_INTERVAL, by_step, level, log_chart
+from pestolab.figures.specs import Axis, Chart, Mark, Series, about_zero
+from pestolab.figures.words import counted, number
+from pestolab.kernels import Gaussian, Kernel
 from pestolab.runtime.cache import cached
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, chosen_noise, script_head
+from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, chosen_noise, panels, script_head
 from pestolab_dashboard.pages.kernels.options import DELTA, DRAW, GUARANTEE, NORM_BOUND
-from pestolab_dashboard.pages.kernels.points import Point, points_of
+from pestolab_dashboard.pages.kernels.points import HEIGHT, points_of
 
 FORMULAS = (
     r"\mu = \sum_i \alpha_i \, \kappa(\cdot, x_i), \quad \|\mu\|^2 = \alpha^\top K \alpha",
@@ -30,51 +32,95 @@ WORDS = (
 _INPUTS = 100
 # A bump's cost depends only on its width over ℓ. At this ℓ, the inputs see every bump drawn.
 _BUMP_SCALE = 0.1
-_bump_norms = cached(analysis.bump_norms)
+_posterior, _bump_norms = cached(analysis.posterior), cached(analysis.bump_norms)
 
 
-@cached
-def _posterior(chosen: Kernel, points: tuple[Point, ...], noise: float) -> Posterior:
-    return analysis.posterior(chosen, [x for x, _ in points], [y for _, y in points], noise)
+def _over_points(title: str, fit: Posterior, series: list[Series], size: float = 0) -> Chart:
+    points = Series("", fit.X[:, 0], fit.y, "ink", "points")
+    up = Axis("f(x)", span=about_zero(max(size, HEIGHT)))
+    return Chart(title, UNIT_INTERVAL, up, [*series, points])
 
 
-def _norm_sentence(fit: Posterior, steepest: float) -> str:
+def _sum_of_bumps(fit: Posterior) -> Chart:
+    x = fit.at[:, 0]
+    # One broken line draws far sooner than a line for each bump.
+    broken = np.column_stack([fit.bumps, np.full(len(fit.bumps), np.nan)]).ravel()
+    bumps = Series("Bumps", np.tile(np.append(x, np.nan), len(fit.y)), broken, "red", "faint")
+    mean = Series("Mean μ ± 2 sd", x, fit.mean, band=(fit.mean - 2 * fit.sd, fit.mean + 2 * fit.sd))
+    return replace(_over_points("The mean is a sum of bumps", fit, [mean, bumps]), on_click="point")
+
+
+def _norm_bounds(fit: Posterior) -> tuple[Chart, str]:
+    """What the mean's norm guarantees, as a chart and a headline."""
+    x, limits, norm = fit.at[:, 0], analysis.envelope(fit), number(fit.norm)
+    series = [
+        Series("Mean μ", x, fit.mean),
+        level("Value bound ±‖μ‖", fit.norm, (0, 1), "pink"),
+        level("", -fit.norm, (0, 1), "pink"),
+        Series("Change bound", x, limits.upper, "green"),
+        Series("", x, limits.lower, "green"),
+    ]
+    slope = ". This kernel has a corner, so the norm does not limit the slope."
+    if math.isfinite(limit := fit.slope_bound):
+        rise = limit * (np.array([0, 1]) - limits.x)
+        series.append(Series("Slope bound", (0, 1), limits.y + rise, "orange", "dot"))
+        series.append(Series("", (0, 1), limits.y - rise, "orange", "dot"))
+        steepest = number(limits.slope)
+        slope = f" and its slope within ±{number(limit)}; the steepest drawn is {steepest}."
+    headline = f"The mean has norm {norm}, so it stays within ±{norm}{slope}"
     if not len(fit.y):
-        return "With no points the mean is zero and the sd is the prior's. Click to add a point."
-    norm = number(fit.norm)
-    start = f"The mean has norm {norm}, so it stays within ±{norm}"
-    if math.isinf(fit.slope_bound):
-        return f"{start}. This kernel has a corner, so the norm does not limit the slope."
-    limit = number(fit.slope_bound)
-    return f"{start} and its slope within ±{limit}; the steepest drawn is {number(steepest)}."
+        headline = "With no points the mean is zero and the sd is the prior's. Click to add one."
+    return _over_points("What the norm guarantees", fit, series, 1.5 * fit.norm), headline
+
+
+def _confidence(fit: Posterior, bound: float, delta: float) -> tuple[Chart, str]:
+    """The band for the unknown truth, as a chart and a headline."""
+    x, band = fit.at[:, 0], analysis.confidence_band(fit, bound, delta)
+    width, edges = number(band.width), (band.lower, band.upper)
+    centre = Series(f"The band's centre ± {width} sd", x, band.centre, "green", "dash", edges)
+    series = [centre, Series("Mean μ", x, fit.mean)]
+    return _over_points("The confidence band", fit, series, float(np.abs(edges).max())), (
+        f"With probability {100 * (1 - delta):.6g}% or more, a truth of norm at most {bound:g} "
+        f"lies everywhere within {width} sd of the band's centre."
+    )
+
+
+def _growing_norms(growth: NormGrowth) -> Chart:
+    curves = [
+        by_step("A prior draw", growth.draw, "orange"),
+        Series("n", growth.counts, growth.counts, "muted", "dot"),
+        by_step(f"The mean, up to {number(growth.limit)}", growth.mean, "blue"),
+    ]
+    across = Axis("Inputs n", span=(0, len(growth.counts)))
+    return Chart("The norms of a draw and of the mean", across, Axis("Squared norm"), curves)
+
+
+def _narrowing_bump(kernel: Kernel) -> Chart:
+    """Beside the Gaussian kernel of the same lengthscale, which has a closed form."""
+    own = _bump_norms(replace(kernel, shape=kernel.unit_shape / _BUMP_SCALE))
+    exact = _bump_norms(Gaussian(Gaussian.unit_shape / _BUMP_SCALE), n=1).exact
+    most, widths = len(own.sampled), own.widths / _BUMP_SCALE
+    curves = [Series(counted(most, "input"), widths, own.sampled[-1])]
+    if half := most // 2:
+        curves.append(Series(counted(half, "input"), widths, own.sampled[half - 1], "green", "dot"))
+    curves.append(Series("Gaussian kernel, exact", widths, np.asarray(exact), "red", "dash"))
+    across = Axis("Bump's width w, in lengthscales", True, (widths[0], widths[-1]))
+    title = f"The cheapest bump here is {number(widths[own.sampled[-1].argmin()], 2)} ℓ wide"
+    return log_chart(title, across, "Squared norm", curves, [Mark("ℓ/√2", math.sqrt(0.5), "red")])
 
 
 def view(state: State) -> View:
-    chosen = chosen_kernel(state)
-    fit = _posterior(chosen, tuple(points_of(state)), chosen_noise(state))
-    flags, note = ["random"], "Norms read at some inputs are lower bounds."
+    x, y = np.reshape(points_of(state), (-1, 2)).T
+    fit = _posterior(chosen_kernel(state), x, y, chosen_noise(state))
     if state[GUARANTEE.key] == "band":
-        bound, delta = state.number(NORM_BOUND.key), state.number(DELTA.key)
-        band = analysis.confidence_band(fit, bound, delta)
-        guarantee = charts.confidence(fit, band)
-        headline = (
-            f"With probability {100 * (1 - delta):.6g}% or more, a truth of norm at most {bound:g} "
-            f"lies everywhere within {number(band.width)} sd of the band's centre."
-        )
+        chart, headline = _confidence(fit, state.number(NORM_BOUND.key), state.number(DELTA.key))
         note = "The band's centre, sd and gain γ use the noise variance 1 + 2/T, for T points."
-        flags.append("band")
     else:
-        limits = analysis.envelope(fit)
-        guarantee, headline = charts.norm_bounds(fit, limits), _norm_sentence(fit, limits.slope)
-    bumps = _bump_norms(replace(chosen, shape=chosen.unit_shape / _BUMP_SCALE))
-    gaussian = _bump_norms(kernel("gaussian", lengthscale=_BUMP_SCALE), n=1)
-    figures = {
-        "first": charts.sum_of_bumps(fit, on_click="point"),
-        "second": guarantee,
-        "third": charts.growing_norms(analysis.norm_growth(fit, _INPUTS, state.whole(DRAW.key))),
-        "fourth": charts.narrowing_bump(bumps, gaussian, _BUMP_SCALE),
-    }
-    return View(figures, {"headline": headline, "note": note}, flags=flags)
+        (chart, headline), note = _norm_bounds(fit), "Norms read at some inputs are lower bounds."
+    growth = analysis.norm_growth(fit, _INPUTS, state.whole(DRAW.key))
+    figures = panels(_sum_of_bumps(fit), chart, _growing_norms(growth), _narrowing_bump(fit.kernel))
+    texts = {"headline": headline, "note": note}
+    return View(figures, texts, flags=["random", state.text(GUARANTEE.key)])
 
 
 def script(state: State) -> str:
