@@ -11,7 +11,7 @@ from pestolab.experiments.problem import make_problem
 from pestolab.experiments.runs import PATIENCE, draws, run, solve
 from pestolab.experiments.sampled import errors_by_step
 from pestolab.experiments.setting import setting
-from pestolab.experiments.sweeps.cost import basis_key
+from pestolab.experiments.sweeps.schedule import basis_key
 from pestolab.problems import FUNCTIONS, LAYOUTS, NOISE_MODELS
 from pestolab.problems.domain import LINE, unit_grid
 from pestolab.problems.functions import TrueFunction

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from pestolab.experiments import sweeps
+from pestolab.experiments import reproduce
 from pestolab.experiments.reproduce import (
     KEYS,
     PAPER_PLAN,
@@ -18,8 +18,9 @@ FEWEST = {"mse": 44, "ssim": 43, "j": 37}
 
 def test_the_tables_agree_with_the_paper(tmp_path, monkeypatch):
     """One test, since the 1,440 runs are too slow to do once for each parallel test process."""
-    runs = sweeps.run_plan(PAPER_PLAN, workers=2)
+    runs = reproduce.paper_runs(2, None)
     assert set(runs["seed"]) == set(range(30))
+    assert runs["lebesgue"].isna().all()
     comparison = compare(runs)
     for name, count in agreement(comparison).items():
         assert count >= FEWEST[name.split("_")[0]], name
@@ -32,7 +33,7 @@ def test_the_tables_agree_with_the_paper(tmp_path, monkeypatch):
     assert partial["agrees"].notna().sum() == partial["ours"].notna().sum() == 8
     assert compare(runs.iloc[:0])["agrees"].isna().all()
 
-    monkeypatch.setattr(sweeps, "run_plan", lambda plan, **_: runs)
+    monkeypatch.setattr(reproduce, "run_plan", lambda plan, **_: runs)
     result = CliRunner().invoke(main, ["reproduce", "--output", str(tmp_path / "tables.csv")])
     assert result.exit_code == 0, result.output
     assert result.stdout.count("* (") == (~comparison["agrees"]).sum()

@@ -28,8 +28,8 @@ from pestolab_dashboard.components.plotly_figures import to_json
 from pestolab_dashboard.framework.page import Gesture, Workspace
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import explore, paper, sweep
-from pestolab_dashboard.pages.sweep.chosen import cut_of, plan_of
-from pestolab_dashboard.pages.sweep.options import OPTIONS, VIEW
+from pestolab_dashboard.pages.scenes.edits import pin
+from pestolab_dashboard.pages.sweep.options import OPTIONS, VIEW, cut_of, plan_of
 
 SMALL = {"n": "25,36", "shape": "2,5,10", "kernel": "gaussian,imq", "repeats": "3"}
 
@@ -231,11 +231,21 @@ def test_the_paper_page_marks_agreement_and_never_shows_another_release(workspac
 @pytest.mark.parametrize("number", ["1", "3"])
 def test_a_paper_figure_opens_as_the_same_curves_in_explore(number):
     figure, source = paper.FIGURES[number], explore.page(None)
-    link = figure.link(figure.panels[1][1], "0.05")
+    link = figure.link(figure.kernels[1], "0.05")
     there = source.view(state(source, query_of(link))).figures["curves"]
     here = paper.charts(number, "0.05")[1]
     for ours, theirs in zip(here.series, there.series, strict=True):
         np.testing.assert_array_equal(ours.y, theirs.y)
+
+
+def test_a_pinned_paper_figure_describes_itself(workspace, monkeypatch):
+    monkeypatch.setattr(reproduce, "PAPER_PLAN", make_plan(n=25, baselines=True))
+    page = paper.page(workspace)
+    for focus in ("upper", "table"):
+        pin(workspace, page, state(page, {"focus": focus, "noise": "0.05"}), Gesture())
+    figure, table = (scene.caption for scene in workspace.talks.current().scenes)
+    assert figure.startswith("The paper's Figure 1, with σ = 0.05. The bound and SURE")
+    assert table.startswith("Tables 1-3")
 
 
 def test_latex_pools_seeds_and_says_when_it_is_partial(page, workspace, tmp_path):

@@ -1,13 +1,15 @@
 """Tables 1-3 of the paper (arXiv:2611.08555), computed again and set beside the published ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
+from typing import Any
 
 import pandas as pd
 
 from pestolab.experiments.runs import PAPER_DRAWS
 from pestolab.experiments.setting import PAPER_SIZES
 from pestolab.experiments.sweeps import make_plan, run_plan
+from pestolab.experiments.sweeps.export import plain_text
 from pestolab.experiments.sweeps.summaries import summarize
 
 KEYS = ["function", "kernel", "layout", "n", "noise"]
@@ -24,13 +26,16 @@ PAPER_PLAN = make_plan(
     repeats=PAPER_DRAWS,
     baselines=True,
 )
+_LEGEND = (
+    "Each cell: our median over 30 draws (the published median ± MAD).\n"
+    "* marks ours where it is further from the published one than that MAD, plus rounding."
+)
 
 
 @dataclass(frozen=True)
 class Column:
     """A column of the paper's tables."""
 
-    name: str
     label: str
     #: The column of the sweep's runs that it summarises.
     metric: str
@@ -49,17 +54,14 @@ class Column:
 
 
 COLUMNS = {
-    column.name: column
-    for column in (
-        Column("mse_pesto", "MSE pESTO", "mse", 1, 1000),
-        Column("mse_all", "MSE all", "last_mse", 1, 1000),
-        Column("mse_opt", "MSE best", "best_mse", 1, 1000),
-        Column("ssim_pesto", "SSIM pESTO", "ssim", 2),
-        Column("ssim_all", "SSIM all", "last_ssim", 2),
-        Column("ssim_opt", "SSIM best", "best_ssim", 2),
-        Column("j_pesto", "Step pESTO", "n_centers", 1),
-        Column("j_opt", "Step best", "best_step", 1),
-    )
+    "mse_pesto": Column("MSE pESTO", "mse", 1, 1000),
+    "mse_all": Column("MSE all", "last_mse", 1, 1000),
+    "mse_opt": Column("MSE best", "best_mse", 1, 1000),
+    "ssim_pesto": Column("SSIM pESTO", "ssim", 2),
+    "ssim_all": Column("SSIM all", "last_ssim", 2),
+    "ssim_opt": Column("SSIM best", "best_ssim", 2),
+    "j_pesto": Column("Step pESTO", "n_centers", 1),
+    "j_opt": Column("Step best", "best_step", 1),
 }
 
 
@@ -84,17 +86,21 @@ def published() -> pd.DataFrame:
         return pd.read_csv(file, comment="#")
 
 
+def paper_runs(workers: int | None, scheduler: str | None) -> pd.DataFrame:
+    """The runs behind the tables, which print none of the centres' measures."""
+    return run_plan(replace(PAPER_PLAN, measures=False), workers=workers, scheduler=scheduler)
+
+
 def reproduce(*, workers: int | None = None, scheduler: str | None = None) -> pd.DataFrame:
     """Our figures, laid out like `published()`."""
-    return tables(run_plan(PAPER_PLAN, workers=workers, scheduler=scheduler))
+    return tables(paper_runs(workers, scheduler))
 
 
 def tables(runs: pd.DataFrame) -> pd.DataFrame:
     """Runs of `PAPER_PLAN`, laid out like `published()`. A setting is NaN until it is complete."""
-    ours = published()[KEYS]
-    for column in COLUMNS.values():
-        cells = _cells(runs, column)
-        ours[column.name], ours[f"{column.name}_mad"] = cells["median"], cells["mad"]
+    ours = published()
+    for name, cells in compare(runs).groupby("column"):
+        ours[[name, f"{name}_mad"]] = cells[["ours", "ours_mad"]].to_numpy()
     return ours
 
 
@@ -106,18 +112,13 @@ def compare(runs: pd.DataFrame) -> pd.DataFrame:
     setting that is not complete, all that is ours is missing.
     """
     paper, parts = published(), []
-    for column in COLUMNS.values():
-        cells, median, mad = _cells(runs, column), paper[column.name], paper[f"{column.name}_mad"]
-        part = paper[KEYS].assign(
-            column=column.name,
-            ours=cells["median"],
-            ours_mad=cells["mad"],
-            published=median,
-            published_mad=mad,
-            agrees=column.agrees(cells["median"], median, mad),
-            run=cells["run"].astype("Int64"),
-        )
-        parts.append(part)
+    for name, column in COLUMNS.items():
+        summary = summarize(runs, KEYS, column.metric)
+        cells = paper[KEYS].merge(summary[summary["count"] == PAPER_DRAWS], "left", KEYS)
+        cells = cells.rename(columns={"median": "ours", "mad": "ours_mad"}).astype({"run": "Int64"})
+        median, mad = paper[name], paper[f"{name}_mad"]
+        agrees = column.agrees(cells["ours"], median, mad)
+        parts.append(cells.assign(column=name, published=median, published_mad=mad, agrees=agrees))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -127,8 +128,28 @@ def agreement(comparison: pd.DataFrame) -> dict[str, int]:
     return {name: int(counts[name]) for name in COLUMNS}
 
 
-def _cells(runs: pd.DataFrame, column: Column) -> pd.DataFrame:
-    """The summaries of the complete settings, in the rows of the published tables."""
-    summary = summarize(runs, KEYS, column.metric)
-    complete = summary[summary["count"] == PAPER_DRAWS].set_index(KEYS)
-    return complete.reindex(pd.MultiIndex.from_frame(published()[KEYS])).reset_index(drop=True)
+def published_text(cell: Any) -> str:
+    """The published median and MAD in a row of `compare`."""
+    return "±".join(map(COLUMNS[cell.column].text, (cell.published, cell.published_mad)))
+
+
+def _cell_text(cell: Any) -> str:
+    text = COLUMNS[cell.column].text
+    ours = "failed" if pd.isna(cell.agrees) else text(cell.ours) + ("" if cell.agrees else "*")
+    return f"{ours} ({published_text(cell)})"
+
+
+def report(comparison: pd.DataFrame) -> str:
+    """The three tables in plain text, and how many settings agree in each column."""
+    blocks = []
+    for table in PAPER_TABLES:
+        keys = KEYS if len(table.functions) > 1 else KEYS[1:]
+        shown = comparison.query("function in @table.functions and column in @table.columns")
+        rows = [[*keys, *(COLUMNS[name].label for name in table.columns)]]
+        for values, cells in shown.groupby(keys, sort=False):
+            rows.append([*map(str, values), *map(_cell_text, cells.itertuples())])
+        blocks.append(f"{table.title}\n{plain_text(rows)}")
+    total = len(PAPER_PLAN.settings)
+    counts = [[COLUMNS[name].label, f"{n} of {total}"] for name, n in agreement(comparison).items()]
+    agreeing = f"Settings that agree with the paper\n{plain_text(counts)}"
+    return "\n\n".join([*blocks, _LEGEND, agreeing])

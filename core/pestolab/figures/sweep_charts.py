@@ -1,10 +1,9 @@
 """The charts of a sweep. Every point and cell stands for a run, and can link to it."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,16 +11,13 @@ from numpy.typing import ArrayLike
 from pestolab.experiments.measures import fitted_slope
 from pestolab.experiments.setting import PARAMETERS, label_of
 from pestolab.experiments.sweeps import summaries
-from pestolab.experiments.sweeps.rates import rate_against_n
+from pestolab.experiments.sweeps.plan import Runs
 from pestolab.experiments.sweeps.summaries import Metric
 from pestolab.figures.specs import Axis, Cells, Chart, Colors, Series, padded, span_of
-from pestolab.figures.sweep_labels import describe, score_text
 from pestolab.figures.theme import SERIES
-from pestolab.inputs.parameters import Value
+from pestolab.figures.words import number
+from pestolab.inputs.parameters import Choice, Value
 from pestolab.runtime.arrays import Floats, Indices
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_POINTS = 2000
 _MOST_NAMES = 20
@@ -29,18 +25,38 @@ _MOST_NAMES = 20
 _GOLDEN_RATIO = 0.618034
 
 
+def describe(
+    row: Mapping[str, Any], keys: Iterable[str], axes: Mapping[str, Sequence[Value]]
+) -> str:
+    """Such as "Gaussian, Size n = 289"."""
+    return ", ".join(
+        ("" if isinstance(PARAMETERS[key], Choice) else f"{PARAMETERS[key].label} = ")
+        + label_of(key, row[key], axes.get(key, ()))
+        for key in keys
+    )
+
+
+def score_text(metric: str, value: float | None) -> str:
+    """A score as Explore prints it, or a dash for one that a run does not have."""
+    if value is None or math.isnan(value):
+        return "–"
+    if metric in ("n_centers", "best_step"):
+        return f"{value:,.1f}".removesuffix(".0")
+    return f"{value:.3f}" if metric == "ssim" else number(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     """Runs, of which at least one succeeded, and how to lay them out."""
 
-    runs: pd.DataFrame
+    runs: Runs
     metric: Metric
     across: str | None
     by: str | None
     #: Every value of each varied key, so that axes and colours stay put while runs arrive.
     axes: Mapping[str, Sequence[Value]]
     #: The address that a click opens, for each of some runs. By default there is none.
-    links: Callable[[pd.DataFrame], Sequence[str]] = lambda runs: [""] * len(runs)
+    links: Callable[[Runs], Sequence[str]] = lambda runs: [""] * len(runs)
 
     @property
     def keys(self) -> list[str]:
@@ -49,7 +65,7 @@ class Subject:
     def levels(self, key: str) -> tuple[Value, ...]:
         return summaries.levels(self.runs, key, self.axes[key])
 
-    def colored(self, rows: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    def colored(self, rows: Runs) -> Iterator[tuple[str, str, Runs]]:
         """The label, colour and rows of each value of `by`, or of as many as there are colours."""
         if self.by is None:
             yield "", SERIES[0], rows
@@ -57,11 +73,12 @@ class Subject:
         values = self.levels(self.by)
         places = np.linspace(0, len(values) - 1, min(len(values), len(SERIES))).round()
         for color, value in zip(SERIES, (values[int(place)] for place in places), strict=False):
-            yield (
-                describe({self.by: value}, [self.by], self.axes),
-                color,
-                rows[rows[self.by] == value],
-            )
+            label = describe({self.by: value}, [self.by], self.axes)
+            yield label, color, rows[rows[self.by] == value]
+
+    def places(self, rows: Runs, key: str | None) -> Indices:
+        """Where each row lies on the axis of `key`."""
+        return summaries.places(rows, key, self.levels(key)) if key else np.zeros(len(rows), int)
 
 
 def _names(subject: Subject, key: str | None) -> Axis:
@@ -73,14 +90,6 @@ def _names(subject: Subject, key: str | None) -> Axis:
     return Axis(PARAMETERS[key].label, span=(-0.5, len(values) - 0.5), names=names)
 
 
-def _places(subject: Subject, rows: pd.DataFrame, key: str | None) -> Indices:
-    """Where each row lies on the axis of `key`."""
-    if key is None:
-        return np.zeros(len(rows), np.intp)
-    places = {value: place for place, value in enumerate(subject.levels(key))}
-    return np.array([places[value] for value in rows[key]], np.intp)
-
-
 def _scale(label: str, values: ArrayLike, may_be_log: bool, least_ratio: float = 8) -> Axis:
     low, high = span_of(values)
     if may_be_log and high >= least_ratio * low > 0:
@@ -89,53 +98,46 @@ def _scale(label: str, values: ArrayLike, may_be_log: bool, least_ratio: float =
     return Axis(label, span=padded(values, 0.04))
 
 
-def _median_tips(subject: Subject, summary: pd.DataFrame) -> list[str]:
-    key, opened = subject.metric.key, subject.runs.loc[summary["run"]]
-    return [
+def _medians(subject: Subject) -> Runs:
+    """The summary of each point or cell that has one, with its `tip` and its `link`."""
+    key, label = subject.metric.key, subject.metric.label
+    summary = summaries.summarize(subject.runs, subject.keys, key).query("count > 0")
+    opened = subject.runs.loc[summary["run"]]
+    tips = [
         f"{describe(row, subject.keys, subject.axes)}\n"
         f"Median of {row['count']:,}: {score_text(key, row['median'])} "
         f"± {score_text(key, row['mad'])}\n"
-        f"Click for the nearest run: seed {seed}, {subject.metric.label} {score_text(key, own)}"
-        for row, seed, own in zip(
-            summary.to_dict("records"), opened["seed"], opened[key], strict=True
-        )
+        f"Click for the nearest run: seed {run['seed']}, {label} {score_text(key, run[key])}"
+        for row, run in zip(summary.to_dict("records"), opened.to_dict("records"), strict=True)
     ]
+    return summary.assign(tip=tips, link=subject.links(opened))
 
 
-def _run_tips(subject: Subject, runs: pd.DataFrame) -> list[str]:
-    metric = subject.metric
-    return [
-        f"{describe(row, [*subject.axes, 'seed'], subject.axes)}\n"
-        f"{metric.label} {score_text(metric.key, row[metric.key])}"
-        + (
-            f"\nStopped at {row['n_centers']:,}; best step {row['best_step']:,}"
-            if row["best_step"]
-            else ""
-        )
-        for row in runs.to_dict("records")
-    ]
-
-
-def _medians(subject: Subject) -> pd.DataFrame:
-    summary = summaries.summarize(subject.runs, subject.keys, subject.metric.key)
-    return summary[summary["count"] > 0]
+def _points(subject: Subject, label: str, color: str, runs: Runs, x: Floats, y: str) -> Series:
+    """A point for each run, at the height of its column `y`."""
+    metric, tips = subject.metric, []
+    for run in runs.to_dict("records"):
+        tip = describe(run, [*subject.axes, "seed"], subject.axes)
+        tip += f"\n{metric.label} {score_text(metric.key, run[metric.key])}"
+        if run["best_step"]:
+            tip += f"\nStopped at {run['n_centers']:,}; best step {run['best_step']:,}"
+        tips.append(tip)
+    heights = runs[y].to_numpy(float)
+    return Series(label, x, heights, color, "points", None, subject.links(runs), tips)
 
 
 def _across(subject: Subject) -> Axis:
     """Numbers lie at their values, unless there are words among them, or zero and tiny ones."""
     values = subject.levels(subject.across) if subject.across else ("",)
     numbers = [value for value in values if not isinstance(value, str)]
-    if (
-        len(numbers) < len(values)
-        or subject.across == "dimension"
-        or (numbers[0] == 0 and numbers[-1] > 200 * numbers[1])
-    ):
+    has_words = len(numbers) < len(values) or subject.across == "dimension"
+    if has_words or (numbers[0] == 0 and numbers[-1] > 200 * numbers[1]):
         return _names(subject, subject.across)
     even = np.allclose(np.diff(numbers), numbers[1] - numbers[0], rtol=0.1, atol=0)
     return _scale(PARAMETERS[str(subject.across)].label, numbers, len(numbers) < 3 or not even, 3)
 
 
-def _with_slope(label: str, subject: Subject, medians: pd.DataFrame) -> str:
+def _with_slope(label: str, subject: Subject, medians: Runs) -> str:
     """A line's label with its fitted slope, and with theory's where that gives one."""
     slope = fitted_slope(medians[subject.across].to_numpy(float), medians["median"].to_numpy())
     if slope is None:
@@ -143,7 +145,7 @@ def _with_slope(label: str, subject: Subject, medians: pd.DataFrame) -> str:
     runs = subject.runs[subject.runs["mse"].notna()]
     if subject.by:
         runs = runs[runs[subject.by] == medians[subject.by].iloc[0]]
-    rate = rate_against_n(runs, subject.metric.key) if subject.across == "n" else None
+    rate = summaries.rate_against_n(runs, subject.metric.key) if subject.across == "n" else None
     text = f"slope {slope:z.2f}" + ("" if rate is None else f", theory {rate:.2f}")
     return f"{label}: " * bool(label) + text.replace("-", "−")
 
@@ -151,9 +153,8 @@ def _with_slope(label: str, subject: Subject, medians: pd.DataFrame) -> str:
 def lines(subject: Subject) -> Chart:
     summary, metric = _medians(subject), subject.metric
     key, across = subject.across, _across(subject)
-    summary = summary.assign(
-        low=summary["median"] - summary["mad"], high=summary["median"] + summary["mad"]
-    )
+    summary["low"] = summary["median"] - summary["mad"]
+    summary["high"] = summary["median"] + summary["mad"]
     if metric.log:
         # A band can reach below zero, which a log axis cannot hold.
         summary["low"] = summary["low"].clip(lower=summary["median"].min() / 4)
@@ -162,13 +163,13 @@ def lines(subject: Subject) -> Chart:
     series = [
         Series(
             _with_slope(label, subject, rows) if across.log and up.log else label,
-            _places(subject, rows, key) if across.names else rows[key].to_numpy(float),
+            subject.places(rows, key) if across.names else rows[key].to_numpy(float),
             rows["median"].to_numpy(),
             color,
             "line+points",
             (rows["low"].to_numpy(), rows["high"].to_numpy()),
-            subject.links(subject.runs.loc[rows["run"]]),
-            _median_tips(subject, rows),
+            rows["link"].tolist(),
+            rows["tip"].tolist(),
         )
         for label, color, rows in subject.colored(summary)
     ]
@@ -179,15 +180,14 @@ def heatmap(subject: Subject) -> Chart:
     (x, y), metric, summary = subject.keys, subject.metric, _medians(subject)
     shape = len(subject.levels(y)), len(subject.levels(x))
     medians, (links, tips) = np.full(shape, np.nan), np.full((2, *shape), "", object)
-    filled = _places(subject, summary, y), _places(subject, summary, x)
-    medians[filled], tips[filled] = summary["median"], _median_tips(subject, summary)
-    links[filled] = subject.links(subject.runs.loc[summary["run"]])
+    filled = subject.places(summary, y), subject.places(summary, x)
+    medians[filled], links[filled], tips[filled] = summary["median"], summary.link, summary.tip
     colors = Colors("values", span_of(medians), metric.label, _scale("", medians, metric.log).log)
     cells = Cells(medians, colors, list(links.flat), list(tips.flat))
     return Chart(f"{metric.label}: median", _names(subject, x), _names(subject, y), cells=cells)
 
 
-def _boxes(middles: Floats, half: float, rows: pd.DataFrame) -> list[Series]:
+def _boxes(middles: Floats, half: float, rows: Runs) -> list[Series]:
     """Each box's outline and its median's line. NaN lifts the pen."""
     left, right, gap = middles - half, middles + half, np.full(len(rows), np.nan)
     low, median, high = (rows[name].to_numpy() for name in ("lower", "median", "upper"))
@@ -207,10 +207,9 @@ def distributions(subject: Subject) -> Chart:
     for rank, (label, color, rows) in enumerate(subject.colored(points)):
         shift, box = (rank + 0.5) * width - 0.4, boxes[rank][2]
         scatter = 0.6 * width * ((rows.index.to_numpy() * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
-        x, y = _places(subject, rows, key) + shift + scatter, rows[metric.key].to_numpy(float)
-        links, tips = subject.links(rows), _run_tips(subject, rows)
-        series.append(Series(label, x, y, color, "points", None, links, tips))
-        series += _boxes(_places(subject, box, key).astype(float) + shift, 0.42 * width, box)
+        x = subject.places(rows, key) + shift + scatter
+        series.append(_points(subject, label, color, rows, x, metric.key))
+        series += _boxes(subject.places(box, key).astype(float) + shift, 0.42 * width, box)
     up = _scale(metric.label, points[metric.key].to_numpy(float), metric.log)
     title = f"{metric.label}: runs, median and quartiles"
     return Chart(title, _names(subject, key), up, series)
@@ -222,9 +221,8 @@ def chosen_against_best(subject: Subject) -> Chart:
     across, up = _scale("Best step", steps[:, 0], False), _scale("Chosen step", steps, False)
     series = [Series("Chosen = best", span_of(steps), span_of(steps), "muted", "faint")]
     for label, color, rows in subject.colored(points):
-        best, chosen = (rows[name].to_numpy(float) for name in ("best_step", "n_centers"))
-        links, tips = subject.links(rows), _run_tips(subject, rows)
-        series.append(Series(label, best, chosen, color, "points", None, links, tips))
+        best = rows["best_step"].to_numpy(float)
+        series.append(_points(subject, label, color, rows, best, "n_centers"))
     return Chart("The chosen step against the best", across, up, series)
 
 

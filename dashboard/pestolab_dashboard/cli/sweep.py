@@ -6,20 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pestolab_dashboard.cli.options import (
-    OUTPUT_FILE,
-    Command,
-    CommandWithCoreOptions,
-    check_outputs,
-    typed_option,
-)
+from pestolab_dashboard.cli import options
+from pestolab_dashboard.cli.options import OUTPUT_FILE, Command, typed_option
 from pestolab_dashboard.cli.plugins import plugin_option
 from pestolab_dashboard.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from pestolab.experiments.sweeps import Plan
+    from pestolab.experiments.sweeps.plan import Plan, Runs
 
 _ROWS_BESIDE_A_FILE = 40
 
@@ -44,7 +37,7 @@ def _plan_options() -> list[click.Option]:
     ]
 
 
-@click.command(cls=CommandWithCoreOptions, core_options=_plan_options)
+@click.command(cls=options.CommandWithCoreOptions, core_options=_plan_options)
 @click.option("--baselines", is_flag=True, help="Also score the best and the last step in full.")
 @click.option("--output", type=OUTPUT_FILE, help="Write one row a run, as CSV.")
 @click.option("--latex", type=OUTPUT_FILE, help="Write the medians as a LaTeX table.")
@@ -70,11 +63,12 @@ def sweep(
     \b
       pestolab sweep --kernel gaussian,imq --shape 5:20:4 --repeats 30 --output runs.csv
     """
+    from platformdirs import user_cache_path
+
     from pestolab.experiments.plugins import LOADED
-    from pestolab.experiments.sweeps import make_plan
-    from pestolab.experiments.sweeps.cost import duration_text, estimate_seconds
+    from pestolab.experiments.sweeps import export, journal, schedule
+    from pestolab.experiments.sweeps.plan import make_plan, split_list
     from pestolab.experiments.sweeps.presets import PRESETS
-    from pestolab.experiments.sweeps.values import split_list
     from pestolab.experiments.sweeps.workers import worker_count
 
     base: dict[str, Any] = PRESETS[preset].plan.texts if preset else {}
@@ -83,12 +77,28 @@ def sweep(
         given[key] = tuple(Path(item) if _is_file(item) else item for item in items)
     files = [item for item in given["function"] + given["layout"] if isinstance(item, Path)]
     plan = make_plan(**(base | {key: v for key, v in given.items() if v not in (None, ())}))
-    check_outputs([output, latex], inputs=[*files, *LOADED], tables=[output])
-    seconds = duration_text(estimate_seconds(plan, 1 if scheduler else worker_count(workers)))
-    where = " of one core" if scheduler else ""
-    click.echo(f"{plan.title}: {plan.count:,} runs, about {seconds}{where}", err=not dry_run)
-    if not dry_run:
-        _run(plan, output, latex, workers, scheduler)
+    options.check_outputs([output, latex], inputs=[*files, *LOADED], tables=[output])
+    seconds = schedule.estimate_seconds(plan, 1 if scheduler else worker_count(workers))
+    duration = schedule.duration_text(seconds) + (" of one core" if scheduler else "")
+    click.echo(f"{plan.title}: {plan.count:,} runs, about {duration}", err=not dry_run)
+    if dry_run:
+        return
+    saved = output or latex
+    folder = saved.parent if saved else user_cache_path("pestolab", ensure_exists=True)
+    # The journal is named for the plan, so that no other sweep can pick it up.
+    path = folder / f"pestolab-{journal.fingerprint(plan)}{journal.SUFFIX}"
+    runs = _run(plan, path, workers, scheduler)
+    if runs["mse"].notna().any():
+        if output:
+            from pestolab.io.write_csv import write_csv
+
+            write_csv(runs, output)
+        if latex:
+            export.write_latex(runs, plan, latex)
+        if not saved or len(plan.settings) <= _ROWS_BESIDE_A_FILE:
+            click.echo(export.plain_text(export.median_table(runs, plan)))
+    path.unlink(missing_ok=True)
+    report_failures(runs)
 
 
 def _is_file(text: str) -> bool:
@@ -96,17 +106,12 @@ def _is_file(text: str) -> bool:
     return bool(re.search(r"[^.]\.[a-zA-Z]{3,4}$", text))
 
 
-def _run(
-    plan: "Plan",
-    output: Path | None,
-    latex: Path | None,
-    workers: int | None,
-    scheduler: str | None,
-) -> None:
-    from pestolab.experiments.sweeps.engine import execute, open_workers
+def _run(plan: "Plan", path: Path, workers: int | None, scheduler: str | None) -> "Runs":
+    """The plan's runs, which the journal at `path` keeps in case of an interruption."""
+    from pestolab.experiments.sweeps.engine import execute
     from pestolab.experiments.sweeps.journal import Journal
+    from pestolab.experiments.sweeps.workers import open_workers
 
-    path = _journal_path(plan, output or latex)
     with open_workers(workers, scheduler) as pool:
         journal = Journal.open(plan, path)
         if journal.altered:
@@ -120,39 +125,10 @@ def _run(
             kept = f"{len(journal):,} of {plan.count:,} runs are kept in {path}"
             click.echo(f"\n{kept}. The same command resumes.", err=True)
             raise click.exceptions.Exit(130) from None
-
-    from pestolab.experiments.sweeps.export import write_latex
-    from pestolab.io.write_csv import write_csv
-
-    runs = journal.runs()
-    if journal.failed < len(runs):
-        if output:
-            write_csv(runs, output)
-        if latex:
-            write_latex(runs, plan, latex)
-        _print_medians(runs, plan, saved=bool(output or latex))
-    path.unlink(missing_ok=True)
-    report_failures(runs)
+    return journal.runs()
 
 
-def _journal_path(plan: "Plan", output: Path | None) -> Path:
-    """Beside the output, and named for the plan, so that no other sweep can pick it up."""
-    from platformdirs import user_cache_path
-
-    from pestolab.experiments.sweeps.journal import SUFFIX, fingerprint
-
-    folder = output.parent if output else user_cache_path("pestolab", ensure_exists=True)
-    return folder / f"pestolab-{fingerprint(plan)}{SUFFIX}"
-
-
-def _print_medians(runs: "pd.DataFrame", plan: "Plan", saved: bool) -> None:
-    from pestolab.experiments.sweeps.export import median_table, plain_text
-
-    if not saved or len(plan.settings) <= _ROWS_BESIDE_A_FILE:
-        click.echo(plain_text(median_table(plan.aligned(runs), list(plan.axes))))
-
-
-def report_failures(runs: "pd.DataFrame") -> None:
+def report_failures(runs: "Runs") -> None:
     """Say why runs failed. It is an error if all did."""
     from pestolab.experiments.sweeps.summaries import failures
 

@@ -1,6 +1,7 @@
 """Links between pages that carry a setting."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from pestolab.experiments.setting import (
     PARAMETERS,
@@ -10,7 +11,8 @@ from pestolab.experiments.setting import (
     layout_of,
     setting,
 )
-from pestolab.experiments.sweeps.plan import Plan
+from pestolab.experiments.smoothers import BASELINES
+from pestolab.experiments.sweeps.plan import MAX_SETTINGS, Plan, Runs
 from pestolab.inputs.parameters import Value
 from pestolab.problems import FUNCTIONS
 from pestolab.problems.own import is_own
@@ -42,3 +44,16 @@ def explore_link(chosen: Setting, view: Mapping[str, Value] | None = None) -> st
 def sweep_link(plan: Plan, view: Mapping[str, Value] | None = None) -> str:
     baselines = {"baselines": ON} if plan.baselines else {}
     return address("/sweep", {**plan.texts, **baselines, **(view or {})})
+
+
+@lru_cache(maxsize=MAX_SETTINGS)
+def _run_link(*values: Value) -> str:
+    given = dict(zip(PARAMETERS, values, strict=True))
+    if given["method"] in BASELINES:
+        return explore_link(setting(**given | {"method": "paper"}), {"baselines": ON})
+    return explore_link(setting(**given))
+
+
+def run_links(runs: Runs) -> list[str]:
+    """Each run's address in Explore, which shows a baseline beside the paper's method."""
+    return list(map(_run_link, *(runs[key].tolist() for key in PARAMETERS)))

@@ -1,10 +1,12 @@
 """The bar that starts, follows and cancels a sweep, on the Sweep and Paper pages."""
 
-from pestolab.experiments.sweeps.cost import duration_text
+from pestolab.experiments.sweeps.schedule import duration_text
 from pestolab.experiments.sweeps.store import Status
+from pestolab.figures.words import counted
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
+from pestolab_dashboard.framework.page import View
 
 _STARTS = {
     "new": ("Run", "Start these runs"),
@@ -15,7 +17,7 @@ _STARTS = {
 
 
 def run_bar(*extra: Child) -> Native:
-    """Needs the actions "run" and "cancel", the text "status" and the part "progress"."""
+    """Needs the actions "run" and "cancel". `view` fills it."""
     starts = [
         ui.when(flag, ui.action_button(label, "run", css="primary", title=title))
         for flag, (label, title) in _STARTS.items()
@@ -35,12 +37,8 @@ def stage(status: Status) -> str:
     return "failed" if status.state == "finished" and status.failed else status.state
 
 
-def count_text(count: int) -> str:
-    return f"{count:,} run{'s' * (count != 1)}"
-
-
 def status_text(status: Status) -> str:
-    text = count_text(status.total)
+    text = counted(status.total, "run")
     if status.state != "finished":
         text = f"{status.done:,} of {text}"
     if status.failed:
@@ -52,7 +50,7 @@ def status_text(status: Status) -> str:
     return f"Finished: {text}"
 
 
-def progress(status: Status | None) -> list[Native]:
-    if status is None or status.state == "finished":
-        return []
-    return [ui.element("progress", value=status.done, max=status.total, aria_label="Runs done")]
+def view(status: Status) -> View:
+    bar = ui.element("progress", value=status.done, max=status.total, aria_label="Runs done")
+    parts = {"progress": [] if status.state == "finished" else [bar]}
+    return View({}, {"status": status_text(status)}, parts, [stage(status)])

@@ -15,7 +15,7 @@ from pestolab import Cancelled, InputError
 from pestolab.experiments.measures import MEASURES
 from pestolab.experiments.runs import run
 from pestolab.experiments.setting import PARAMETERS
-from pestolab.experiments.sweeps import cluster, make_plan, measure, run_plan
+from pestolab.experiments.sweeps import make_plan, measure, run_plan, workers
 from pestolab.experiments.sweeps.engine import execute
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.summaries import setting_of
@@ -78,6 +78,13 @@ def test_a_row_has_the_numbers_of_its_setting_run_alone():
         assert row.seconds > 0
 
 
+def test_a_newly_listed_measure_becomes_a_column(monkeypatch):
+    doubled = replace(MEASURES["condition"], name="doubled", at=lambda run, step: 2 * step)
+    monkeypatch.setitem(MEASURES, "doubled", doubled)
+    runs = finish(make_plan(n=25, repeats=2))
+    assert runs["doubled"].tolist() == (2 * runs["n_centers"]).tolist()
+
+
 def test_results_do_not_depend_on_the_workers():
     assert_same(pestolab.sweep(**PLAN.texts, workers=2), run_plan(PLAN, workers=1))
 
@@ -104,7 +111,7 @@ def test_a_useless_scheduler_is_refused(monkeypatch):
             run_plan(PLAN, scheduler=dask.scheduler_address)
         with pytest.raises(InputError, match="not both"):
             run_plan(PLAN, scheduler=dask.scheduler_address, workers=2)
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.1)
     with socket.socket() as deaf, pytest.raises(InputError, match="no Dask scheduler answers"):
         deaf.bind(("127.0.0.1", 0))
         run_plan(PLAN, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")

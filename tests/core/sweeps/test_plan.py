@@ -6,9 +6,8 @@ import pytest
 from pestolab import InputError
 from pestolab.experiments.setting import PARAMETERS, setting
 from pestolab.experiments.sweeps import make_plan
-from pestolab.experiments.sweeps.cost import basis_key, estimate_seconds
 from pestolab.experiments.sweeps.presets import PRESETS, plan_around
-from pestolab.experiments.sweeps.schedule import Schedule
+from pestolab.experiments.sweeps.schedule import Schedule, basis_key, estimate_seconds
 from pestolab.experiments.sweeps.summaries import METRICS
 
 

@@ -6,9 +6,7 @@ import pytest
 
 from pestolab import InputError
 from pestolab.experiments.sweeps import make_plan
-from pestolab.experiments.sweeps.journal import Journal
-from pestolab.experiments.sweeps.measure import RunRecord
-from pestolab.experiments.sweeps.release import release
+from pestolab.experiments.sweeps.journal import Journal, release
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.store import Store
 
@@ -25,7 +23,7 @@ def store(tmp_path):
 
 def test_a_sweep_reopens_after_a_restart_and_can_be_deleted(store, tmp_path):
     assert store.sweeps() == []
-    assert not store.warm_up()[0].result(120)[0].error
+    assert not store.warm_up()[0].result(120)[0]["error"]
     id = store.start(SHORT)
     assert store.start(SHORT) == id
     status = store.wait(id, 120)
@@ -89,7 +87,7 @@ def test_failed_runs_are_done_again_on_resume(store, tmp_path):
     whole, path = store.results(id), tmp_path / "sweeps" / f"{id}.sweep"
     header, first, second = path.read_text().splitlines()
     path.write_text("\n".join([header, second]))
-    cell, died = json.loads(first)["cell"], [RunRecord(draw, error="killed") for draw in (0, 1)]
+    cell, died = json.loads(first)["cell"], [{"draw": draw, "error": "killed"} for draw in (0, 1)]
     Journal.read(path).append(Batch(cell, SHORT.settings[cell], (0, 1), False), died)
     assert (store.status(id).done, store.status(id).failed) == (4, 2)
 
@@ -100,7 +98,7 @@ def test_failed_runs_are_done_again_on_resume(store, tmp_path):
 
 def test_the_release_changes_with_the_code(tmp_path, monkeypatch):
     source = tmp_path / "__init__.py"
-    monkeypatch.setattr(f"{release.__module__}.__file__", str(tmp_path / "a/b/release.py"))
+    monkeypatch.setattr(f"{release.__module__}.__file__", str(tmp_path / "a/b/journal.py"))
     seen = []
     for code in (b"ridge = 1\n", b"ridge = 1\r\n", b"ridge = 2\n"):
         source.write_bytes(code)

@@ -5,9 +5,8 @@ from scipy.stats import median_abs_deviation
 
 from pestolab import InputError
 from pestolab.experiments.sweeps import make_plan
-from pestolab.experiments.sweeps.export import latex_text
+from pestolab.experiments.sweeps.export import write_latex
 from pestolab.experiments.sweeps.journal import Journal
-from pestolab.experiments.sweeps.measure import RunRecord
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.summaries import (
     METRICS,
@@ -24,6 +23,7 @@ from pestolab.figures.sweep_charts import CHARTS, Subject, heatmap
 from pestolab.io.write_csv import write_csv
 
 PLAN = make_plan(shape="auto,20,5", assumed_noise="1,2", repeats=7)
+SCORES = {"ssim": 0.5, "n_centers": 12, "best_step": 10, "best_mse": 0.1, "mse_ratio": 1.5}
 
 
 @pytest.fixture
@@ -32,9 +32,9 @@ def runs():
     rng, journal = np.random.default_rng(0), Journal.open(PLAN)
     for cell in (5, 0, 1, 4, 3):
         records = [
-            RunRecord(draw, error="no room")
+            {"draw": draw, "error": "no room"}
             if cell == 1
-            else RunRecord(draw, rng.random(), 0.5, 12, 10, 0.1, 1.5, seconds=1.0)
+            else {"draw": draw, "mse": rng.random(), **SCORES, "seconds": 1.0, "error": ""}
             for draw in range(7)
         ]
         journal.append(Batch(cell, PLAN.settings[cell], tuple(range(7)), False), records)
@@ -99,11 +99,14 @@ def test_csv_keeps_every_digit_and_setting(runs, tmp_path):
     assert [setting_of(back, k) for k in back.index] == [setting_of(runs, k) for k in runs.index]
 
 
-def test_latex_has_a_row_a_setting(runs):
-    lines = latex_text(runs, PLAN.varied, ["n_centers"]).splitlines()
-    assert lines[1] == r"\begin{tabular}{llrr}"
-    assert lines[3] == r"shape & assumed noise & Centres & Runs \\"
-    assert lines[5:7] == [r"5 & 1 & 12.0 $\pm$ 0.0 & 7 \\", r"5 & 2 & failed & 0 \\"]
+def test_latex_has_a_row_a_setting(runs, tmp_path):
+    write_latex(runs, PLAN, tmp_path / "t.tex")
+    lines = (tmp_path / "t.tex").read_text().splitlines()
+    assert lines[1] == r"\begin{tabular}{llrrrrr}"
+    assert lines[3] == r"shape & assumed noise & MSE & SSIM & Centres & MSE / best MSE & Runs \\"
+    assert lines[5].startswith("5 & 1 & ")
+    assert lines[5].endswith(r" & 12.0 $\pm$ 0.0 & 1.50 $\pm$ 0.00 & 7 \\")
+    assert lines[6] == "5 & 2 & " + "failed & " * 4 + r"0 \\"
     assert lines[-1] == r"\end{tabular}"
 
 

@@ -1,23 +1,16 @@
 """Running a plan: hand batches to workers, and record what comes back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pestolab.errors import InputError
-from pestolab.experiments.sweeps.cluster import cluster_workers
 from pestolab.experiments.sweeps.journal import Journal
-from pestolab.experiments.sweeps.measure import RunRecord
-from pestolab.experiments.sweeps.plan import Plan, make_plan
+from pestolab.experiments.sweeps.plan import Plan, Runs, make_plan
 from pestolab.experiments.sweeps.schedule import Batch, Schedule
-from pestolab.experiments.sweeps.workers import Pending, Worker, local_workers
+from pestolab.experiments.sweeps.workers import Pending, Worker, open_workers
 from pestolab.io.atomic import AnyPath
 from pestolab.runtime.progress import report
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _POLL_SECONDS = 0.03
 _DIED = "the worker's process ended twice on this run, perhaps for lack of memory"
@@ -31,7 +24,7 @@ def sweep(
     scheduler: str | None = None,
     journal: AnyPath | None = None,
     **values: Any,
-) -> "pd.DataFrame":
+) -> Runs:
     """Run every combination of `values`, `repeats` times each, and return one row a run.
 
     Each parameter takes a value, a sequence, or text such as "5,10", "5:20:4" or "1e-8:1:9:log".
@@ -51,23 +44,12 @@ def run_plan(
     workers: int | None = None,
     scheduler: str | None = None,
     journal: AnyPath | None = None,
-) -> "pd.DataFrame":
+) -> Runs:
     """`sweep`, for a plan that is made already."""
     with open_workers(workers, scheduler) as pool:
         record = Journal.open(plan, None if journal is None else Path(journal))
         execute(record, pool)
     return record.runs()
-
-
-@contextmanager
-def open_workers(workers: int | None, scheduler: str | None) -> Iterator[Sequence[Worker]]:
-    if scheduler is None:
-        yield local_workers(workers)
-    elif workers is not None:
-        raise InputError("give workers or a scheduler, not both: a cluster has its own workers")
-    else:
-        with cluster_workers(scheduler) as pool:
-            yield pool
 
 
 def execute(journal: Journal, workers: Sequence[Worker]) -> None:
@@ -95,7 +77,7 @@ def execute(journal: Journal, workers: Sequence[Worker]) -> None:
                         retried.add(batch)
                         start(worker, batch)
                         continue
-                    records = [RunRecord(draw, error=_DIED) for draw in batch.draws]
+                    records = [{"draw": draw, "error": _DIED} for draw in batch.draws]
                 journal.append(batch, records)
                 spent += batch.seconds
                 start(worker, schedule.take(worker))

@@ -9,28 +9,38 @@ import json
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pestolab.errors import InputError
+from pestolab.experiments.measures import MEASURES
 from pestolab.experiments.setting import PARAMETERS, defaults
 from pestolab.experiments.sweeps.luggage import plugin_mark
-from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, RunRecord
-from pestolab.experiments.sweeps.plan import Plan
-from pestolab.experiments.sweeps.release import release
+from pestolab.experiments.sweeps.measure import BASELINE_COLUMNS, SCORE_COLUMNS, Record
+from pestolab.experiments.sweeps.plan import Plan, Runs
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.io.atomic import atomic_path
 from pestolab.runtime.cache import digest
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FORMAT = "pestolab-sweep"
 VERSION = 1
 SUFFIX = ".sweep"
 _TYPES = {"draw": "int64", "n_centers": "Int64", "best_step": "Int64", "error": "str"}
+
+
+@cache
+def release() -> str:
+    """The version and a digest of the core's code, such as "0.1.0+3fa2c1d0".
+
+    The version alone would not do: it stays the same between two installs from git.
+    """
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
+    code = digest(*(path.read_text(encoding="utf-8") for path in sources))
+    return f"{version('pestolab')}+{code.hex()[:8]}"
 
 
 def fingerprint(plan: Plan) -> str:
@@ -43,8 +53,7 @@ class Journal:
 
     def __init__(self, header: dict[str, Any], path: Path | None) -> None:
         values = {key: tuple(values) for key, values in header["plan"]["values"].items()}
-        self.plan = Plan(values, header["plan"]["repeats"], header["plan"]["baselines"])
-        self.fingerprint = str(header["fingerprint"])
+        self.plan = Plan(**header["plan"] | {"values": values})
         self.release = str(header.get("release", "unknown"))
         self.total = int(header["total"])
         #: In seconds since the epoch.
@@ -55,7 +64,7 @@ class Journal:
         self.path = path
         self._header = header
         self._settings: dict[int, dict[str, Any]] = {}
-        self._records: dict[tuple[int, int], dict[str, Any]] = {}
+        self._records: dict[tuple[int, int], Record] = {}
         self._lock = Lock()
 
     @classmethod
@@ -66,11 +75,8 @@ class Journal:
         """
         if path is not None and path.exists():
             journal = cls.read(path)
-            if (journal.fingerprint, journal.plan, journal.total) != (
-                fingerprint(plan),
-                plan,
-                plan.count,
-            ):
+            found = journal._header.get("fingerprint"), journal.plan, journal.total
+            if found != (fingerprint(plan), plan, plan.count):
                 raise InputError(f"{path} holds the runs of another plan, or of another release")
             journal._records = {k: run for k, run in journal._records.items() if not run["error"]}
             journal.failed = 0
@@ -122,12 +128,8 @@ class Journal:
     def __contains__(self, cell_and_draw: object) -> bool:
         return cell_and_draw in self._records
 
-    def append(self, batch: Batch, records: Sequence[RunRecord]) -> None:
-        runs = [
-            {key: value for key, value in vars(record).items() if value is not None}
-            for record in records
-        ]
-        entry = {"cell": batch.cell, "setting": asdict(batch.setting), "runs": runs}
+    def append(self, batch: Batch, records: Sequence[Record]) -> None:
+        entry = {"cell": batch.cell, "setting": asdict(batch.setting), "runs": records}
         if self.path is not None:
             with self.path.open("ab") as file:
                 if not file.tell():  # another process finished the same plan, and tidied up
@@ -149,20 +151,18 @@ class Journal:
                     self._records[key] = run
                     self.failed += failed - (earlier is not None)
 
-    def runs(self) -> "pd.DataFrame":
+    def runs(self) -> Runs:
         """One row a finished run, in the plan's order. The index is the run's place in the plan."""
         import pandas as pd
 
         with self._lock:
             settings, records = dict(self._settings), dict(self._records)
         keys = sorted(records)
-        names = [field.name for field in fields(RunRecord)]
-        names = [name for name in names if self.plan.baselines or name not in BASELINE_COLUMNS]
+        extra = BASELINE_COLUMNS if self.plan.baselines else ()
+        names = ["draw", *SCORE_COLUMNS, *extra, *MEASURES, "seconds", "error"]
         measured = pd.DataFrame([records[key] for key in keys], columns=names)
         measured = measured.astype({name: _TYPES.get(name, "float64") for name in names})
-        given = pd.DataFrame(
-            list(settings.values()), list(settings), columns=None if settings else list(PARAMETERS)
-        )
+        given = pd.DataFrame(list(settings.values()), list(settings), list(PARAMETERS))
         runs = given.loc[[cell for cell, _ in keys]].reset_index(drop=True).join(measured)
         runs["seed"] += runs["draw"]
         places = [cell * self.plan.repeats + draw for cell, draw in keys]

@@ -3,7 +3,7 @@
 import inspect
 import linecache
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -52,14 +52,10 @@ def unpack(luggage: bytes) -> None:
         _registry(key, name)[name] = record
 
 
-def _source(record: Any) -> Iterator[str]:
-    for part in users_code(record):
-        if inspect.isfunction(part):
-            yield from linecache.getlines(part.__code__.co_filename)
-
-
 def plugin_mark(plan: Plan) -> str:
     """What to add to a release, so that it changes with the plugins that a plan uses."""
     named = ((key, str(name)) for key in REGISTRIES for name in plan.values.get(key, ()))
-    sources = [list(_source(REGISTRIES[key][name])) for key, name in named if _is_added(key, name)]
-    return f".plugin.{digest(sources).hex()[:8]}" if sources else ""
+    added = [REGISTRIES[key][name] for key, name in named if _is_added(key, name)]
+    code = [part for record in added for part in users_code(record) if inspect.isfunction(part)]
+    sources = [linecache.getlines(part.__code__.co_filename) for part in code]
+    return f".plugin.{digest(sources).hex()[:8]}" if added else ""

@@ -1,33 +1,31 @@
 """What a sweep will run: every combination of some values, each over several draws of the noise."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
 
 from pestolab.errors import InputError, look_up
-from pestolab.experiments.parameters import SAME, SWEEP_PARAMETERS
-from pestolab.experiments.setting import (
-    LINE_DEFAULTS,
-    Setting,
-    defaults,
-    functions_in,
-    layout_of,
-    prior_of,
-    setting,
-)
-from pestolab.experiments.sweeps.values import in_order, parse_values, values_text
+from pestolab.experiments.parameters import SAME, SWEEP_PARAMETERS, OwnChoice
+from pestolab.experiments.setting import Setting, defaults, layout_of, prior_of, setting
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Number, Value
+from pestolab.inputs.parameters import Number, Parameter, Value, as_text
+from pestolab.problems import FUNCTIONS
 from pestolab.problems.own import is_own
 
 if TYPE_CHECKING:
     import pandas as pd
 
+#: A table with one row a run. pandas is slow to import, so it loads only when one is made.
+Runs: TypeAlias = "pd.DataFrame"
+
 MAX_RUNS = 100_000
 MAX_SETTINGS = 10_000
+MAX_VALUES = 1000
 REPEATS = Number(
     "repeats",
     "Draws",
@@ -49,6 +47,8 @@ class Plan:
     repeats: int
     #: Whether to score the best and the last step in full too, as the paper's tables do.
     baselines: bool = False
+    #: Whether to measure the centres too: their fill distance, Lebesgue constant and so on.
+    measures: bool = True
 
     @cached_property
     def settings(self) -> tuple[Setting, ...]:
@@ -79,7 +79,7 @@ class Plan:
             if (count := layout_of(layout).count(n, dimension)) not in asked
         }
 
-    def aligned(self, runs: "pd.DataFrame") -> "pd.DataFrame":
+    def aligned(self, runs: Runs) -> Runs:
         """The runs with n as it was asked for, so that layouts compare in one column."""
         sizes = zip(runs["layout"], runs["n"], strict=True)
         return runs.assign(n=[self.rounded_sizes.get(size, size[1]) for size in sizes])
@@ -97,21 +97,13 @@ class Plan:
     @cached_property
     def essential(self) -> "Plan":
         """The same runs, without the values that only restate a default."""
-        plain, theirs = defaults(), defaults(*self.values.get("method", ()))
-        usual = {key: (value,) for key, value in plain.items() if value == theirs[key]}
-        if self._may_be_on_the_line:
-            usual = {
-                key: one for key, one in usual.items() if key not in ("dimension", *LINE_DEFAULTS)
-            }
-        return replace(self, values={k: v for k, v in self.values.items() if v != usual.get(k)})
-
-    @property
-    def _may_be_on_the_line(self) -> bool:
+        others = [defaults(*self.values.get("method", ()))]
         names = [*self.values.get("function", ()), *self.values.get("layout", ())]
-        only_there = functions_in(1).keys() - functions_in(2).keys()
-        return 1 in self.values.get("dimension", ()) or any(
-            is_own(n) or n in only_there for n in names
-        )
+        only_1d = [name for name, one in FUNCTIONS.items() if 2 not in one.dimensions]
+        if 1 in self.values.get("dimension", ()) or any(is_own(n) or n in only_1d for n in names):
+            others.append(defaults(dimension=1) | {"dimension": 1})
+        usual = {key: (v,) for key, v in defaults().items() if all(v == one[key] for one in others)}
+        return replace(self, values={k: v for k, v in self.values.items() if v != usual.get(k)})
 
     @cached_property
     def axes(self) -> dict[str, tuple[Value, ...]]:
@@ -125,10 +117,9 @@ class Plan:
     @property
     def title(self) -> str:
         """Such as "Kernel × Size n, 30 draws"."""
-        varied = " × ".join(
-            SWEEP_PARAMETERS[key].label for key in self.varied if key in SWEEP_PARAMETERS
-        )
-        return f"{varied or 'One setting'}, {self.repeats:,} draw{'s' * (self.repeats > 1)}"
+        labels = [SWEEP_PARAMETERS[key].label for key in self.varied if key in SWEEP_PARAMETERS]
+        draws = f"{self.repeats:,} draw{'s' * (self.repeats > 1)}"
+        return f"{' × '.join(labels) or 'One setting'}, {draws}"
 
     @property
     def texts(self) -> dict[str, str]:
@@ -146,12 +137,10 @@ def make_plan(*, repeats: Value = REPEATS.default, baselines: bool = False, **gi
     }
     draws = int(REPEATS.parse(repeats))
     settings = math.prod(map(len, parsed.values()))
-    for count, limit, what in (
-        (settings * draws, MAX_RUNS, "runs"),
-        (settings, MAX_SETTINGS, "settings"),
-    ):
-        if count > limit:
-            raise InputError(f"this sweep has {count:,} {what}; the limit is {limit:,}")
+    if settings * draws > MAX_RUNS:
+        raise InputError(f"this sweep has {settings * draws:,} runs; the limit is {MAX_RUNS:,}")
+    if settings > MAX_SETTINGS:
+        raise InputError(f"this sweep has {settings:,} settings; the limit is {MAX_SETTINGS:,}")
     _check_seeds([int(seed) for seed in parsed.get("seed", ())], draws)
     plan = Plan({key: parsed[key] for key in SWEEP_PARAMETERS if key in parsed}, draws, baselines)
     _ = plan.settings  # Making them checks each combination.
@@ -166,3 +155,74 @@ def _check_seeds(seeds: list[int], draws: int) -> None:
         )
     if seeds:
         SWEEP_PARAMETERS["seed"].parse(seeds[-1] + draws - 1)
+
+
+def parse_values(parameter: Parameter, given: Any) -> tuple[Value, ...]:
+    """The distinct values in a value, a text such as "1,5:20:4,auto", or a sequence of those.
+
+    Numbers come in rising order, then words in the order given.
+    """
+    values: dict[Value, None] = {}
+    for item in _items(parameter, given):
+        if isinstance(parameter, Number) and ":" in str(item):
+            values |= dict.fromkeys(map(parameter.parse, _range(parameter, str(item))))
+        else:
+            values[parameter.parse(item)] = None
+        if len(values) > MAX_VALUES:
+            raise InputError(f"{parameter.label} has more than the limit of {MAX_VALUES:,} values")
+    if not values:
+        raise InputError(f"{parameter.label} needs at least one value")
+    return in_order(values)
+
+
+def in_order(values: Iterable[Value]) -> tuple[Value, ...]:
+    """Numbers in rising order, then words as they came."""
+    return tuple(sorted(values, key=lambda value: np.inf if isinstance(value, str) else value))
+
+
+def values_text(values: Iterable[Value]) -> str:
+    """Text that `parse_values` reads back."""
+    return ",".join(as_text(value) or "none" for value in values)
+
+
+def split_list(text: str) -> list[str]:
+    """The items between commas. A comma inside brackets belongs to its formula."""
+    items, depth = [""], 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth <= 0:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item.strip() for item in items if item.strip()]
+
+
+def _items(parameter: Parameter, given: Any) -> Iterator[Any]:
+    takes_arrays = isinstance(parameter, OwnChoice)
+    is_array = takes_arrays and hasattr(given, "shape") and np.asarray(given).dtype.kind in "biuf"
+    several = np.iterable(given) and not isinstance(given, str) and not is_array
+    for entry in given if several else (given,):
+        if isinstance(entry, str):
+            yield from split_list(entry) or [entry] * (parameter.default == entry)
+        else:
+            yield str(entry) if np.iterable(entry) and not takes_arrays else entry
+
+
+def _range(parameter: Number, text: str) -> list[float]:
+    parts = [part.strip() for part in text.split(":")]
+    if len(parts) < 3 or parts[3:] not in ([], ["log"]):
+        raise parameter.refuse(text, "a list, or a range FIRST:LAST:COUNT or FIRST:LAST:COUNT:log")
+    first, last = map(parameter.parse, parts[:2])
+    if isinstance(first, str) or isinstance(last, str):
+        raise parameter.refuse(text, "a range between two numbers")
+    label = f"{parameter.label}: the COUNT in FIRST:LAST:COUNT"
+    count = int(Number("count", label, "", 2, 2, MAX_VALUES, whole=True).parse(parts[2]))
+    if parts[3:] and min(first, last) <= 0:
+        raise parameter.refuse(text, "above zero at both ends of a log range")
+    spaced, digits = (np.geomspace, 6) if parts[3:] else (np.linspace, 12)
+    # Rounding gives 0.3 and not 0.30000000000000004, so that values stay readable.
+    inner = [
+        round(value) if parameter.whole else float(f"{value:.{digits}g}")
+        for value in spaced(first, last, count)[1:-1]
+    ]
+    return [first, *inner, last]

@@ -22,7 +22,6 @@ _STOPS = 7
 
 @dataclass(frozen=True)
 class Preset:
-    name: str
     label: str
     #: What the sweep answers, in a sentence.
     question: str
@@ -33,47 +32,40 @@ class Preset:
     metric: str = "mse"
 
 
+_SIZES = "49,100,169,289,441,784"
 PRESETS = {
-    preset.name: preset
-    for preset in (
-        Preset(
-            "methods",
-            "Error against n",
-            "How much does each method gain from more data?",
-            make_plan(n="49,100,169,289,441,784", method=list(METHODS), repeats=5),
-        ),
-        Preset(
-            "baselines",
-            "Against baselines",
-            "How does pESTO fare against ridge, a spline and a tuned GP?",
-            make_plan(n="49,100,169,289,441,784", method=["paper", *BASELINES], repeats=5),
-        ),
-        Preset(
-            "shape-ridge",
-            "Shape × λ",
-            "How much do the kernel's shape and the ridge matter?",
-            make_plan(shape="1,2,3,5,10,20,40", regularization="1e-8:1:5:log", n=289, repeats=10),
-            ("shape", "regularization"),
-            "heatmap",
-        ),
-        Preset(
-            "stopping",
-            "Stopping rules",
-            "How close to the best step does each rule stop?",
-            make_plan(function="franke,product", n=289, stopping=list(STOPPING_RULES), repeats=30),
-            ("stopping", "function"),
-            "distributions",
-            "mse_ratio",
-        ),
-        Preset(
-            "wrong-noise",
-            "A wrong σ",
-            "Where does SURE stop when it is told the wrong noise level?",
-            make_plan(n=289, noise="0.05,0.1", assumed_noise="0.5:1:6,1.2,1.5,2,4", repeats=30),
-            ("assumed_noise", "noise"),
-            metric="n_centers",
-        ),
-    )
+    "methods": Preset(
+        "Error against n",
+        "How much does each method gain from more data?",
+        make_plan(n=_SIZES, method=list(METHODS), repeats=5),
+    ),
+    "baselines": Preset(
+        "Against baselines",
+        "How does pESTO fare against ridge, a spline and a tuned GP?",
+        make_plan(n=_SIZES, method=["paper", *BASELINES], repeats=5),
+    ),
+    "shape-ridge": Preset(
+        "Shape × λ",
+        "How much do the kernel's shape and the ridge matter?",
+        make_plan(shape="1,2,3,5,10,20,40", regularization="1e-8:1:5:log", n=289, repeats=10),
+        ("shape", "regularization"),
+        "heatmap",
+    ),
+    "stopping": Preset(
+        "Stopping rules",
+        "How close to the best step does each rule stop?",
+        make_plan(function="franke,product", n=289, stopping=list(STOPPING_RULES), repeats=30),
+        ("stopping", "function"),
+        "distributions",
+        "mse_ratio",
+    ),
+    "wrong-noise": Preset(
+        "A wrong σ",
+        "Where does SURE stop when it is told the wrong noise level?",
+        make_plan(n=289, noise="0.05,0.1", assumed_noise="0.5:1:6,1.2,1.5,2,4", repeats=30),
+        ("assumed_noise", "noise"),
+        metric="n_centers",
+    ),
 }
 
 

@@ -9,30 +9,26 @@ from functools import cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Literal
 
 from pestolab.errors import Cancelled, InputError
-from pestolab.experiments.sweeps.cost import estimate_seconds
+from pestolab.experiments.setting import setting
 from pestolab.experiments.sweeps.engine import execute
-from pestolab.experiments.sweeps.journal import SUFFIX, Journal, fingerprint
+from pestolab.experiments.sweeps.journal import SUFFIX, Journal, fingerprint, release
 from pestolab.experiments.sweeps.luggage import plugin_mark
 from pestolab.experiments.sweeps.measure import reason
-from pestolab.experiments.sweeps.plan import Plan
-from pestolab.experiments.sweeps.release import release
+from pestolab.experiments.sweeps.plan import Plan, Runs
+from pestolab.experiments.sweeps.schedule import Batch, estimate_seconds
 from pestolab.experiments.sweeps.workers import LocalWorker, Pending, local_workers
 from pestolab.io.atomic import AnyPath
 from pestolab.runtime.progress import Job
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
 class Status:
     id: str
     plan: Plan
-    #: A "stopped" sweep was cancelled or interrupted, and can resume.
-    state: Literal["running", "finished", "stopped"]
+    #: "running", "finished" or "stopped": cancelled or interrupted, and able to resume.
+    state: str
     #: Counts of runs. Failed ones are among those done.
     done: int
     failed: int
@@ -64,11 +60,9 @@ class _Running(Job[None]):
 
 
 def _describe(id: str, journal: Journal) -> Status:
-    done, total = len(journal), journal.total
-    state: Literal["finished", "stopped"] = "finished" if done >= total else "stopped"
-    return Status(
-        id, journal.plan, state, done, journal.failed, total, journal.created, journal.release
-    )
+    counts = len(journal), journal.failed, journal.total
+    state = "stopped" if len(journal) < journal.total else "finished"
+    return Status(id, journal.plan, state, *counts, journal.created, journal.release)
 
 
 @lru_cache(maxsize=4)
@@ -97,7 +91,8 @@ class Store:
 
     def warm_up(self) -> list[Pending]:
         """Start the workers without waiting for them, so that first results come at once."""
-        started = [worker.warm_up() for worker in self._workers]
+        batch = Batch(0, setting(n=25), (0,))
+        started = [worker.submit(batch, keep_basis=True) for worker in self._workers]
         import_module("pandas")
         return started
 
@@ -143,7 +138,7 @@ class Store:
                 return replace(status, state="running", seconds_left=job.seconds_left)
             return replace(_read_status(*self._version(id)), error=self._errors.get(id, ""))
 
-    def results(self, id: str) -> "pd.DataFrame":
+    def results(self, id: str) -> Runs:
         """The runs that are finished so far. A run keeps its index label as others arrive."""
         with self._lock:
             journal = self._jobs[id].journal if id in self._jobs else _read(*self._version(id))

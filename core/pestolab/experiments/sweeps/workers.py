@@ -1,22 +1,25 @@
-"""Local worker processes, which stay warm between sweeps and end with their parent."""
+"""Where runs are done: in local processes that stay warm between sweeps, or on a Dask cluster."""
 
 import itertools
 import os
 import signal
 import sys
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from threading import Event, Lock, Thread
-from typing import Any, Protocol
+from typing import Any
 from weakref import WeakKeyDictionary
 
-from pestolab.experiments.setting import setting
-from pestolab.experiments.sweeps.measure import RunRecord, measure, release
+from pestolab.errors import InputError
+from pestolab.experiments.sweeps.measure import Record, measure, reason
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.inputs.parameters import Number
+from pestolab.runtime.cache import clear as clear_cache
 from pestolab.runtime.progress import watch
 
 WORKERS = Number("workers", "The number of workers", "", 1, 1, 256, whole=True)
@@ -24,6 +27,7 @@ WORKERS = Number("workers", "The number of workers", "", 1, 1, 256, whole=True)
 _MOST_BY_DEFAULT = 8
 _IDLE_SECONDS = 1800
 _NICENESS = 5
+CONNECT_SECONDS = 10.0
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -33,26 +37,16 @@ _ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize),
 }
 
-Pending = Future[list[RunRecord]]
-
-
-class Worker(Protocol):
-    def submit(self, batch: Batch, keep_basis: bool) -> Pending: ...
-
-    def result(self, future: Pending) -> list[RunRecord]:
-        """The records of a finished batch. Raises BrokenExecutor if its process died."""
-
-    def abandon(self, future: Pending) -> None:
-        """Stop work on a batch, without waiting."""
+Pending = Future[list[Record]]
 
 
 class LocalWorker:
-    """One process with an executor to itself, so that we choose where each batch runs."""
+    """One process, which ends with its parent. Its own executor lets us choose where runs go."""
 
     def __init__(self, background: bool) -> None:
         self._background = background
         self._lock = Lock()
-        self._executor: Executor | None = None
+        self._executor: Any = None
         self._inbox, self._outbox = Pipe(duplex=False)
         self._counter = itertools.count()
         self._tickets: WeakKeyDictionary[Pending, int] = WeakKeyDictionary()
@@ -60,36 +54,60 @@ class LocalWorker:
     def submit(self, batch: Batch, keep_basis: bool) -> Pending:
         with self._lock:
             ticket = next(self._counter)
-            future = self._submit(_work, ticket, batch, keep_basis)
+            future: Pending = self._submit(_work, ticket, batch, keep_basis)
             self._tickets[future] = ticket
         return future
 
-    def result(self, future: Pending) -> list[RunRecord]:
+    def result(self, future: Pending) -> list[Record]:
+        """Raises BrokenExecutor if the process died."""
         return future.result()
 
     def abandon(self, future: Pending) -> None:
+        """Stop work on a batch, without waiting."""
         with self._lock:
             self._outbox.send(self._tickets[future])
 
-    def warm_up(self) -> Pending:
-        """Start the process and load what a run needs, without waiting."""
-        return self.submit(Batch(0, setting(n=25), (0,), baselines=False), keep_basis=True)
-
-    def _submit(self, *call: Any) -> Pending:
+    def _submit(self, *call: Any) -> Any:
         if self._executor is not None:
             with suppress(BrokenExecutor):
                 return self._executor.submit(*call)
         import loky
 
-        executor: Executor = loky.ProcessPoolExecutor(
+        self._executor = loky.ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
             initializer=_start,
             initargs=(self._inbox, self._background),
             env=_ENVIRONMENT,
         )
-        self._executor = executor
-        return executor.submit(*call)
+        return self._executor.submit(*call)
+
+
+class ClusterWorker:
+    """One thread of one Dask worker, with the methods of a local one."""
+
+    def __init__(self, executor: Executor) -> None:
+        self.executor = executor
+
+    def submit(self, batch: Batch, keep_basis: bool) -> Pending:
+        # Other threads share the worker's cache, so it is left to evict by itself.
+        return self.executor.submit(measure, batch)
+
+    def result(self, future: Pending) -> list[Record]:
+        from distributed import KilledWorker
+
+        try:
+            return future.result()
+        except KilledWorker as error:
+            raise BrokenExecutor from error
+        except CancelledError as error:
+            raise ConnectionError("lost the connection to the Dask scheduler") from error
+
+    def abandon(self, future: Pending) -> None:
+        future.cancel()
+
+
+Worker = LocalWorker | ClusterWorker
 
 
 @cache
@@ -109,6 +127,41 @@ def worker_count(workers: int | None = None) -> int:
 def local_workers(workers: int | None = None, background: bool = False) -> list[LocalWorker]:
     """Workers that all sweeps of this process share. Background ones yield to other programs."""
     return [_local_worker(number, background) for number in range(worker_count(workers))]
+
+
+@contextmanager
+def open_workers(workers: int | None, scheduler: str | None) -> Iterator[Sequence[Worker]]:
+    """Local workers, or those that the Dask scheduler at this address has now."""
+    if scheduler is None:
+        yield local_workers(workers)
+        return
+    if workers is not None:
+        raise InputError("give workers or a scheduler, not both: a cluster has its own workers")
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("a scheduler needs Dask: pip install 'pestolab[cluster]'") from error
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {scheduler}: {reason(error)}") from error
+    with client:
+        if not (threads := client.nthreads()):
+            raise InputError(f"the Dask scheduler at {scheduler} has no workers")
+        _check_release(client)
+        yield [
+            ClusterWorker(client.get_executor(workers=name, allow_other_workers=True, pure=False))
+            for name, count in threads.items()
+            for _ in range(count)
+        ]
+
+
+def _check_release(client: Any) -> None:
+    ours = version("pestolab")
+    with suppress(PackageNotFoundError):
+        if set(client.run(version, "pestolab").values()) == {ours}:
+            return
+    raise InputError(f"every Dask worker needs pestolab {ours} installed")
 
 
 # The rest runs in the worker's process.
@@ -132,7 +185,7 @@ def _listen(inbox: Connection) -> None:
     os._exit(1)
 
 
-def _work(ticket: int, batch: Batch, keep_basis: bool) -> list[RunRecord]:
+def _work(ticket: int, batch: Batch, keep_basis: bool) -> list[Record]:
     flag = _abandoned.setdefault(ticket, Event())
     try:
         with watch(cancel=flag):
@@ -140,4 +193,4 @@ def _work(ticket: int, batch: Batch, keep_basis: bool) -> list[RunRecord]:
     finally:
         del _abandoned[ticket]
         if flag.is_set() or not keep_basis:
-            release()
+            clear_cache()

@@ -47,10 +47,8 @@ def view(state: State) -> View:
     waves, count = _spectrum(state), state.whole(FEATURES.key)
     d, reach = waves.distances, waves.frequency_axis[-1]
     density = [Series("Density", waves.frequency_axis, waves.density)]
-    kernels, draws = (
-        [Series("Exact", d, waves.exact_kernel)],
-        [Series("Exact", d, waves.exact_draw)],
-    )
+    kernels = [Series("Exact", d, waves.exact_kernel)]
+    draws = [Series("Exact", d, waves.exact_draw)]
     headline = "This kernel has no frequency sampler, so it has no random features here."
     flags, drawn, gap_chart = ["random", "noiseless"], "A draw from the prior", []
     if waves.has_sampler:

@@ -69,7 +69,9 @@ def _norm_bounds(fit: Posterior) -> tuple[Chart, str]:
         slope = f" and its slope within ±{number(limit)}; the steepest drawn is {steepest}."
     headline = f"The mean has norm {norm}, so it stays within ±{norm}{slope}"
     if not len(fit.y):
-        headline = "With no points the mean is zero and the sd is the prior's. Click to add one."
+        headline = (
+            "With no points the mean is zero and the sd is the prior's. Click to add a point."
+        )
     return _over_points("What the norm guarantees", fit, series, 1.5 * fit.norm), headline
 
 

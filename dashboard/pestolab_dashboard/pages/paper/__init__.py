@@ -55,6 +55,20 @@ def _layout() -> Native:
     return slots.screen([], slots.headline(), ui.element("div", *columns, css="columns"))
 
 
+def _figure(state: State) -> View:
+    number, noise = state.text(FIGURE.key), state.text(NOISE.key)
+    figure, texts = FIGURES[number], {"caption": FIGURES[number].caption}
+    if not state.shows("table"):
+        texts["headline"] = f"The paper's Figure {number}, with σ = {noise}. {figure.caption}"
+    links = {
+        slot: ui.element("a", "Open in Explore", href=figure.link(kernel, noise), css="button")
+        for slot, kernel in zip(_SLOTS, figure.kernels, strict=True)
+    }
+    if state.quick and not is_cached(charts, number, noise):
+        return View({}, texts, links, refresh_ms=0)
+    return View(dict(zip(_SLOTS, charts(number, noise), strict=True)), texts, links)
+
+
 class _Paper:
     def __init__(self, store: Store) -> None:
         self.store, self.id = store, ""
@@ -80,28 +94,10 @@ class _Paper:
         status = self.status()
         runs, table = self.store.results(status.id), PAPER_TABLES[state.whole(TABLE.key) - 1]
         comparison = compare(runs)
-        number, noise = state.text(FIGURE.key), state.text(NOISE.key)
-        figure, ready = FIGURES[number], not state.quick or is_cached(charts, number, noise)
-        links = {
-            slot: ui.element("a", "Open in Explore", href=figure.link(kernel, noise), css="button")
-            for slot, (_, kernel) in zip(_SLOTS, figure.panels, strict=True)
-        }
-        return View(
-            dict(zip(_SLOTS, charts(number, noise), strict=True)) if ready else {},
-            {
-                "headline": headline(comparison),
-                "status": run_bar.status_text(status),
-                "title": table.title,
-                "caption": figure.caption,
-            },
-            {
-                "table": compared_table(table, comparison, runs),
-                "progress": run_bar.progress(status),
-                **links,
-            },
-            [run_bar.stage(status)],
-            refresh_ms=0 if not ready else 700 if status.state == "running" else None,
-        )
+        texts = {"headline": headline(comparison), "title": table.title}
+        parts = {"table": compared_table(table, comparison, runs)}
+        refresh = 700 if status.state == "running" else None
+        return View({}, texts, parts, refresh_ms=refresh) | run_bar.view(status) | _figure(state)
 
     def run(self, state: State, gesture: Gesture) -> Outcome:
         self.start()

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, agreement
+from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, published_text
 from pestolab.experiments.setting import label_of
 from pestolab.experiments.sweeps.summaries import setting_of
 from pestolab_dashboard.components import slots
@@ -21,25 +21,20 @@ def _name(key: str, value: Any) -> str:
     return "IMQ" if value == "imq" else label_of(key, value)
 
 
-def _published(entry: dict[str, Any]) -> str:
-    column = COLUMNS[entry["column"]]
-    return f"{column.text(entry['published'])}±{column.text(entry['published_mad'])}"
-
-
-def _cell(entry: dict[str, Any], width: int, runs: pd.DataFrame) -> Native:
+def _cell(cell: Any, width: int, runs: pd.DataFrame) -> Native:
     """The published figure takes `width` characters, so that our medians line up."""
-    column = COLUMNS[entry["column"]]
-    theirs = element("small", _published(entry), style={"minWidth": f"{width - 1}ch"})
-    if pd.isna(entry["ours"]):
+    column = COLUMNS[cell.column]
+    theirs = element("small", published_text(cell), style={"minWidth": f"{width - 1}ch"})
+    if pd.isna(cell.ours):
         return element("span", "…", theirs)
-    nearest, ours = setting_of(runs, entry["run"]), column.text(entry["ours"])
-    verdict = "agrees" if entry["agrees"] else "differs"
+    nearest, ours = setting_of(runs, cell.run), column.text(cell.ours)
+    verdict = "agrees" if cell.agrees else "differs"
     link = element(
         "a",
         ours,
         css=verdict,
-        href=explore_link(nearest, {slots.STEP.key: _STEPS[column.name.split("_")[1]]}),
-        title=f"Ours, {ours} ± {column.text(entry['ours_mad'])}, {verdict}. "
+        href=explore_link(nearest, {slots.STEP.key: _STEPS[cell.column.split("_")[1]]}),
+        title=f"Ours, {ours} ± {column.text(cell.ours_mad)}, {verdict}. "
         f"Click for the run nearest this median: seed {nearest.seed}",
     )
     return element("span", link, theirs)
@@ -52,22 +47,18 @@ def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFra
         named = f"{label_of('function', function)}: " if len(table.functions) > 1 else ""
         header.append(named + COLUMNS[name].label)
         part = comparison[(comparison["function"] == function) & (comparison["column"] == name)]
-        entries = part.to_dict("records")
-        width = max(len(_published(entry)) for entry in entries)
-        for entry in entries:
-            row = rows.setdefault(tuple(entry[key] for key in _ROW_KEYS), [])
-            row.append(_cell(entry, width, runs))
-    return slots.table(header, [[*map(_name, _ROW_KEYS, key), *rows[key]] for key in rows])
+        width = max(map(len, map(published_text, part.itertuples())))
+        for key, cell in zip(part[_ROW_KEYS].itertuples(False), part.itertuples(), strict=True):
+            rows.setdefault(key, list(map(_name, _ROW_KEYS, key))).append(_cell(cell, width, runs))
+    return slots.table(header, rows.values())
 
 
 def headline(comparison: pd.DataFrame) -> str:
     known = comparison[comparison["ours"].notna()]
     if known.empty:
         return "Tables 1-3 are computed here, and set beside the published figures."
-    agreeing = sum(agreement(comparison).values())
-    so_far = " so far" if len(known) < len(comparison) else ""
+    agreeing, so_far = known["agrees"].sum(), " so far" if len(known) < len(comparison) else ""
     text = f"{agreeing} of {len(known)} medians{so_far} agree with the paper's Tables 1-3"
-    layouts = set(known.loc[~known["agrees"], "layout"])
-    if layouts == {"grid"}:
+    if set(known.loc[~known["agrees"], "layout"]) == {"grid"}:
         return f"{text}. The others are on grids, where rounding breaks ties between nodes."
     return f"{text}."

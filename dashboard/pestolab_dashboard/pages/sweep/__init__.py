@@ -6,28 +6,17 @@ from pathlib import Path
 from cachetools.func import ttl_cache
 
 from pestolab.errors import InputError, look_up
+from pestolab.experiments.sweeps.export import write_latex
 from pestolab.experiments.sweeps.plan import Plan
 from pestolab.experiments.sweeps.presets import PRESETS
 from pestolab.experiments.sweeps.store import Status, Store
-from pestolab.experiments.sweeps.summaries import METRICS
 from pestolab_dashboard.framework.page import Download, Gesture, Outcome, Page, View, Workspace
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.links import sweep_link
-from pestolab_dashboard.pages.sweep.chosen import cut_of, plan_of
-from pestolab_dashboard.pages.sweep.command import command
+from pestolab_dashboard.pages.sweep import options
+from pestolab_dashboard.pages.sweep.command import command, script
 from pestolab_dashboard.pages.sweep.layout import layout
-from pestolab_dashboard.pages.sweep.options import (
-    ACROSS,
-    BY,
-    DELETING,
-    DRAWS,
-    LISTS,
-    METRIC,
-    OPTIONS,
-    SAVED,
-    START,
-    VIEW,
-)
+from pestolab_dashboard.pages.sweep.options import METRIC, SAVED, START, VIEW, plan_of
 from pestolab_dashboard.pages.sweep.view import view
 from pestolab_dashboard.talks.talk_file import Need
 
@@ -37,7 +26,7 @@ _WARM_SECONDS = 600
 
 def _as_typed(state: State) -> Plan:
     """The plan, unless a value in it only stands in for one that was refused."""
-    for key in state.errors.keys() & {*LISTS, DRAWS.key}:
+    for key in state.errors.keys() & {*options.LISTS, options.DRAWS.key}:
         raise InputError(state.errors[key])
     return plan_of(state)
 
@@ -74,7 +63,7 @@ class _Sweeps:
     def preset(self, state: State, gesture: Gesture) -> Outcome:
         preset = look_up("the preset", gesture.argument, PRESETS)
         self.store.start(preset.plan)
-        axes = dict(zip((ACROSS.key, BY.key), preset.by, strict=False))
+        axes = dict(zip((options.ACROSS.key, options.BY.key), preset.by, strict=False))
         shown = {VIEW.key: preset.view, METRIC.key: preset.metric, **axes}
         return Outcome(go_to=sweep_link(preset.plan, shown))
 
@@ -88,10 +77,9 @@ class _Sweeps:
 
     def delete(self, state: State, gesture: Gesture) -> Outcome:
         self.store.delete(gesture.argument)
-        return Outcome({DELETING.key: None}, message="Deleted")
+        return Outcome({options.DELETING.key: None}, message="Deleted")
 
     def write(self, state: State, path: Path) -> None:
-        from pestolab.experiments.sweeps.export import write_latex
         from pestolab.io.write_csv import write_csv
 
         status = self.shown(state)
@@ -103,25 +91,6 @@ class _Sweeps:
             write_latex(self.store.results(status.id), status.plan, path, state.text(METRIC.key))
 
 
-def _script(state: State) -> str:
-    plan = plan_of(state)
-    cut, name = cut_of(state, plan), state.text(VIEW.key)
-    given = [f"{key}={plan.texts[key]!r}" for key in plan.values]
-    given += [f"repeats={plan.repeats}", *["baselines=True"] * plan.baselines]
-    summary = "quartiles" if name == "distributions" else "summarize"
-    shown = f"{summary}(runs, by={cut.keys!r}, metric={state[METRIC.key]!r})"
-    imports = ["select"] * bool(cut.held) + [summary]
-    if name in ("steps", "table"):
-        shown, imports = f"runs[{[*plan.axes, 'seed', *METRICS]!r}]", imports[:-1]
-    lines = ["import pestolab"]
-    if imports:
-        lines.append(f"from pestolab.experiments.sweeps.summaries import {', '.join(imports)}")
-    lines += ["", "runs = pestolab.sweep(", *(f"    {argument}," for argument in given), ")"]
-    if cut.held:
-        lines.append(f"runs = select(runs, {cut.held!r})")
-    return "\n".join([*lines, f"shown = {shown}", "print(shown.to_string())", ""])
-
-
 def page(workspace: Workspace) -> Page:
     sweeps = _Sweeps(workspace.sweeps)
     write = sweeps.write
@@ -129,7 +98,7 @@ def page(workspace: Workspace) -> Page:
         "sweep",
         "/sweep",
         "Sweep",
-        OPTIONS,
+        options.OPTIONS,
         layout,
         sweeps.visit,
         actions={
@@ -144,6 +113,6 @@ def page(workspace: Workspace) -> Page:
             "csv": Download("Every run as CSV", "pestolab-runs.csv", write, "stored"),
             "latex": Download("Medians as a LaTeX table", "pestolab-medians.tex", write, "stored"),
         },
-        script=_script,
+        script=script,
         needs=sweeps.needs,
     )

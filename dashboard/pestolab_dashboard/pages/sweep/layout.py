@@ -5,12 +5,13 @@ from dash import html
 from pestolab.experiments.parameters import SWEEP_PARAMETERS
 from pestolab.experiments.setting import ESTIMATED, PAPER_SIZES, PARAMETERS, functions_in
 from pestolab.experiments.sweeps.presets import PRESETS, Preset
+from pestolab.figures.words import counted
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Choice, OpenChoice, Value, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native
-from pestolab_dashboard.pages.run_bar import count_text, run_bar
+from pestolab_dashboard.pages.run_bar import run_bar
 from pestolab_dashboard.pages.sweep.options import BASELINES, DRAWS, LISTS, PAGE, VIEW
 
 _GROUPS = {
@@ -31,15 +32,15 @@ _OFFERED: dict[str, tuple[Value, ...]] = {
 
 def _values(key: str) -> Native:
     parameter = SWEEP_PARAMETERS[key]
+    names = {text: text for text in map(as_text, _OFFERED.get(key, ()))}
     if isinstance(parameter, Choice):
-        # The box holds what has no chip: formulas, and the names of dropped files.
-        box = [ui.text_input(LISTS[key], "default", "list")] * isinstance(parameter, OpenChoice)
         names = dict(parameter.options)
         for name in names.keys() - functions_in(2) if key == "function" else ():
             names[name] += " (1-D)"
-        return ui.labelled(LISTS[key], ui.ticks(key, names), beside=box)
-    chips = ui.ticks(key, {text: text for text in map(as_text, _OFFERED.get(key, ()))})
-    return ui.labelled(LISTS[key], chips, beside=[ui.text_input(LISTS[key], "default", "list")])
+    # The box holds what has no chip: other numbers, formulas, and the names of dropped files.
+    is_open = isinstance(parameter, OpenChoice) or not isinstance(parameter, Choice)
+    box = ui.text_input(LISTS[key], "default", "list")
+    return ui.labelled(LISTS[key], ui.ticks(key, names), beside=[box] if is_open else [])
 
 
 def _sidebar() -> list[Child]:
@@ -55,34 +56,30 @@ def _sidebar() -> list[Child]:
     ]
 
 
-def _preset(preset: Preset) -> Native:
+def _preset(name: str, preset: Preset) -> Native:
     return ui.element(
         "button",
         html.Strong(preset.label),
         html.Span(preset.question),
-        html.Span(f"Start {count_text(preset.plan.count)}", className="note"),
+        html.Span(f"Start {counted(preset.plan.count, 'run')}", className="note"),
         data_action="preset",
-        data_argument=preset.name,
+        data_argument=name,
         aria_label=preset.label,
     )
-
-
-def _start() -> Native:
-    presets = ui.element("div", *map(_preset, PRESETS.values()), css="presets")
-    saved = slots.card(html.H3("Saved sweeps"), slots.part_slot("saved"), css="fills", name="saved")
-    return ui.when("start", presets, saved)
 
 
 def layout() -> Native:
     copy = ui.action_button("Copy", "command", title="Copy the command", copies=True)
     command = ui.element("div", slots.text_slot("command", "code"), copy, css="command")
+    presets = ui.element("div", *map(_preset, PRESETS, PRESETS.values()), css="presets")
+    saved = slots.card(html.H3("Saved sweeps"), slots.part_slot("saved"), css="fills", name="saved")
     return slots.screen(
         _sidebar(),
         slots.headline(),
         ui.when("valid", run_bar(ui.when("stored", ui.tabs(VIEW, resets=[PAGE.key])))),
         slots.part_slot("warnings", "fault"),
         slots.part_slot("choices", "choices"),
-        _start(),
+        ui.when("start", presets, saved),
         slots.strip(slots.figure_slot("chart")),
         ui.when("table", slots.card(slots.part_slot("table"), css="fills", name="table")),
         ui.when("blank", ui.element("div", slots.text_slot("blank", "p"), css="card empty")),

@@ -1,113 +1,67 @@
-"""From the Sweep page's state to what it shows."""
+"""From the Sweep page's state to what it shows: the form, the run bar and the saved sweeps."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from dash import html
 
 from pestolab.errors import InputError
-from pestolab.experiments.setting import PARAMETERS, TUNABLE, defaults, label_of
-from pestolab.experiments.sweeps.cost import duration_text
+from pestolab.experiments.setting import PARAMETERS, TUNABLE, defaults
+from pestolab.experiments.sweeps.journal import release
 from pestolab.experiments.sweeps.plan import Plan
+from pestolab.experiments.sweeps.schedule import duration_text
 from pestolab.experiments.sweeps.store import Status, Store
-from pestolab.experiments.sweeps.summaries import METRICS, failures, select
-from pestolab.figures.sweep_charts import CHARTS, Subject
-from pestolab.figures.sweep_labels import describe
+from pestolab.experiments.sweeps.summaries import failures
+from pestolab.figures.words import counted
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Choice, Parameter, Value, as_text
+from pestolab.inputs.parameters import as_text
 from pestolab_dashboard.components import controls as ui
-from pestolab_dashboard.components.controls import Native
+from pestolab_dashboard.components import slots
+from pestolab_dashboard.components.controls import Child, Native
 from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import run_bar
-from pestolab_dashboard.pages.sweep import words
-from pestolab_dashboard.pages.sweep.chosen import Cut, cut_of, plan_of
+from pestolab_dashboard.pages.links import sweep_link
 from pestolab_dashboard.pages.sweep.command import command
 from pestolab_dashboard.pages.sweep.layout import FOLDED
-from pestolab_dashboard.pages.sweep.openings import openings
-from pestolab_dashboard.pages.sweep.options import (
-    ACROSS,
-    ALL,
-    BY,
-    HOLDS,
-    METRIC,
-    NONE,
-    SAVED,
-    SORT,
-    START,
-    VIEW,
-)
-from pestolab_dashboard.pages.sweep.tables import run_table, saved_table
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pestolab_dashboard.pages.sweep.options import DELETING, SAVED, START, VIEW, plan_of
+from pestolab_dashboard.pages.sweep.results import results
 
 _MOST_REASONS = 3
 _INVITATION = "Tick the values to compare and press Run, or start from a preset."
 
 
-def _picker(parameter: Parameter, labels: Mapping[str, str]) -> Native:
-    box = ui.bare_select(Choice(parameter.key, parameter.label, parameter.help, "", labels))
-    return ui.element("label", parameter.label, box)
+def _tools(status: Status, state: State) -> Native:
+    if state[DELETING.key] == status.id:
+        confirm = ui.action_button("Delete for good", "delete", status.id, css="danger")
+        # Keep takes the place of Delete, so that a double click deletes nothing.
+        return ui.row(confirm, html.Span(ui.set_button("Keep", {DELETING.key: None})))
+    # Likewise Cancel does not take the place of Resume.
+    cancel = ui.action_button("Cancel", "cancel", status.id)
+    buttons = {
+        "running": [cancel, ui.element("button", "Running", disabled=True)],
+        "stopped": [ui.action_button("Resume", "resume", status.id)],
+    }
+    delete = ui.set_button("Delete", {DELETING.key: status.id})
+    return ui.row(*buttons.get(run_bar.stage(status), []), delete)
 
 
-def _choices(name: str, plan: Plan, cut: Cut) -> tuple[list[Native], dict[str, Value]]:
-    """The lists that pick the metric, the axes and the held values, and what each shows."""
-    keys = {key: PARAMETERS[key].label for key in plan.axes}
-    pickers = [_picker(METRIC, METRIC.options)] if name != "steps" else []
-    if cut.across:
-        pickers.append(_picker(ACROSS, keys))
-    if (rest := {k: label for k, label in keys.items() if k != cut.across}) and name in CHARTS:
-        pickers.append(_picker(BY, rest if name == "heatmap" else rest | {NONE: BY.options[NONE]}))
-    values: dict[str, Value] = {ACROSS.key: cut.across or NONE, BY.key: cut.by or NONE}
-    for key in cut.others:
-        names = {as_text(value): label_of(key, value, plan.axes[key]) for value in plan.axes[key]}
-        pickers.append(_picker(HOLDS[key], {ALL: "All", **names}))
-        values[HOLDS[key].key] = cut.held.get(key, ALL)
-    return pickers, values
-
-
-def _results(state: State, plan: Plan, status: Status, every_run: pd.DataFrame) -> View:
-    name, cut = state.text(VIEW.key), cut_of(state, plan)
-    runs = select(plan.aligned(every_run), cut.held)
-    pickers, values = _choices(name, plan, cut)
-    metric = METRICS[state.text(METRIC.key)]
-    if name == "table":
-        metric = METRICS.get(state.text(SORT.key), metric)
-    subject = Subject(runs, metric, cut.across, cut.by, plan.axes, openings)
-    scored = runs["best_step" if name == "steps" else metric.key].notna().any()
-    texts = {"headline": words.headline(name, subject)} if scored else {}
-    texts["note"] = words.note(name, subject, cut, plan)
-    if name == "table" and len(runs):
-        table, pager = run_table(runs, plan.axes, state)
-        return View({}, texts, {"table": table, "choices": [*pickers, pager]}, ["table"], values)
-    if scored and (name != "heatmap" or cut.by):
-        chart = CHARTS[name](subject)
-        texts["note"] += words.slopes(chart)
-        if cut.held:
-            chart = replace(
-                chart, title=f"{chart.title} ({describe(cut.held, cut.held, plan.axes)})"
-            )
-        return View({"chart": chart}, texts, {"choices": pickers}, [], values)
-    blank = "Waiting for the first results…" if status.state == "running" else "No results to show."
-    if runs["mse"].notna().any():
-        blank = "These runs have no such measure. Baselines have no steps and no greedy basis."
-        blank = (
-            blank if status.is_current else "The release that made these runs did not measure this."
-        )
-    if scored:
-        blank = "A heatmap needs two parameters with several values each. Tick more, and run again."
-    return View({}, texts | {"blank": blank, "note": ""}, {"choices": pickers}, ["blank"], values)
+def _saved_row(status: Status, state: State) -> list[Child]:
+    plan, started = status.plan, time.strftime("%Y-%m-%d %H:%M", time.localtime(status.created))
+    address = sweep_link(plan, {SAVED.key: status.id})
+    link = ui.element("a", plan.title, href=address, title=command(plan))
+    maker = "This version" if status.is_current else f"pestolab {status.release}"
+    return [link, started, maker, run_bar.status_text(status), _tools(status, state)]
 
 
 def _start(store: Store, state: State) -> View:
-    sweeps = store.sweeps()
+    """The presets and the saved sweeps."""
+    saved = ui.element("p", "Every sweep that you run is kept here.", css="note")
+    if sweeps := store.sweeps():
+        rows = [_saved_row(status, state) for status in sweeps]
+        saved = slots.table(["Sweep", "Started", "Made by", "State", ""], rows)
     running = any(status.state == "running" for status in sweeps)
-    parts = {"saved": saved_table(sweeps, state)}
-    return View(parts=parts, flags=["start"], refresh_ms=500 if running else None)
+    return View(parts={"saved": saved}, flags=["start"], refresh_ms=500 if running else None)
 
 
 def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
@@ -115,42 +69,33 @@ def _stored(store: Store, state: State, plan: Plan, status: Status) -> View:
         # Asking again and again would take a core from the workers.
         status = store.wait(status.id, timeout=1, runs=1)
     runs = store.results(status.id)
-    warnings = [] if status.is_current else [words.outdated(status)]
-    reasons = list(failures(runs).items())
-    warnings += [f"{run_bar.count_text(n)} failed: {why}" for why, n in reasons[:_MOST_REASONS]]
+    reasons = [f"{counted(n, 'run')} failed: {why}" for why, n in failures(runs).items()]
     if len(reasons) > _MOST_REASONS:
-        warnings.append("The table gives the reasons of the other failed runs.")
-    bar = View(
-        texts={"status": run_bar.status_text(status)},
-        parts={"progress": run_bar.progress(status), "warnings": list(map(html.P, warnings))},
-        flags=["stored", run_bar.stage(status)],
+        reasons[_MOST_REASONS:] = ["The table gives the reasons of the other failed runs."]
+    outdated = (
+        f"These results are from pestolab {status.release}. This is {release()}, "
+        "whose numbers, in Explore too, may differ."
     )
+    warnings = list(map(html.P, reasons if status.is_current else [outdated, *reasons]))
+    bar = run_bar.view(status) | View(parts={"warnings": warnings}, flags=["stored"])
     if status.state == "running":
         # A larger table takes longer to draw, and other pages need their share of the server.
         bar = replace(bar, refresh_ms=300 + status.done // 30 if len(runs) else 1)
     if state[VIEW.key] == START:
         return bar | _start(store, state)
-    return bar | _results(state, plan, status, runs)
+    return bar | results(state, plan, status, runs)
 
 
 def _form(state: State, dimension: int = 2) -> View:
     """What the sidebar shows where nothing is given."""
-    usual = defaults(*state.text("method").split(","), dimension=dimension) | {
-        "dimension": dimension
-    }
+    usual = defaults(*state.text("method").split(","), dimension=dimension)
+    usual["dimension"] = dimension
     tuned = [key for key in TUNABLE if usual[key] == AUTO]
     values = {key: "" if key in tuned else usual[key] for key in usual if not state.given.get(key)}
-    changed = [
-        PARAMETERS[key].label
-        for key in FOLDED
-        if key not in values and state[key] != as_text(PARAMETERS[key].default)
-    ]
-    return View(
-        texts={"folded": ", ".join(changed)},
-        parts={"progress": [], "warnings": [], "choices": []},
-        flags=["tuning"] if tuned else [],
-        values=values,
-    )
+    given = [PARAMETERS[key] for key in FOLDED if key not in values]
+    folded = ", ".join(one.label for one in given if state[one.key] != as_text(one.default))
+    parts: dict[str, list[Native]] = {"progress": [], "warnings": [], "choices": []}
+    return View({}, {"folded": folded}, parts, ["tuning"] if tuned else [], values)
 
 
 def view(store: Store, state: State) -> View:
@@ -166,7 +111,7 @@ def view(store: Store, state: State) -> View:
         body = _stored(store, state, plan, status)
     else:
         estimate = duration_text(store.estimate_seconds(plan))
-        texts["status"] = f"{run_bar.count_text(plan.count)}, about {estimate}"
+        texts["status"] = f"{counted(plan.count, 'run')}, about {estimate}"
         texts["headline"] = f"{plan.title}: ready to run." if plan.varied else _INVITATION
         body = View(flags=["new"]) | _start(store, state)
     form = _form(state, max(one.dimension for one in plan.settings))
