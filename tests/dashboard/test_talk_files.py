@@ -5,8 +5,10 @@ import json
 import re
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -16,6 +18,7 @@ from pestolab.experiments.setting import setting
 from pestolab_dashboard.components.typesetting import slide, typeset
 from pestolab_dashboard.framework.page import Gesture, Workspace, open_address
 from pestolab_dashboard.pages import make_pages
+from pestolab_dashboard.talks import shelf
 from pestolab_dashboard.talks.scenes import Alternative, Scene, Talk, from_json, to_json
 
 ROOT = Path(__file__).parents[2]
@@ -87,6 +90,43 @@ def test_a_damaged_list_is_set_aside(desk, tmp_path):
     desk.load(archive({}))
     assert len(desk.scenes) == 1
     assert Path(aside).read_bytes() == damaged
+
+
+@pytest.mark.parametrize(
+    ("read", "action"), [("current", "pin"), ("others", "open"), ("others", "delete")]
+)
+def test_no_file_is_replaced_while_it_is_read_as_windows_forbids(desk, monkeypatch, read, action):
+    for name in ("Other", "Open"):
+        desk.talks.add(Talk(name, (Scene("/"),)))
+    streams, reading, written = [], Event(), Event()
+
+    def slow_at_first(stream, name):
+        streams.append(stream)
+        if not reading.is_set():
+            reading.set()
+            written.wait(0.2)
+        return from_json(stream, name)
+
+    def as_on_windows(change):
+        def refusing(*paths, **options):
+            if any(Path(stream.name) in paths for stream in streams if not stream.closed):
+                raise PermissionError(13, "the file is being used by another process")
+            return change(*paths, **options)
+
+        return refusing
+
+    monkeypatch.setattr(shelf, "from_json", slow_at_first)
+    for name in ("replace", "rename", "unlink"):
+        monkeypatch.setattr(Path, name, as_on_windows(getattr(Path, name)))
+    desk.view("/?n=25")
+    with ThreadPoolExecutor() as pool:
+        reader = pool.submit(getattr(desk.talks, read))
+        assert reading.wait(10)
+        desk.act(action, value="Other", at="/?n=25" if action == "pin" else "/scenes")
+        written.set()
+        assert reader.result()
+    talk = desk.talks.current()
+    assert (talk.name, len(talk.scenes)) == (("Open", 2) if action == "pin" else ("Other", 1))
 
 
 def test_a_pinned_table_stays_for_as_long_as_its_scene(tmp_path):

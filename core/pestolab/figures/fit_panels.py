@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pestolab.figures.curves import by_step, step_chart
-from pestolab.figures.map_pictures import Look, pictures
+from pestolab.figures.map_pictures import Look, beside_diagonal, pictures
 from pestolab.figures.map_points import at_random, sample_note
-from pestolab.figures.specs import MOST_NODES_DRAWN, Axis, Chart, Figure, Map, Mark, Series, padded
+from pestolab.figures.specs import MOST_NODES_DRAWN, Chart, Figure, Map, Mark, Series
 from pestolab.figures.words import number
 from pestolab.mapping import DataCheck, MapModel, Measurements, grid_layout
 
@@ -44,13 +44,10 @@ def _agreement(model: MapModel) -> Chart:
     rows = at_random(len(data), MOST_NODES_DRAWN)
     measured = model.transform.backward(data.y[rows])
     fitted = model.restore(model.fit.predict(data.X[rows]))
-    span = padded([measured, fitted])
-    series = [
-        Series("", span, span, "muted", "faint"),
-        Series("", measured, fitted, style="points"),
-    ]
     title = "The fit at its own data" + sample_note(len(rows), len(data))
-    return Chart(title, Axis("Measured", span=span), Axis("Fitted", span=span), series)
+    return beside_diagonal(
+        title, Series("", measured, fitted, style="points"), "Measured", "Fitted"
+    )
 
 
 def _risk(title: str, label: str, key: str, model: MapModel) -> Chart:

@@ -6,23 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pestolab import mapping
+from pestolab.figures import specs
 from pestolab.figures.map_points import at_random, sample_note, thinned, tips, wild_rows
-from pestolab.figures.specs import (
-    MOST_NODES_DRAWN,
-    Axis,
-    Chart,
-    Colors,
-    Figure,
-    Map,
-    Mark,
-    Series,
-    about_zero,
-    padded,
-    span_of,
-)
+from pestolab.figures.specs import Axis, Chart, Colors, Figure, Map, Series, padded, span_of
 from pestolab.figures.words import counted, number
-from pestolab.mapping import GridLayout, MapModel, Measurements
+from pestolab.mapping import GridLayout, MapModel, Measurements, grid_layout, predict_grid
 from pestolab.mapping.grid import coordinate, true_aspect
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
@@ -30,7 +18,6 @@ from pestolab.runtime.arrays import Floats, Indices
 _SIDE, _CURVE_POINTS, _FOOTPRINTS = 240, 600, 12
 # More would hide the map under them.
 _MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 1500
-_CENTER_SCALE = 0.7
 
 
 @dataclass(frozen=True)
@@ -45,7 +32,7 @@ class Look:
 
 
 def _layout(data: Measurements, look: Look, side: float = 2) -> GridLayout:
-    return mapping.grid_layout(data.coverage, int(side), **look.slicing)
+    return grid_layout(data.coverage, int(side), **look.slicing)
 
 
 def _side(cost: float, sketch: bool, least: int) -> float:
@@ -88,7 +75,7 @@ def _chart(title: str, data: Measurements, y: Axis, *series: Series) -> Chart:
     return Chart(title, x, y, series)
 
 
-def _drawn(data: Measurements, look: Look, most: int = MOST_NODES_DRAWN) -> Indices:
+def _drawn(data: Measurements, look: Look, most: int = specs.MOST_NODES_DRAWN) -> Indices:
     return thinned(data.points[:, _layout(data, look).varied], most)
 
 
@@ -97,7 +84,7 @@ def scatter(
 ) -> Figure:
     """The measurements or their residuals: as colours on a map, or as heights over one input."""
     layout, is_residual = _layout(data, look), look.second == "residuals"
-    rows = _drawn(data, look, 1000 if sketch and is_residual else MOST_NODES_DRAWN)
+    rows = _drawn(data, look, 1000 if sketch and is_residual else specs.MOST_NODES_DRAWN)
     title, values, colors = "Measurements", data.values[rows], _value_colors(data, model)
     kept = ~np.isin(rows, wild_rows(data, model))
     if model and is_residual:
@@ -105,7 +92,7 @@ def scatter(
         size = float(np.quantile(np.abs(values[kept]), 0.98))
         if _is_rounding(np.abs(values).max(), data.values):
             title, values, size = f"{title} is zero at every point", np.zeros(len(rows)), 1.0
-        colors = Colors("difference", about_zero(size))
+        colors = Colors("difference", specs.about_zero(size))
     places, labels = data.points[rows][:, layout.varied], [] if sketch else tips(data, rows, model)
     title += (", in all slices" if layout.fixed else "") + sample_note(len(rows), len(data))
     if len(layout.axes) == 1:
@@ -146,7 +133,7 @@ def _footprints(fit: Figure, model: MapModel, data: Measurements, look: Look) ->
 def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) -> Figure:
     steps, title = model.n_centers, "Uncertainty: one sd"
     layout = _layout(data, look, _side(steps + steps**2 / 30, sketch, 30))
-    std = np.asarray(mapping.predict_grid(model, layout, mask=look.mask).std)
+    std = np.asarray(predict_grid(model, layout, mask=look.mask).std)
     # The sd soars at the rim, which would leave the rest of the map black.
     known = np.sort(std[np.isfinite(std)])
     span = span_of(known[: 1 + int(0.95 * len(known))])
@@ -162,7 +149,7 @@ def _uncertainty(model: MapModel, data: Measurements, look: Look, sketch: bool) 
 
 def _curve(title: str, model: MapModel, data: Measurements, look: Look, sketch: bool) -> Chart:
     layout, rows = _layout(data, look, _CURVE_POINTS), _drawn(data, look)
-    x, grid = layout.axes[0], mapping.predict_grid(model, layout, std=False, mask=look.mask)
+    x, grid = layout.axes[0], predict_grid(model, layout, std=False, mask=look.mask)
     # A band cannot have gaps, so where the curve is masked it closes.
     low, high = model.predict_band(x)
     hidden, middle = np.isnan(grid.prediction), (low + high) / 2
@@ -200,29 +187,23 @@ def _flat_title(data: Measurements, field: Floats) -> str:
 
 def _surface(title: str, model: MapModel, data: Measurements, look: Look, sketch: bool) -> Map:
     layout = _layout(data, look, _side(model.n_centers, sketch, 60))
-    field = mapping.predict_grid(model, layout, std=False, mask=look.mask).prediction
+    field = predict_grid(model, layout, std=False, mask=look.mask).prediction
     colors = _value_colors(data, model)
     figure = replace(_blank(_flat_title(data, field) or title, data, layout, colors), field=field)
-    # Centres are numbered by their place in the list, which a slice would upset.
-    if not layout.fixed:
-        centers = data.points[_center_rows(model, data, look)][:, layout.varied]
-        figure = replace(figure, centers=centers, center_scale=_CENTER_SCALE)
-    in_slice = np.arange(len(data))
+    in_slice, places = np.arange(len(data)), data.points[:, layout.varied]
     if layout.fixed:
         in_slice = in_slice[layout.crossed_by(data.points, data.coverage)]
+    else:  # Centres are numbered by their place in the list, which a slice would upset.
+        figure = replace(figure, centers=places[_center_rows(model, data, look)], center_scale=0.7)
     wild = in_slice[np.isin(in_slice, wild_rows(data, model))]
-    figure = replace(figure, crossed=data.points[wild][:, layout.varied])
+    figure = replace(figure, crossed=places[wild])
     if not look.nodes:
         return figure
-    rows = in_slice[thinned(data.points[in_slice][:, layout.varied], _MOST_NODES_ON_A_FIELD)]
+    rows = in_slice[thinned(places[in_slice], _MOST_NODES_ON_A_FIELD)]
     rows = np.union1d(rows, wild)
-    return replace(
-        figure,
-        title=figure.title + sample_note(len(rows), len(in_slice)),
-        nodes=data.points[rows][:, layout.varied],
-        node_values=data.values[rows],
-        node_tips=[] if sketch else tips(data, rows, model),
-    )
+    labels = [] if sketch else tips(data, rows, model)
+    figure = replace(figure, nodes=places[rows], node_values=data.values[rows], node_tips=labels)
+    return replace(figure, title=figure.title + sample_note(len(rows), len(in_slice)))
 
 
 def pictures(
@@ -256,7 +237,7 @@ def ringed(figure: Figure, sites: pd.DataFrame, data: Measurements, look: Look) 
     if isinstance(figure, Map):
         return replace(figure, next_picks=places)
     assert isinstance(figure, Chart)
-    return replace(figure, marks=[Mark("", float(x), "orange") for x in places[:, 0]])
+    return replace(figure, marks=[specs.Mark("", float(x), "orange") for x in places[:, 0]])
 
 
 def held_out(scores: CrossValidation) -> Chart:
@@ -271,12 +252,14 @@ def held_out(scores: CrossValidation) -> Chart:
     base = unit * np.floor(low / unit) if abs(low) > 100 * (high - low) else 0.0
     observed, predicted = observed - base, predicted - base
     less = f" {'−' if base > 0 else '+'} {abs(base):,.15g}" if base else ""
-    span = padded(np.concatenate([observed, predicted]))
-    series = [
-        Series("", span, span, "muted", "faint"),
-        Series("Held-out node", observed, predicted, "blue", "points"),
-    ]
     title = "Whole areas held out" if scores.in_blocks else "Cross-validation"
-    title += f": RMSE {number(scores.rmse)}"
-    up = Axis("Predicted, likewise" if base else "Predicted", span=span)
-    return Chart(title, Axis("Measured" + less, span=span), up, series)
+    labels = "Measured" + less, "Predicted, likewise" if base else "Predicted"
+    points = Series("Held-out node", observed, predicted, style="points")
+    return beside_diagonal(f"{title}: RMSE {number(scores.rmse)}", points, *labels)
+
+
+def beside_diagonal(title: str, points: Series, across: str, up: str) -> Chart:
+    """Points that should lie on the diagonal, with one span for both axes."""
+    span = padded(np.append(points.x, points.y))
+    diagonal = Series("", span, span, "muted", "faint")
+    return Chart(title, Axis(across, span=span), Axis(up, span=span), [diagonal, points])

@@ -44,9 +44,6 @@ def tips(data: Measurements, rows: Indices, model: MapModel | None = None) -> li
     lines = [f"Row {row}: {value:.12g}" for row, value in zip(data.rows[rows], values, strict=True)]
     if model is None:
         return lines
-    gaps = values - model.predict(data.points[rows])
+    gaps = map(number, values - model.predict(data.points[rows]))
     fates = np.where(np.isin(rows, wild_rows(data, model)), ", left out", "")
-    return [
-        f"{line}, residual {number(gap)}{fate}"
-        for line, gap, fate in zip(lines, gaps, fates, strict=True)
-    ]
+    return list(map("{}, residual {}{}".format, lines, gaps, fates))

@@ -10,7 +10,6 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import XAxis, YAxis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -19,29 +18,17 @@ from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, TextArea, VPacker
 from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
-from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
 
+from pestolab.figures import specs
 from pestolab.figures.fonts import supply_glyphs
-from pestolab.figures.specs import (
-    Axis,
-    Cells,
-    Chart,
-    Colors,
-    Figure,
-    Level,
-    Line,
-    Map,
-    Mark,
-    Mathematics,
-    Series,
-)
+from pestolab.figures.specs import Chart, Figure, Map, Mathematics
 from pestolab.figures.staging import for_talk, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, COLORS
-from pestolab.runtime.arrays import Floats
+from pestolab.runtime.arrays import Floats, Indices
 
 _ROLES = COLORS["light"]
-_LINES = {"dash": "--", "dot": ":", "points": "", "floor": ""}
-_MARKERS = {"points": "o", "line+points": "o", "floor": "v"}
+_FORMATS = {"dash": "--", "dot": ":", "points": "o", "line+points": "o-", "floor": "v"}
 #: Widths in inches. At `_DPI` a slide has 1920 × 1080 pixels, and its least type 27 of them.
 WIDTHS = {"column": 3.4, "page": 7.2, "slide": 6.4}
 _DPI = 300
@@ -150,7 +137,7 @@ def _depth(text: str) -> float:
 
 
 def _mathematics(axes: Axes, figure: Mathematics) -> None:
-    def row(line: Line, size: float) -> HPacker:
+    def row(line: specs.Line, size: float) -> HPacker:
         terms = []
         # Notes share a baseline, however deep their terms reach.
         depths = [size * _depth(term.text) if term.note else 0 for term in line.terms]
@@ -185,15 +172,13 @@ def _height(figure: Figure, width: float) -> float:
         ratio = figure.aspect * (top - bottom) / (right - left) if figure.aspect else 0.7
         return float(np.clip((width - 0.9) * ratio, 0.8, 4.6)) + 0.7
     if isinstance(figure, Mathematics):
-        notes = (
-            max(len(term.note.splitlines()) for term in k.terms) for k in figure.lines if k.terms
-        )
+        notes = [max((len(t.note.splitlines()) for t in k.terms), default=0) for k in figure.lines]
         return 0.5 + 0.3 * len(figure.lines) + 0.2 * sum(notes)
     legend = _legend_shape(figure, 0.8 * 72 * width)[0]
     return max(_CHART_ROW, 0.45 * width) + _LEGEND_ROW * legend
 
 
-def _color_bar(axes: Axes, colors: Colors) -> ScalarMappable:
+def _color_bar(axes: Axes, colors: specs.Colors) -> ScalarMappable:
     norm = LogNorm(*colors.span, clip=True) if colors.log else Normalize(*colors.span)
     scale = ScalarMappable(norm, COLOR_MAPS[colors.meaning])
     bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
@@ -204,15 +189,7 @@ def _color_bar(axes: Axes, colors: Colors) -> ScalarMappable:
     return scale
 
 
-def _decimal_ticks(drawn: XAxis | YAxis, ratio: float) -> None:
-    """As on screen: 50, 100, 200 on a log axis whose ends are in this ratio."""
-    if ratio <= 100:
-        drawn.set_major_locator(LogLocator(subs=(1, 2, 5)) if ratio > 8 else MaxNLocator(5))
-    drawn.set_major_formatter("{x:g}")
-    drawn.set_minor_formatter(NullFormatter())
-
-
-def _axes(axes: Axes, x: Axis, y: Axis) -> None:
+def _axes(axes: Axes, x: specs.Axis, y: specs.Axis) -> None:
     for name, axis, drawn in (("x", x, axes.xaxis), ("y", y, axes.yaxis)):
         axes.set(**{f"{name}scale": "log" if axis.log else "linear"})
         drawn.set_label_text(_plain(axis.label), fontsize=_TYPE)
@@ -220,7 +197,10 @@ def _axes(axes: Axes, x: Axis, y: Axis) -> None:
         if axis.span:
             axes.set(**{f"{name}lim": axis.span})
         if axis.log and axis.span and axis.decimal:
-            _decimal_ticks(drawn, axis.span[1] / axis.span[0])
+            # As on screen: 50, 100, 200.
+            if (ratio := axis.span[1] / axis.span[0]) <= 100:
+                drawn.set_major_locator(LogLocator(subs=(1, 2, 5)) if ratio > 8 else MaxNLocator(5))
+            drawn.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
         if axis.dates:
             dates = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
             drawn.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
@@ -228,7 +208,7 @@ def _axes(axes: Axes, x: Axis, y: Axis) -> None:
             drawn.set_ticks(range(len(axis.names)), [_plain(label) for label in axis.names])
 
 
-def _in_view(figure: Map, points: Floats) -> NDArray[np.intp]:
+def _in_view(figure: Map, points: Floats) -> Indices:
     (left, right, bottom, top), (x, y) = figure.shown, points.T
     return np.flatnonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
 
@@ -263,12 +243,9 @@ def _map(axes: Axes, figure: Map) -> None:
         edges = (left - across, right + across, bottom - up, top + up)
         pixels = scale.to_rgba(figure.field)
         axes.imshow(pixels, origin="lower", extent=edges, interpolation="bilinear")
-    left, right, bottom, top = figure.shown
-    _axes(
-        axes,
-        Axis(figure.x_label, span=(left, right), dates=figure.dates[0]),
-        Axis(figure.y_label, span=(bottom, top), dates=figure.dates[1]),
-    )
+    x_axis = specs.Axis(figure.x_label, span=figure.shown[:2], dates=figure.dates[0])
+    y_axis = specs.Axis(figure.y_label, span=figure.shown[2:], dates=figure.dates[1])
+    _axes(axes, x_axis, y_axis)
     for drawn, dates in zip((axes.xaxis, axes.yaxis), figure.dates, strict=True):
         if not dates:
             drawn.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -300,24 +277,17 @@ def _map(axes: Axes, figure: Map) -> None:
     axes.set_aspect(figure.aspect or "auto")
 
 
-def _series(axes: Axes, series: Series) -> None:
-    color, faint = _ROLES[series.color], series.style == "faint"
+def _series(axes: Axes, series: specs.Series) -> None:
+    color = _ROLES[series.color]
     if series.band is not None:
         axes.fill_between(series.x, *series.band, color=color, alpha=0.2, linewidth=0)
-    axes.plot(
-        series.x,
-        series.y,
-        color=color,
-        linestyle=_LINES.get(series.style, "-"),
-        linewidth=0.6 if faint else 1.2,
-        alpha=0.45 if faint else 1,
-        marker=_MARKERS.get(series.style, ""),
-        markersize=1.8 if np.size(series.x) > 150 else 3.5,
-        label=_plain(series.label),
-    )
+    (line,) = axes.plot(series.x, series.y, _FORMATS.get(series.style, "-"), color=color, lw=1.2)
+    line.set(label=_plain(series.label), markersize=1.8 if np.size(series.x) > 150 else 3.5)
+    if series.style == "faint":
+        line.set(linewidth=0.6, alpha=0.45)
 
 
-def _cells(axes: Axes, cells: Cells) -> None:
+def _cells(axes: Axes, cells: specs.Cells) -> None:
     scale = _color_bar(axes, cells.colors)
     axes.imshow(scale.to_rgba(cells.values), origin="lower", aspect="auto", interpolation="none")
     for row, column in np.argwhere(np.isfinite(cells.values) & (cells.values.size <= 100)):
@@ -345,8 +315,6 @@ def _legend_shape(chart: Chart, width: float) -> tuple[int, int]:
 
 def _label_directly(axes: Axes, chart: Chart) -> None:
     """Lines are named at their right ends, marks at their tops and levels at their left ends."""
-    from scipy.optimize import isotonic_regression
-
     axes.autoscale_view()
     # The layout is still to come, and will take room for the title and the ticks.
     row = 1.2 * _TYPE / max(_room(axes)[1] - 38, 30)
@@ -374,7 +342,7 @@ def _label_directly(axes: Axes, chart: Chart) -> None:
         name(level.label, level.color, 0.01 + rank % 3 / 3, y, clip_on=True)
     marks = sorted(chart.marks, key=lambda mark: mark.x)
     if chart.cursor and chart.cursor not in [mark.x for mark in marks]:
-        marks.append(Mark(f"Step {chart.cursor}", chart.cursor, "ink"))
+        marks.append(specs.Mark(f"Step {chart.cursor}", chart.cursor, "ink"))
     for rank, mark in enumerate(marks):
         x, y = share((mark.x, top))[0], 1 - row * (rank + 0.6)
         name(f" {mark.label} ", mark.color, x, y, ha="right" if x > 0.7 else "left", clip_on=True)
@@ -388,8 +356,10 @@ def _chart(axes: Axes, chart: Chart, direct: bool) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     for series in chart.series:
         _series(axes, series)
-    for rule, dashes in zip(chain[Mark | Level](chart.marks, chart.levels), cycle(_DASHES)):
-        line = axes.axvline(rule.x) if isinstance(rule, Mark) else axes.axhline(rule.y)
+    for rule, dashes in zip(
+        chain[specs.Mark | specs.Level](chart.marks, chart.levels), cycle(_DASHES)
+    ):
+        line = axes.axvline(rule.x) if isinstance(rule, specs.Mark) else axes.axhline(rule.y)
         line.set(color=_ROLES[rule.color], dashes=dashes, linewidth=0.8, label=_plain(rule.label))
     if chart.cursor:
         label = f"Step {chart.cursor}"

@@ -19,10 +19,6 @@ def series_key(label: str) -> str:
     return re.sub(r"[\s,]+", "_", label)
 
 
-def _values(series: Series) -> Floats:
-    return np.asarray(series.y, dtype=float)
-
-
 def _narrowed(chart: Chart, values: Floats) -> Span | None:
     """The part of the log axis that these values and the chart's levels need."""
     values = np.append(values, [level.y for level in chart.levels])
@@ -50,7 +46,7 @@ def without_hidden(chart: Chart) -> Chart:
 
 def _turn(series: Series) -> float | None:
     """The step at which a solid curve stops falling and clearly rises again."""
-    y = _values(series)
+    y = np.asarray(series.y)
     if series.style != "line" or not np.any(y > 0):
         return None
     least = int(np.nanargmin(y))
@@ -63,9 +59,9 @@ def _around_minima(chart: Chart) -> Span | None:
     turns = {series: turn for series in chart.series if (turn := _turn(series))}
     if not turns:
         return chart.y.span
-    wanted = [_FALL * float(np.nanmin(_values(series))) for series in turns]
+    wanted = [_FALL * float(np.nanmin(np.asarray(series.y))) for series in turns]
     for series in chart.series:
-        later = _values(series)[np.asarray(series.x) >= min(turns.values())]
+        later = np.asarray(series.y)[np.asarray(series.x) >= min(turns.values())]
         if (later := later[later > 0]).size:
             wanted += [later.max(), later.min() if series in turns else later[0]]
     return _narrowed(chart, np.array(wanted))

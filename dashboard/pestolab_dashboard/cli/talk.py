@@ -18,16 +18,13 @@ from pestolab_dashboard.cli.progress import progress_bar
 @plugin_option
 def talk(file: Path | None, output: Path, notes: bool) -> None:
     """Hand over the talk saved in FILE, or else the built-in tour, as HTML or PDF."""
-    from pestolab.errors import look_up
     from pestolab.io.atomic import atomic_path
-    from pestolab_dashboard.exports import talk_html, talk_pdf
+    from pestolab_dashboard.exports import hand_over
     from pestolab_dashboard.framework.page import Workspace
     from pestolab_dashboard.pages import make_pages
     from pestolab_dashboard.talks.scenes import Talk
     from pestolab_dashboard.talks.tour import TOUR
 
-    writers = {".html": talk_html, ".pdf": talk_pdf}
-    write = look_up("the output's ending", output.suffix.lower(), writers).write
     with atomic_path(output, inputs=[file] if file else []) as path, ExitStack() as stack:
         # What the talk carries is unpacked here, and not among the user's own sweeps and tables.
         workspace = Workspace(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)
@@ -35,5 +32,5 @@ def talk(file: Path | None, output: Path, notes: bool) -> None:
         if file:
             chosen = workspace.open_talk(stack.enter_context(file.open("rb")), file.name)
         with progress_bar():
-            write(chosen, make_pages(workspace), path, notes)
+            hand_over(chosen, make_pages(workspace), path, notes)
     click.echo(f"Wrote {output}, {output.stat().st_size / 1e6:.1f} MB")

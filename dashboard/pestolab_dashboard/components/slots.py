@@ -12,13 +12,8 @@ from pestolab_dashboard.components.typesetting import mathml
 STEP = Number(
     "step", "Step", "How many centres to use.", "stop", 1, 10**7, (), True, ("stop", "best", "last")
 )
-SPEED = Choice(
-    "speed",
-    "Speed",
-    "Steps a second while playing.",
-    "60",
-    {"4": "Slow", "15": "Calm", "60": "Fast"},
-)
+_SPEEDS = {"4": "Slow", "15": "Calm", "60": "Fast"}
+SPEED = Choice("speed", "Speed", "Steps a second while playing.", "60", _SPEEDS)
 #: The parameters of `step_bar`.
 STEP_PARAMETERS = (STEP, SPEED)
 
@@ -39,15 +34,12 @@ def card(*children: Child, css: str = "", name: str = "") -> Native:
     return element("section", *children, css=f"card {css}", data_panel=name or css or "text")
 
 
-def figure_slot(name: str, *tools: Child, heading: Child = None, grow: int = 1) -> Native:
+def figure_slot(name: str, *tools: Child, heading: Child = None) -> Native:
     """A card for the view's figure `name`, under its title or under `heading`."""
-    title = element("h3", css="title")
-    caption = element("figcaption", heading, title, *tools)
-    body = element("div", css="drawing")
+    caption = element("figcaption", heading, element("h3", css="title"), *tools)
     names = {"data_figure": name, "data_panel": name}
-    return element(
-        "figure", caption, body, css="card", hidden=True, style={"flexGrow": grow}, **names
-    )
+    body = element("div", css="drawing")
+    return element("figure", caption, body, css="card", hidden=True, **names)
 
 
 def text_slot(name: str, tag: str = "span", css: str = "") -> Native:

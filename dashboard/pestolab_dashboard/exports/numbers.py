@@ -1,6 +1,6 @@
 """The numbers behind figures, as one table with a row for each point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pestolab.figures.specs import Axis, Chart, Figure, Map, Mathematics
 from pestolab.figures.staging import without_hidden
 from pestolab.io.days import date_text
+from pestolab.runtime.arrays import Floats
 
 #: Columns by name; a single value stands for a whole column.
 Rows = dict[str, Any]
@@ -21,11 +22,9 @@ def _as_written(values: ArrayLike, axis: Axis) -> Any:
     if axis.names:
         names = dict(enumerate(axis.names))
         return [names.get(round(place), "") for place in places]
-    return (
-        [date_text(place) if np.isfinite(place) else "" for place in places]
-        if axis.dates
-        else places
-    )
+    if axis.dates:
+        return [date_text(place) if np.isfinite(place) else "" for place in places]
+    return places
 
 
 def _chart_rows(chart: Chart) -> Iterator[Rows]:
@@ -47,38 +46,26 @@ def _chart_rows(chart: Chart) -> Iterator[Rows]:
 def _map_rows(figure: Map) -> Iterator[Rows]:
     across, up = (Axis("", dates=dates) for dates in figure.dates)
 
-    def rows(name: str, x: ArrayLike, y: ArrayLike, values: Any = None) -> Rows:
-        place = {"series": name, "x": _as_written(x, across), "y": _as_written(y, up)}
-        return place if values is None else place | {"value": np.ravel(values)}
+    def rows(name: str, points: Floats, values: Floats | None = None) -> Rows:
+        place = {"x": _as_written(points[..., 0], across), "y": _as_written(points[..., 1], up)}
+        return {"series": name, **place} | ({} if values is None else {"value": values.ravel()})
 
     if figure.field is not None:
         (left, right, bottom, top), (high, wide) = figure.extent, figure.field.shape
-        x, y = np.meshgrid(np.linspace(left, right, wide), np.linspace(bottom, top, high))
-        yield rows("field", x, y, figure.field)
-    points = {
-        "node": figure.nodes,
-        "centre": figure.centers,
-        "next": figure.next_picks,
-        "left out": figure.crossed,
-    }
-    for name, places in points.items():
-        if places is not None:
-            yield rows(
-                name, places[:, 0], places[:, 1], figure.node_values if name == "node" else None
-            )
+        grid = np.meshgrid(np.linspace(left, right, wide), np.linspace(bottom, top, high))
+        yield rows("field", np.dstack(grid), figure.field)
+    if figure.nodes is not None:
+        yield rows("node", figure.nodes, figure.node_values)
+    marked = {"centre": figure.centers, "next": figure.next_picks, "left out": figure.crossed}
+    yield from (rows(name, points) for name, points in marked.items() if points is not None)
 
 
-def _rows(figure: Figure) -> Iterator[Rows]:
-    if isinstance(figure, Mathematics):
-        terms = [term for line in figure.lines for term in line.terms]
-        yield {
-            "series": [t.text for t in terms],
-            "value": [" ".join(t.note.split()) for t in terms],
-        }
-    else:
-        yield from (
-            _map_rows(figure) if isinstance(figure, Map) else _chart_rows(without_hidden(figure))
-        )
+def _rows(figure: Figure) -> Iterable[Rows]:
+    if not isinstance(figure, Mathematics):
+        return _map_rows(figure) if isinstance(figure, Map) else _chart_rows(without_hidden(figure))
+    terms = [term for line in figure.lines for term in line.terms]
+    notes = [" ".join(term.note.split()) for term in terms]
+    return [{"series": [term.text for term in terms], "value": notes}]
 
 
 def table(figures: Sequence[Figure]) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 import numpy as np
+from scipy.ndimage import zoom
 
 from pestolab.figures.specs import Figure, Map
 from pestolab.figures.theme import COLORS, Theme
@@ -20,8 +21,8 @@ from pestolab_dashboard.exports.slides import Slide, slides_of
 from pestolab_dashboard.exports.steps import figures_at, named_steps, spread
 from pestolab_dashboard.framework.page import Page
 from pestolab_dashboard.framework.shell import CSS_VARIABLES
-from pestolab_dashboard.framework.state import HIDE, ZOOM, State, address
-from pestolab_dashboard.talks.scenes import Scene, Talk
+from pestolab_dashboard.framework.state import HIDE, ZOOM
+from pestolab_dashboard.talks.scenes import Talk
 
 #: What the steps may add to a file: those of one slide, and all together.
 _SLIDE_BYTES, _TALK_BYTES = 5_000_000, 15_000_000
@@ -47,8 +48,6 @@ def _modules() -> str:
 def _thinned(figure: Figure, theme: Theme) -> Json:
     if not isinstance(figure, Map) or figure.field is None:
         return to_json(figure, theme)
-    from scipy.ndimage import zoom
-
     thinned = zoom(figure.field, min(1, _FRAME_SIDE / np.sqrt(figure.field.size)), order=1)
     drawn = to_json(replace(figure, field=None), theme)
     return drawn | {"field": coded(thinned, figure.colors, "u1")}
@@ -93,9 +92,8 @@ def _drawn(slide: Slide, theme: Theme, room: int) -> str:
         "steps": steps and asdict(steps),
         **{"still": still, "narrowed": narrowed, "frames": frames, "jumps": jumps},
     }
-    return _packed(
-        json.dumps(content, default=lambda node: [node.tag, node.attrib, *node]).encode()
-    )
+    text = json.dumps(content, default=lambda node: [node.tag, node.attrib, *node])
+    return _packed(text.encode())
 
 
 def write(
@@ -120,20 +118,13 @@ def write(
     room = _TALK_BYTES // max(sum(shares.values()), 1)
     drawn = [_drawn(slides[link], theme, min(k * room, _SLIDE_BYTES)) for link, k in shares.items()]
     styles = [*sorted(ASSETS.glob("*.css")), ASSETS / "offline" / "offline.css"]
+    content = json.dumps({"scenes": scenes, "slides": drawn, "colors": COLORS})
     document = Template((ASSETS / "offline" / "offline.html").read_text("utf-8")).substitute(
         title=html.escape(talk.name),
         look="presenting in-deck" if presenting else "",
         style="\n".join([CSS_VARIABLES, *(sheet.read_text("utf-8") for sheet in styles)]),
         modules=_modules(),
         plotly=_packed(PLOTLY_JS.read_bytes()),
-        talk=json.dumps({"scenes": scenes, "slides": drawn, "colors": COLORS}).replace(
-            "<", r"\u003c"
-        ),
+        talk=content.replace("<", r"\u003c"),
     )
     path.write_text(document, "utf-8")
-
-
-def write_view(page: Page, state: State, path: Path) -> None:
-    """One view is a talk of one scene, in the look of the dashboard."""
-    scene = Scene(address(page.path, state.given))
-    write(Talk(f"{page.title} · pestolab", (scene,)), {page.name: page}, path, presenting=False)

@@ -54,10 +54,8 @@ def _card(card: Element, letters: int = 48) -> Mathematics:
     for node in card.iter():
         if node.tag == "table":
             rows = [[f"  {_text(cell)}  " for cell in row] for row in node.iter("tr")]
-            columns = [
-                (literal(head), "\n".join(cells)) for head, *cells in zip(*rows, strict=False)
-            ]
-            lines += [Line([Term(head, note=cells) for head, cells in columns])]
+            columns = zip(*rows, strict=False)
+            lines += [Line([Term(literal(head), note="\n".join(rest)) for head, *rest in columns])]
         elif latex := node.get("data-latex"):
             lines += [Line([Term(text)]) for text in _wrapped(f"${latex.strip()}$", 999)]
         elif node.tag in ("h3", "p"):

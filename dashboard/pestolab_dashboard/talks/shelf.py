@@ -1,7 +1,7 @@
 """The user's talks, which several tabs and servers may share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -12,7 +12,7 @@ from filelock import FileLock
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import atomic_path
 from pestolab_dashboard.talks.scenes import Scene, Talk, from_json, to_json
-from pestolab_dashboard.talks.talk_file import TABLES
+from pestolab_dashboard.talks.talk_file import TABLES, Need
 
 
 def _read(path: Path) -> Talk:
@@ -26,7 +26,10 @@ def _write(talk: Talk, path: Path) -> None:
 
 
 class Shelf:
-    """The open talk, to which Pin adds, is `scenes.json`. The others wait in `talks/`."""
+    """The open talk, to which Pin adds, is `scenes.json`. The others wait in `talks/`.
+
+    Reads take the lock too, since Windows cannot replace or move a file that is open.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._open, self._others = folder / "scenes.json", folder / "talks"
@@ -50,18 +53,21 @@ class Shelf:
     def others(self) -> dict[str, Path]:
         """The files of the talks that are not open, by name."""
         found = {}
-        for path in self._others.glob("*.json"):
-            with suppress(InputError, OSError):
-                found[_read(path).name] = path
+        with self._lock:
+            for path in self._others.glob("*.json"):
+                with suppress(InputError, OSError):
+                    found[_read(path).name] = path
         return dict(sorted(found.items()))
 
-    def change(self, edit: Callable[[list[Scene]], None]) -> list[Scene]:
-        """Apply `edit` to the open talk's scenes, and save them."""
+    def change(self, edit: Callable[[list[Scene]], None], needs: Iterable[Need] = ()) -> Talk:
+        """Apply `edit` to the open talk's scenes, and save them with the files that they need."""
         with self._lock:
+            for need in needs:
+                need.keep(self._open.parent)
             talk = self.current()
             edit(scenes := list(talk.scenes))
-            _write(replace(talk, scenes=tuple(scenes)), self._open)
-        return scenes
+            _write(talk := replace(talk, scenes=tuple(scenes)), self._open)
+        return talk
 
     def rename(self, name: str) -> None:
         with self._lock:

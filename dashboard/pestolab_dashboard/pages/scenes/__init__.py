@@ -9,6 +9,7 @@ from typing import IO, Any
 from pestolab.errors import InputError
 from pestolab_dashboard.components.slots import markup
 from pestolab_dashboard.components.typesetting import slide, typeset
+from pestolab_dashboard.exports import hand_over
 from pestolab_dashboard.framework.page import Download, Outcome, Page, View, Workspace, open_address
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.scenes import layout
@@ -72,13 +73,11 @@ def page(workspace: Workspace, pages: Mapping[str, Page]) -> Page:
     def load(stream: IO[bytes], name: str) -> Outcome:
         return edits.show(workspace.talks.add, workspace.open_talk(stream, name))
 
-    def hand_over(state: State, path: Path) -> None:
-        from pestolab_dashboard.exports import talk_html, talk_pdf
+    def write(state: State, path: Path) -> None:
+        hand_over(workspace.talks.current(), pages, path)
 
-        (talk_pdf if path.suffix == ".pdf" else talk_html).write(edits.talks.current(), pages, path)
-
-    html = Download("The talk as one HTML file", "pestolab-talk.html", hand_over, "scenes")
-    pdf = Download("The talk as a PDF", "pestolab-talk.pdf", hand_over, "scenes")
+    html = Download("The talk as one HTML file", "pestolab-talk.html", write, "scenes")
+    pdf = Download("The talk as a PDF", "pestolab-talk.pdf", write, "scenes")
     save = Download("Talk file", "pestolab.talk", partial(_save, edits, pages), "scenes")
     return Page(
         "scenes",

@@ -18,11 +18,9 @@ _OF_A_SCENE = ("up", "down", "remove", "caption", "title", "text", "notes", "pla
 def pin(workspace: Workspace, page: Page, state: State, gesture: Gesture) -> Outcome:
     texts = page.finished_view(state, patience=3).texts
     caption = texts.get("step-headline") or texts.get("headline", "")
-    for need in page.needs(state):
-        need.keep(workspace.folder)
     scene = Scene(address(page.path, state.given), literal(caption))
-    count = len(workspace.talks.change(lambda scenes: scenes.append(scene)))
-    return Outcome(message=f"Pinned as scene {count} of “{workspace.talks.current().name}”")
+    talk = workspace.talks.change(lambda scenes: scenes.append(scene), page.needs(state))
+    return Outcome(message=f"Pinned as scene {len(talk.scenes)} of “{talk.name}”")
 
 
 class Edits:
@@ -58,8 +56,8 @@ class Edits:
         return self.show(self.deleted[1]) if self.deleted else Outcome()
 
     def _add_slide(self, state: State, gesture: Gesture) -> Outcome:
-        *_, slide = self.talks.change(lambda scenes: scenes.append(Scene()))
-        return Outcome({A.key: slide.id, B.key: None})
+        talk = self.talks.change(lambda scenes: scenes.append(Scene()))
+        return Outcome({A.key: talk.scenes[-1].id, B.key: None})
 
     def _edit(self, action: str, state: State, gesture: Gesture) -> Outcome:
         def apply(scenes: list[Scene]) -> None:
