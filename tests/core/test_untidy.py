@@ -61,6 +61,17 @@ def test_noise_is_not_mistaken_for_fine_structure(truth, sd, seed):
     assert covered(fit, t, rng.normal(truth(t), sd), measurement=True).mean() >= 0.85
 
 
+@pytest.mark.parametrize("period", [3, 4])
+def test_a_short_period_is_not_mistaken_for_noise(period):
+    t = np.arange(360.0)
+    truth = np.sin(2 * np.pi * t / period)
+    y = np.random.default_rng(0).normal(truth, 0.3)
+    fit = pestolab.fit(t, y)
+    assert not fit.warnings and rms(fit.predict(t) - truth) < 0.3
+    assert covered(fit, t, truth).mean() >= 0.9
+    assert "no structure" in pestolab.fit(t, np.random.default_rng(0).permutation(y)).warnings[0]
+
+
 @pytest.mark.parametrize("sd", [0.2, 0.5, 1.5])
 def test_rounded_replicates_all_count(sd):
     levels = np.repeat(np.arange(12.0), 30)

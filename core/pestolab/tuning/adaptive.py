@@ -4,8 +4,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from pestolab.kernels import Gaussian
+from pestolab.solvers.neighbors import nearest_others
 from pestolab.tuning import thresholds as t
+from pestolab.tuning.search import Candidate
 from pestolab.tuning.state import Tuning
 
 
@@ -67,3 +71,24 @@ def question_noise(tuning: Tuning) -> str | None:
             break
     tuning.doubt = t.BETWEEN_SHARES * share * unknown * data.spread**2
     return f"Noise of sd up to {math.sqrt(tuning.doubt):.2g} cannot be ruled out."
+
+
+def follow_ripples(tuning: Tuning) -> str | None:
+    """No kernel correlates negatively, so all take a period of four points or fewer for noise."""
+    data, at = tuning.data, tuning.best.candidate
+    is_open = data.may_adapt and not (data.given.family or data.sample.noise.is_known)
+    if not (is_open and data.count >= t.FEWEST_TO_JUDGE and tuning.as_noise()):
+        return None
+    values, trend = data.columns[:, 0], data.columns[:, 1 : 1 + at.terms]
+    values = values - trend @ (values @ trend) / data.count
+    values = np.clip(values / values.std(), -2, 2)  # so that no one pair decides
+    rows = np.random.default_rng(0).permutation(data.count)[: t.SCREEN_ROWS]
+    gaps, near = nearest_others(KDTree(data.points), rows, t.NEIGHBORS)
+    share = min(np.abs(values[rows] @ values[near]).max() / len(rows), t.MOST_RIPPLE)
+    if share * math.sqrt(len(rows)) < t.RIPPLE_SCORE or not (gap := np.median(gaps[:, 0])):
+        return None
+    narrow = Candidate(Gaussian, np.log([1 / gap] * len(at.shapes) + [1 / share - 1]), at.terms)
+    # The likelihood would only undo this, so nothing more is left to it.
+    tuning.search, data.may_adapt = replace(data.on_blocks(narrow), free_ridge=False), False
+    tuning.best = tuning.search.first_solvable(narrow)
+    return "The values swing from point to point too regularly for noise, so the fit follows them."

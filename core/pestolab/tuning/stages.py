@@ -27,6 +27,7 @@ STAGES = (
     plain.choose_kernel,
     gaps.bridge_gaps,
     adaptive.question_noise,
+    adaptive.follow_ripples,
 )
 
 

@@ -137,6 +137,8 @@ NOISE_SHARES = (0.5, 0.25, 0.12, 0.05)  # tried in turn; interpolating pure nois
 BETWEEN_SHARES = 1.5  # the bound lies between the share that passes and the one before
 HOPELESS = 150.0  # no other kernel makes up for so much
 STILL_LIKELY = 6.0  # the largest noise that costs less than this cannot be ruled out
+RIPPLE_SCORE = 6.0  # √n times the correlation with a k-th neighbour; in noise its sd is under 1.5
+MOST_RIPPLE = 0.99  # of the variance; that correlation cannot rule out the rest being noise
 
 # A width that varies
 FEWEST_TO_VARY = 60  # fewer points cannot show it in folds
