@@ -105,9 +105,10 @@ class Table:
             return self.frame
         return self.as_written().loc[self.frame.index, self.frame.columns]
 
-    def preview(self, rows: int = 8) -> list[list[str]]:
-        """The first rows as text."""
-        return [list(map(_show, row)) for row in self.frame.head(rows).itertuples(index=False)]
+    def preview(self, rows: int = 8, names: Sequence[str] = ()) -> list[list[str]]:
+        """The first rows as text, in these columns or in all."""
+        first = self.frame.head(rows)[list(names or self.columns)]
+        return [list(map(_show, row)) for row in first.itertuples(index=False)]
 
     def _read(self, rows: pd.DataFrame, name: str) -> Parsed:
         return read_joined(

@@ -4,7 +4,7 @@ from pestolab.mapping.boundary import Boundary, read_boundary
 from pestolab.mapping.check import DataCheck, Measurements, check_data
 from pestolab.mapping.columns import Columns, choose_columns
 from pestolab.mapping.coverage import Coverage
-from pestolab.mapping.export import GRID_FORMATS, write_grid
+from pestolab.mapping.export import write_grid
 from pestolab.mapping.fitting import fit_map, rough_map
 from pestolab.mapping.grid import Grid, GridLayout, grid_layout, predict_grid
 from pestolab.mapping.model import MapModel, load_map
@@ -14,7 +14,6 @@ from pestolab.mapping.sources import example_table, open_table
 cross_validate = MapModel.cross_validate
 
 __all__ = [
-    "GRID_FORMATS",
     "Boundary",
     "Columns",
     "Coverage",

@@ -21,8 +21,6 @@ from pestolab.mapping.model import Placed
 from pestolab.mapping.projections import WGS84, coordinate_system
 from pestolab.runtime.arrays import Floats
 
-BOUNDARY_SUFFIXES = (".geojson", ".json")
-
 
 @dataclass(frozen=True, eq=False)
 class Boundary:

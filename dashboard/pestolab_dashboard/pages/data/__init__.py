@@ -1,10 +1,11 @@
 """The Data page: from a dropped file to a map.
 
-`view`, `exports` and `drops` load pandas, so they are imported on the first visit.
+`work`, `view` and `exports` load pandas, so they are imported on the first visit.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import IO, Any
 
@@ -18,12 +19,13 @@ from pestolab_dashboard.pages.data.uploads import Uploads
 
 def page(workspace: Workspace) -> Page:
     uploads = Uploads(workspace.folder / "uploads", workspace.on_exit)
-    files = o.FILE, o.POINTS, o.BOUNDARY
 
     def later(module: str, name: str, *first: object) -> Callable[..., Any]:
-        """A function of a module that is imported when it is first called."""
-        path = f"{__name__}.{module}"
-        return lambda *rest: getattr(import_module(path), name)(uploads, *first, *rest)
+        """A function of a state's `Work`, from a module that is imported when it is called."""
+        load = partial(import_module, package=__name__)
+        return lambda state, *rest: getattr(load(module), name)(
+            *first, load(".work").Work(uploads, state), *rest
+        )
 
     def open_file(stream: IO[bytes], name: str) -> Outcome:
         key = uploads.add(stream, name)
@@ -38,10 +40,10 @@ def page(workspace: Workspace) -> Page:
         "Data",
         (*o.OPTIONS, *STEP_PARAMETERS),
         layout,
-        later("view", "view"),
-        later("view", "step_view"),
+        later(".view", "view"),
+        later(".view", "step_view"),
         downloads={
-            kind: Download(label, f"pestolab-{file}", later("exports", "write", kind), flag)
+            kind: Download(label, f"pestolab-{file}", later(".exports", "write", kind), flag)
             for kind, (label, file, flag) in DOWNLOADS.items()
         },
         upload=open_file,
@@ -50,7 +52,7 @@ def page(workspace: Workspace) -> Page:
             "points": attach(o.as_points),
             "boundary": attach(o.as_boundary),
         },
-        actions={"dropped": later("drops", "dropped")},
-        script=later("exports", "script"),
-        needs=lambda state: [need for one in files for need in uploads.needs(state.text(one.key))],
+        actions={"dropped": later(".view", "dropped")},
+        script=later(".exports", "script"),
+        needs=lambda state: [need for f in o.FILES for need in uploads.needs(state.text(f.key))],
     )

@@ -8,31 +8,29 @@ from pestolab.errors import InputError
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.export import check_grid_file
 from pestolab.runtime.progress import Job
-from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.data import choices, work
+from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.uploads import Uploads
+from pestolab_dashboard.pages.data.work import Work
 
 T = TypeVar("T")
 
 
-def write(uploads: Uploads, kind: str, state: State, path: Path) -> None:
+def write(kind: str, work: Work, path: Path) -> None:
     """Write the entry `kind` of the Export menu."""
-    table, data, model = work.finished(uploads, state)
-    look = work.look_of(state, data.coverage, work.boundary(uploads, state, data))
+    table, data, model, look = work.finished()
     match kind:
         case "csv" | "nc" | "tif":
-            layout = mapping.grid_layout(model.coverage, state.whole(o.GRID.key), **look.slicing)
-            check_grid_file(model, layout, path, choices.epsg(state))
+            size = work.state.whole(o.GRID.key)
+            layout = mapping.grid_layout(model.coverage, size, **look.slicing)
+            check_grid_file(model, layout, path, work.epsg)
             grid = mapping.predict_grid(model, layout, mask=look.mask)
-            mapping.write_grid(grid, path, epsg=choices.epsg(state))
+            mapping.write_grid(grid, path, epsg=work.epsg)
         case "rows":
             write_csv(mapping.predict_table(model, table, model.columns.inputs).as_written(), path)
         case "points":
-            points = _result(work.points_table_job(uploads, state))
-            write_csv(_result(work.points_job(state, points, model)).as_written(), path)
+            write_csv(_result(work.predictions(_result(work.points()), model)).as_written(), path)
         case "sites":
-            write_csv(work.suggested(state, model, look), path)
+            write_csv(work.suggested(model, look), path)
         case "centers":
             write_csv(mapping.center_table(model, data), path)
         case "model":
@@ -50,26 +48,26 @@ def _call(function: str, *given: str, **named: object) -> str:
     return f"mapping.{function}({', '.join(arguments)})"
 
 
-def script(uploads: Uploads, state: State) -> str:
-    table, data, shown = work.finished(uploads, state)
-    opened = _call("open_table", repr(table.name), **choices.reading(state))
+def script(work: Work) -> str:
+    state, (table, data, shown, look) = work.state, work.finished()
+    opened = _call("open_table", repr(table.name), **work.reading)
     strays = {"keep_strays": True} if state.on(o.STRAYS.key) else {}
     lines = [
         "from pestolab import mapping\n",
         f"table = {_call('example_table') if state[o.FILE.key] == o.EXAMPLE else opened}",
         f"columns = mapping.{data.columns!r}",
         f"data = {_call('check_data', 'table', 'columns', **strays)}",
-        f"model = {_call('fit_map', 'data', **choices.fitting(state))}",
+        f"model = {_call('fit_map', 'data', **work.fitting)}",
         "print(model.summary())",
     ]
-    if (kind := choices.validation(state, len(data))) != o.NONE:
-        scores = _call("cross_validate", "model", blocks=choices.BLOCKS[kind])
+    if work.validates(data):
+        scores = _call("cross_validate", "model", blocks=work.blocks)
         lines.append(f'print("Cross-validated RMSE", {scores}.rmse)')
     if "step" in state.given:
         lines.append(f"model = model.at({shown.n_centers})")
-    spanned, mask = ["model.coverage", state.text(o.GRID.key)], choices.masking(state)
-    if area := work.boundary(uploads, state, data):
-        read = _call("read_boundary", repr(area.name), "model", epsg=choices.epsg(state))
+    spanned, mask = ["model.coverage", state.text(o.GRID.key)], look.mask
+    if area := work.boundary(data):
+        read = _call("read_boundary", repr(area.name), "model", epsg=work.epsg)
         lines.append(f"boundary = {read}")
         spanned.append("boundary=boundary")
     lines += [

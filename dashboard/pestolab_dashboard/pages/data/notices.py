@@ -1,7 +1,9 @@
-"""What the page says: the headline, the data check, and bars that offer a next step."""
+"""What the page says: the headline, the data check, its tables, and bars that offer a next step."""
 
 from collections.abc import Iterable
 
+import numpy as np
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
@@ -13,13 +15,14 @@ from pestolab.mapping.model import IN_BLOCKS
 from pestolab.prediction.validation import CrossValidation
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
+from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child
-from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.choices import numbered
 from pestolab_dashboard.pages.stops import stop_sentence
 
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _CELL_LETTERS = 12, 30, 40
 #: The ends of a path that cut a fit short, whatever its stopping rule would have chosen.
 _LIMITS = {"max_centers": f"“{o.MOST.label}”", "memory": "The memory budget"}
 
@@ -53,7 +56,7 @@ def _why_it_stopped(model: mapping.MapModel) -> str:
 
 
 def findings(
-    data: mapping.Measurements, model: mapping.MapModel | None, in_blocks: bool = False
+    data: mapping.Measurements, model: mapping.MapModel | None, scores: CrossValidation | None
 ) -> list[Component]:
     """The data check, and what the fit and its cross-validation have to add."""
     check = data.check.without(model.wild_rows if model else ())
@@ -63,16 +66,58 @@ def findings(
     if model is None:
         return lines
     lines += [html.P(warning) for warning in model.fit.warnings]
-    if in_blocks:
+    if scores and scores.in_blocks:
         lines.append(html.P(IN_BLOCKS))
     if model.floor:
         lines.append(html.P("The fit is kept from going below zero."))
     if model.log_advised:
         lines.append(html.P("The values are skewed: their logarithm may predict them better."))
-        lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log", STEP.key: None}))
+        lines.append(ui.set_button("Fit the logarithm", {o.SCALE.key: "log", slots.STEP.key: None}))
     if model.fit.decisions:
         lines += [html.H3("How the fit was tuned"), *map(html.P, model.fit.decisions)]
     return lines
+
+
+def chosen_values(model: mapping.MapModel) -> dict[str, str]:
+    """What each open choice came to, to stand beside its control."""
+    fit, coverage = model.fit, model.coverage
+    scale = "never below zero" if model.floor else "any sign"
+    shapes = [number(shape) for shape in np.ravel(fit.shape)]
+    chosen = {
+        o.KERNEL.key: fit.kernel.label,
+        o.SHAPE.key: shapes[0] if len(set(shapes)) == 1 else "",
+        "shapes": "" if len(set(shapes)) == 1 else "By axis: " + ", ".join(shapes),
+        o.RIDGE.key: number(fit.regularization),
+        o.NOISE.key: number(fit.summary()["noise"]),
+        o.SCALE.key: "logarithm" if model.transform.name == "log" else scale,
+        o.SCALING.key: o.SCALING.options[fit.prior.scaling].lower(),
+        o.TREND.key: fit.prior.trend or "none",
+        o.MOST.key: f"{len(fit.order):,}",
+        o.STOPPING.key: STOPPING_RULES[fit.options.stopping].label,
+        o.RADIUS.key: f"{number(coverage.radius)} {'km' if coverage.globe else ''}",
+    }
+    return {f"chosen-{key}": text for key, text in chosen.items()}
+
+
+def preview(table: Table, columns: mapping.Columns | None) -> Component:
+    """The first rows, with the chosen columns in front."""
+    roles = dict.fromkeys(columns.inputs, "input") | {columns.value: "value"} if columns else {}
+    roles |= {columns.error: "error"} if columns and columns.error else {}
+    names = [*roles, *(name for name in table.columns if name not in roles)][:_PREVIEW_COLUMNS]
+    cells = table.preview(_PREVIEW_ROWS, names)
+    header = [
+        ui.element("span", name, css="chosen" if name in roles else "", title=roles.get(name))
+        for name in names
+    ]
+    return slots.table(header, [[cell[:_CELL_LETTERS] for cell in row] for row in cells])
+
+
+def site_table(sites: pd.DataFrame) -> list[Component]:
+    rows = [
+        [*(x if isinstance(x, str) else f"{x:.7g}" for x in place), number(std)]
+        for *place, _, std in sites.to_numpy()
+    ]
+    return [html.H3("Measure next"), slots.table([*sites.columns[:-2], "sd now"], rows)]
 
 
 def _bar(text: str, *controls: Child, css: str = "") -> Component:
@@ -93,7 +138,7 @@ def failed_stop(model: mapping.MapModel, better: int) -> Component:
     return _bar(
         f"The {STOPPING_RULES[fit.options.stopping].label} stop has failed: the fit {why}. A value "
         f"that is left out is missed by {missed}{scale}, against {least} at step {better:,}.",
-        ui.set_button("Stop by leave-one-out", {o.STOPPING.key: "loo", STEP.key: None}),
+        ui.set_button("Stop by leave-one-out", {o.STOPPING.key: "loo", slots.STEP.key: None}),
         css="warning",
     )
 
@@ -103,7 +148,7 @@ def wild_values(model: mapping.MapModel, data: mapping.Measurements) -> Componen
     shown = ", ".join(f"{value:.12g}" for value in data.values[wild[:3]])
     shown += ", …" if len(wild) > 3 else ""
     label = "Keep them" if len(wild) > 1 else "Keep it"
-    keep = ui.set_button(label, {o.WILD.key: "keep", STEP.key: None})
+    keep = ui.set_button(label, {o.WILD.key: "keep", slots.STEP.key: None})
     return _bar(f"Left out as wild: {shown} in {row_list(data.rows[wild])}.", keep)
 
 
@@ -134,7 +179,7 @@ def points(text: str, table: Table | None, inputs: tuple[str, ...], ready: bool)
     """The user's points: which column holds each input, and their download."""
     menus = []
     if table is not None:
-        names = {"": "Choose"} | numbered(table)
+        names = {"": "Choose"} | numbered(table, table.columns)
         for name, match in zip(inputs, o.MATCHED, strict=False):
             menu = ui.element("select", *ui.options(names), data_key=match.key, title=match.help)
             menus.append(ui.element("label", name, menu))

@@ -27,6 +27,7 @@ POINTS = Parameter("points", "Your points", "A table of places at which to predi
 BOUNDARY = Parameter(
     "boundary", "Boundary", "A GeoJSON file. The map and its exports show only its polygons.", ""
 )
+FILES = FILE, POINTS, BOUNDARY
 OFFERED = Parameter("offered", "Dropped file", "A file whose use is still to be chosen.", "")
 PAUSED = toggle("paused", "Cancelled", "Whether the fit has been cancelled.")
 

@@ -19,12 +19,11 @@ from pestolab.methods import METHODS
 from pestolab.runtime.progress import Job
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework import jobs
-from pestolab_dashboard.framework.page import Steps, View
-from pestolab_dashboard.framework.state import OFF, ON, State
-from pestolab_dashboard.pages.data import choices, notices, parts, work
+from pestolab_dashboard.framework.page import Gesture, Outcome, Steps, View
+from pestolab_dashboard.framework.state import OFF, ON, address
+from pestolab_dashboard.pages.data import choices, notices
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.uploads import Uploads
-from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, look_of, steps_of
+from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, Work
 from pestolab_dashboard.pages.stops import jump_labels
 
 T = TypeVar("T")
@@ -35,23 +34,71 @@ _POLL_MS, _REST_MS = 40, 150
 _FIRST_WAIT, _LATER_WAIT = 0.25, 0.5
 
 
-class _Draft:
-    """A view in the making."""
+def view(work: Work) -> View:
+    return _Draft(work).view()
 
-    def __init__(self, wait: float) -> None:
-        self.deadline, self.busy = time.monotonic() + wait, False
+
+def step_view(work: Work) -> View:
+    """A sketch of another step. The whole view follows once the slider rests."""
+    try:
+        _, data, model, look = work.finished()
+    except InputError:
+        return View(refresh_ms=_REST_MS)
+    jobs.release(work.state.tab, "pictures")
+    figures = map_pictures.pictures(model, data, look, sketch=True)
+    return View(figures, steps=Steps(model.n_centers, len(model.order)), refresh_ms=_REST_MS)
+
+
+def dropped(work: Work, gesture: Gesture) -> Outcome:
+    """A file that the address names keeps its choices, and no table replaces a fit unasked."""
+    state, name = work.state, work.uploads.find(key := gesture.argument).name
+    if key in (state[one.key] for one in o.FILES):
+        return Outcome()
+    if name.lower().endswith((".geojson", ".json")) and state[o.FILE.key]:
+        return Outcome(o.as_boundary(key))
+    with suppress(InputError):  # the file in view is gone
+        table = work.table().result
+        if not is_image(name) and table is not None and choices.columns(state, table)[0]:
+            return Outcome({o.OFFERED.key: key})
+    return Outcome(go_to=address("/data", {o.FILE.key: key}))
+
+
+class _Draft:
+    """A view in the making: the file, then its data, then their fit, as far as each is ready."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, self.state = work, work.state
+        self.deadline = time.monotonic() + (_FIRST_WAIT if work.state.quick else _LATER_WAIT)
         self.figures: dict[str, Figure] = {}
         self.texts: dict[str, str] = {}
         self.parts: dict[str, Any] = {name: [] for name in _PARTS}
         self.flags: list[str] = []
         self.values: dict[str, Value] = {}
         self.errors: dict[str, str] = {}
-        self.steps: Steps | None = None
+
+    def view(self) -> View:
+        if offered := self.state.text(o.OFFERED.key):
+            with suppress(InputError):  # the question went with the file
+                name = self.work.uploads.find(offered).name
+                self.parts["notices"].append(notices.offer(offered, name))
+        table, steps = self.show_file(), None
+        fitted = None if table is None else self.show_data(table)
+        if "columns" not in self.flags:
+            jobs.release(self.state.tab, "fit")
+        if not (fitted and fitted.final):
+            jobs.release(self.state.tab, *AFTER_FIT)
+        if fitted:
+            self.show_pictures(fitted)
+        if fitted and fitted.model and fitted.final:
+            self.show_fit(fitted, fitted.model)
+            steps = self.work.steps(fitted.model)
+        content = self.figures, self.texts, self.parts, self.flags, self.values, self.errors
+        return View(*content, steps, _POLL_MS if "busy" in self.flags else None)
 
     def result(self, job: Job[T], patient: bool = True, quiet: bool = False) -> T | None:
         """What the job has by the deadline. Shows its progress, and its problem unless `quiet`."""
-        if patient and not job.wait(self.deadline - time.monotonic()) and not self.busy:
-            self.busy = True
+        if patient and not job.wait(self.deadline - time.monotonic()) and "busy" not in self.flags:
+            self.flags.append("busy")
             stage = job.stage.capitalize() or "Starting"
             self.parts["progress"] = slots.progress_bar(job.fraction, stage)
         if job.problem and not quiet:
@@ -66,191 +113,132 @@ class _Draft:
         except InputError as error:
             self.errors[key] = str(error)
 
-    def view(self) -> View:
-        flags = [*self.flags, *(["busy"] if self.busy else [])]
-        content = self.figures, self.texts, self.parts, flags, self.values, self.errors
-        return View(*content, self.steps, _POLL_MS if self.busy else None)
+    def show_file(self) -> Table | None:
+        key, uploads = self.state.text(o.FILE.key), self.work.uploads
+        try:
+            name = "The terrain example" if key == o.EXAMPLE else key and uploads.find(key).name
+        except InputError as error:
+            name, self.texts["gone"] = "", str(error)
+        self.flags.append("file" if name else "welcome")
+        if not name:
+            jobs.release(self.state.tab, "table")
+            return None
+        table = self.result(job := self.work.table())
+        self.texts["name"] = name
+        self.texts["headline"] = f"{name} cannot be read." if job.problem else f"Reading {name}…"
+        if table is not None:
+            self.flags += ["table", *(["paused"] if self.state.on(o.PAUSED.key) else [])]
+            if is_image(name) or name.lower().endswith(".asc"):
+                self.flags += ["sampled", *(["image"] if "brightness" in table.columns else [])]
+                self.values[o.SAMPLES.key] = len(table)
+            self.texts["size"] = f"{len(table):,} rows, {len(table.columns):,} columns"
+        return table
 
+    def show_data(self, table: Table) -> Fitted | None:
+        state = self.state
+        columns, self.errors = choices.columns(state, table)
+        self.parts["columns"] = choices.column_controls(state, table, columns)
+        self.parts["preview"] = notices.preview(table, columns)
+        if columns is None:
+            self.texts["headline"] = "Choose the inputs and the value."
+            self.values[o.ERROR.key] = state[o.ERROR.key] or o.NONE
+            return None
+        self.flags.append("columns")
+        self.values |= choices.column_values(table, columns)
+        job, paused = self.work.fit(table, columns), "paused" in self.flags
+        fitted = self.result(job, patient=not (paused and job.result))
+        doing = "The fit is cancelled." if paused else f"Fitting {columns.value}…"
+        self.texts["headline"] = "These choices give no fit." if job.problem else doing
+        if job.problem and (asked := notices.questions(table, [*columns.inputs, columns.value])):
+            self.parts["notices"] += asked
+            self.texts |= {"headline": "The file can be read in two ways.", "fault": ""}
+        if fitted is None:
+            return None
+        self.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
+        self.parts["findings"] = notices.findings(fitted.data, None, None)
+        if len(columns.inputs) > 2:
+            self.parts["slices"], held = choices.slice_controls(state, fitted.data)
+            self.values |= held
+            self.flags.append("slices")
+        return fitted
 
-def view(uploads: Uploads, state: State) -> View:
-    draft = _Draft(_FIRST_WAIT if state.quick else _LATER_WAIT)
-    table = _show_file(draft, uploads, state)
-    if offered := state.text(o.OFFERED.key):
-        with suppress(InputError):  # the question went with the file
-            draft.parts["notices"].append(notices.offer(offered, uploads.find(offered).name))
-    fitted = None if table is None else _show_data(draft, state, table)
-    if "columns" not in draft.flags:
-        jobs.release(state.tab, "fit")
-    if fitted and fitted.model and fitted.final:
-        _show_fit(draft, uploads, state, fitted, fitted.model)
-    else:
-        jobs.release(state.tab, *AFTER_FIT)
-        if fitted:
-            _show_pictures(draft, uploads, state, fitted)
-    if table is not None and state.on(o.PAUSED.key):
-        draft.flags.append("paused")
-    return draft.view()
+    def show_place(self, data: mapping.Measurements) -> mapping.Boundary | None:
+        """The projection and the boundary. The map is drawn without one that is at fault."""
+        area = None
+        if self.state[o.BOUNDARY.key]:
+            self.flags.append("boundary")
+        with self.beside(o.EPSG.key):
+            system = coordinate_system(data, self.work.epsg)
+            self.texts["projection"] = system.name if system else ""
+            with self.beside(o.BOUNDARY.key):
+                area = self.work.boundary(data)
+                self.texts["boundary"] = area.name if area else ""
+        return area
 
-
-def step_view(uploads: Uploads, state: State) -> View:
-    """A sketch of another step. The whole view follows once the slider rests."""
-    try:
-        _, data, model = work.finished(uploads, state)
-        look = look_of(state, data.coverage, work.boundary(uploads, state, data))
-    except InputError:
-        return View(refresh_ms=_REST_MS)
-    jobs.release(state.tab, "pictures")
-    figures = map_pictures.pictures(model, data, look, sketch=True)
-    return View(figures, steps=Steps(model.n_centers, len(model.order)), refresh_ms=_REST_MS)
-
-
-def _show_file(draft: _Draft, uploads: Uploads, state: State) -> Table | None:
-    key = state.text(o.FILE.key)
-    try:
-        name = "The terrain example" if key == o.EXAMPLE else key and uploads.find(key).name
-    except InputError as error:
-        name, draft.texts["gone"] = "", str(error)
-    if not name:
-        jobs.release(state.tab, "table")
-        draft.flags.append("welcome")
-        return None
-    draft.flags.append("file")
-    table = draft.result(work.table_job(uploads, state))
-    draft.texts["name"] = name
-    draft.texts["headline"] = f"Reading {name}…" if draft.busy else f"{name} cannot be read."
-    if table is not None:
-        draft.flags.append("table")
-        if is_image(name) or name.lower().endswith(".asc"):
-            draft.flags += ["sampled", *(["image"] if "brightness" in table.columns else [])]
-            draft.values[o.SAMPLES.key] = len(table)
-        draft.texts["size"] = f"{len(table):,} rows, {len(table.columns):,} columns"
-    return table
-
-
-def _show_data(draft: _Draft, state: State, table: Table) -> Fitted | None:
-    columns, draft.errors = choices.columns(state, table)
-    draft.parts["columns"] = parts.column_controls(state, table, columns)
-    draft.parts["preview"] = parts.preview(table, columns)
-    if columns is None:
-        draft.texts["headline"] = "Choose the inputs and the value."
-        draft.values[o.ERROR.key] = state[o.ERROR.key] or o.NONE
-        return None
-    draft.flags.append("columns")
-    draft.values |= parts.column_values(table, columns)
-    job, paused = work.fit_job(state, table, columns), state.on(o.PAUSED.key)
-    fitted = draft.result(job, patient=not (paused and job.result))
-    doing = "The fit is cancelled." if paused else f"Fitting {columns.value}…"
-    draft.texts["headline"] = "These choices give no fit." if job.problem else doing
-    if job.problem and (asked := notices.questions(table, [*columns.inputs, columns.value])):
-        draft.parts["notices"] += asked
-        draft.texts |= {"headline": "The file can be read in two ways.", "fault": ""}
-    if fitted is None:
-        return None
-    draft.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
-    draft.parts["findings"] = notices.findings(fitted.data, None)
-    if len(columns.inputs) > 2:
-        slicing = choices.slicing(state, fitted.data.coverage)
-        layout = mapping.grid_layout(fitted.data.coverage, 2, **slicing)
-        draft.parts["slices"], held = parts.slice_controls(fitted.data, layout)
-        draft.values |= held
-        draft.flags.append("slices")
-    return fitted
-
-
-def _show_place(
-    draft: _Draft, uploads: Uploads, state: State, data: mapping.Measurements
-) -> map_pictures.Look:
-    """The projection and the boundary. The map is drawn without one that is at fault."""
-    area = None
-    if state[o.BOUNDARY.key]:
-        draft.flags.append("boundary")
-    with draft.beside(o.EPSG.key):
-        system = coordinate_system(data, choices.epsg(state))
-        draft.texts["projection"] = system.name if system else ""
-        with draft.beside(o.BOUNDARY.key):
-            area = work.boundary(uploads, state, data)
-            draft.texts["boundary"] = area.name if area else ""
-    return look_of(state, data.coverage, area)
-
-
-def _show_pictures(draft: _Draft, uploads: Uploads, state: State, fitted: Fitted) -> None:
-    """The fine pictures if they are ready, and else a sketch."""
-    pictures, look = None, _show_place(draft, uploads, state, fitted.data)
-    if fitted.final:
-        job = work.pictures_job(state, fitted, look, sketch=False)
-        pictures = draft.result(job)
-        if job.problem and pictures:  # only the suggestions are left to fail
-            draft.errors[o.SUGGEST.key] = draft.texts.pop("fault")
-    if pictures is None:
-        sketch = work.pictures_job(state, fitted, look, sketch=True)
-        sketch.wait(10)
-        pictures = draft.result(sketch)
-    if pictures:
-        draft.figures |= pictures.figures
-        if second := pictures.figures.get("second"):  # whose menu stands in for its title
+    def show_pictures(self, fitted: Fitted) -> None:
+        """The fine pictures if they are ready, and else a sketch."""
+        pictures, look = None, self.work.look(fitted.data, self.show_place(fitted.data))
+        if fitted.final:
+            pictures = self.result(job := self.work.pictures(fitted, look, sketch=False))
+            if job.problem and pictures:  # only the suggestions are left to fail
+                self.errors[o.SUGGEST.key] = self.texts.pop("fault")
+        if pictures is None:
+            sketch = self.work.pictures(fitted, look, sketch=True)
+            sketch.wait(10)
+            if not (pictures := self.result(sketch)):
+                return
+        figures, sites = pictures
+        self.figures |= figures
+        if second := figures.get("second"):  # whose menu stands in for its title
             label = o.SECOND.options[look.second]
-            draft.texts["remark"] = second.title.removeprefix(label).lstrip(":, ")
-        if not pictures.figures:
-            draft.parts["blank"] = notices.blank("slices" in draft.flags, bool(look.mask))
-            draft.flags.append("blank")
-        if pictures.sites is not None:
-            draft.parts["sites"] = parts.site_table(pictures.sites)
-            draft.flags.append("sites")
+            self.texts["remark"] = second.title.removeprefix(label).lstrip(":, ")
+        if not figures:
+            self.parts["blank"] = notices.blank("slices" in self.flags, bool(look.mask))
+            self.flags.append("blank")
+        if sites is not None:
+            self.parts["sites"] = notices.site_table(sites)
+            self.flags.append("sites")
 
+    def show_fit(self, fitted: Fitted, model: mapping.MapModel) -> None:
+        state, data, fit, scores = self.state, fitted.data, model.fit, None
+        self.figures["risk"] = FIT_PANELS["sure"](model)
+        self.values[o.CENTERS.key] = ON if choices.shows_centers(state) else OFF
+        self.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
+        self.texts |= notices.chosen_values(model)
+        self.texts |= jump_labels(fit.options.stopping, len(fit.order), len(fit.sample))
+        if not METHODS[model.method].tunes and state[o.KERNEL.key] == AUTO:
+            self.values[o.KERNEL.key] = fit.kernel.name
+        if state[o.SECOND.key] == "footprint":
+            self.parts["notices"].append(notices.kernel_choice(model))
+        if model.wild_rows:
+            self.parts["notices"].append(notices.wild_values(model, data))
+        if fitted.better_stop:
+            self.parts["notices"].append(notices.failed_stop(model, fitted.better_stop))
 
-def _show_fit(
-    draft: _Draft, uploads: Uploads, state: State, fitted: Fitted, model: mapping.MapModel
-) -> None:
-    _show_pictures(draft, uploads, state, fitted)
-    draft.figures["risk"] = FIT_PANELS["sure"](model)
-    draft.values[o.CENTERS.key] = ON if choices.shows_centers(state) else OFF
-    draft.steps = steps_of(state, model)
-    draft.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
-    draft.texts |= parts.chosen_values(model)
-    draft.texts |= jump_labels(model.fit.options.stopping, len(model.order), len(model.fit.sample))
-    if not METHODS[model.method].tunes and state[o.KERNEL.key] == AUTO:
-        draft.values[o.KERNEL.key] = model.fit.kernel.name
-    if state[o.SECOND.key] == "footprint":
-        draft.parts["notices"].append(notices.kernel_choice(model))
-    if len(model.fit.wild_rows):
-        draft.parts["notices"].append(notices.wild_values(model, fitted.data))
-    if fitted.better_stop:
-        draft.parts["notices"].append(notices.failed_stop(model, fitted.better_stop))
+        if "paused" in self.flags or not self.work.validates(data):
+            jobs.release(state.tab, "scores")
+        elif scores := self.result(self.work.scores(data, model)):
+            self.figures["validation"] = map_pictures.held_out(scores)
+        self.parts["findings"] = notices.findings(data, model, scores)
+        self.texts["headline"] = notices.headline(model, scores)
+        if state[o.POINTS.key]:
+            self.show_points(model)
 
-    scores, kind = None, choices.validation(state, len(fitted.data))
-    if kind == o.NONE or state.on(o.PAUSED.key):
-        jobs.release(state.tab, "scores")
-    else:
-        scores = draft.result(work.validation_job(state, fitted.data, model, choices.BLOCKS[kind]))
-    if scores:
-        draft.figures["validation"] = map_pictures.held_out(scores)
-    draft.parts["findings"] = notices.findings(
-        fitted.data, model, bool(scores and scores.in_blocks)
-    )
-    draft.texts["headline"] = notices.headline(model, scores)
-
-    if state[o.POINTS.key]:
-        _show_points(draft, uploads, state, model)
-
-
-def _show_points(draft: _Draft, uploads: Uploads, state: State, model: mapping.MapModel) -> None:
-    try:
-        job = work.points_table_job(uploads, state)
-    except InputError as error:
-        draft.parts["notices"].append(notices.points(str(error), None, (), False))
-        return
-    table, found = draft.result(job, quiet=True), None
-    text = job.problem or "Reading the points…"
-    if table is not None:
-        matched = choices.matching(state, table, model.columns)
-        for match, name in zip(o.MATCHED, map(matched.get, model.columns.inputs), strict=False):
-            draft.values[match.key] = choices.column_number(table, name) if name else ""
-        predicting = work.points_job(state, table, model)
-        found = draft.result(predicting, quiet=True)
-        if predicting.problem:
-            draft.parts["notices"] += notices.questions(table, matched.values())
-        about = [f"{table.name}: {len(table):,} rows.", *table.notes]
-        about += found.lines() if found else []
-        text = predicting.problem or " ".join(about)
-    draft.parts["notices"].append(notices.points(text, table, model.columns.inputs, bool(found)))
-    draft.flags += ["points"] if found else []
+    def show_points(self, model: mapping.MapModel) -> None:
+        found, bars = None, self.parts["notices"]
+        try:
+            table = self.result(job := self.work.points(), quiet=True)
+            text = job.problem or "Reading the points…"
+        except InputError as error:
+            table, text = None, str(error)
+        if table is not None:
+            matched = choices.matching(self.state, table, model.columns).values()
+            for match, name in zip(o.MATCHED, matched, strict=False):
+                self.values[match.key] = name and choices.column_number(table, name)
+            found = self.result(predicting := self.work.predictions(table, model), quiet=True)
+            if predicting.problem:
+                bars += notices.questions(table, filter(None, matched))
+            about = [f"{table.name}: {len(table):,} rows.", *table.notes]
+            text = predicting.problem or " ".join(about + (found.lines() if found else []))
+        bars.append(notices.points(text, table, model.columns.inputs, bool(found)))
+        self.flags += ["points"] if found else []

@@ -1,5 +1,6 @@
 """The page's slow steps as background jobs: reading, fitting, drawing and cross-validating."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -11,6 +12,8 @@ from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.figures import map_pictures
 from pestolab.figures.specs import Figure
+from pestolab.fit_options import AUTO
+from pestolab.inputs.parameters import Parameter
 from pestolab.io.read import read_table
 from pestolab.io.table import Table
 from pestolab.mapping.fitting import ROUGH_ROWS
@@ -22,10 +25,14 @@ from pestolab_dashboard.framework.page import Steps, current_step
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.uploads import Stored, Uploads
+from pestolab_dashboard.pages.data.uploads import Uploads
 
 #: The kinds of job that depend on a fit.
 AFTER_FIT = ("pictures", "scores", "points table", "points")
+
+_SCALES = {"free": {"floor": False}, "floor": {"floor": True}, "log": {"log": True}}
+_VALIDATED_ROWS = 50_000
+_read_boundary = lru_cache(maxsize=1)(mapping.read_boundary)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,148 +46,131 @@ class Fitted:
     better_stop: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Pictures:
-    figures: dict[str, Figure]
-    sites: pd.DataFrame | None = None
+#: The figures, and the places to measure next if they are asked for.
+Pictures = tuple[dict[str, Figure], pd.DataFrame | None]
 
 
-def steps_of(state: State, model: mapping.MapModel) -> Steps:
-    return current_step(state, len(model.order), {"stop": model.n_centers})
+class Work:
+    """The calls of `pestolab.mapping` that one state of the page stands for."""
 
+    def __init__(self, uploads: Uploads, state: State) -> None:
+        self.uploads, self.state = uploads, state
+        self.reading = self._changed(o.READING)  # for `open_table`
+        self.fitting = self._changed(o.FIT) | _SCALES.get(state.text(o.SCALE.key), {})
+        self.epsg = None if state[o.EPSG.key] == o.NONE else state.whole(o.EPSG.key)
+        self.blocks = {"rows": False, "areas": True}.get(state.text(o.VALIDATION.key))
+        self._table_key = state[o.FILE.key], *self.reading.items()
+        self._fit_key = self._table_key, state.on(o.STRAYS.key), *self.fitting.items()
 
-@lru_cache(maxsize=1)
-def _read_boundary(file: Stored, data: mapping.Measurements, epsg: int | None) -> mapping.Boundary:
-    return mapping.read_boundary(file.path, data, epsg=epsg, name=file.name)
+    def _changed(self, parameters: Iterable[Parameter]) -> dict[str, Any]:
+        return {p.key: self.state[p.key] for p in parameters if self.state[p.key] != p.default}
 
+    def steps(self, model: mapping.MapModel) -> Steps:
+        return current_step(self.state, len(model.order), {"stop": model.n_centers})
 
-def boundary(uploads: Uploads, state: State, data: mapping.Measurements) -> mapping.Boundary | None:
-    key = state.text(o.BOUNDARY.key)
-    return _read_boundary(uploads.find(key), data, choices.epsg(state)) if key else None
+    def validates(self, data: mapping.Measurements) -> bool:
+        asked = self.state[o.VALIDATION.key]
+        return asked != o.NONE and (asked != AUTO or len(data) <= _VALIDATED_ROWS)
 
+    def boundary(self, data: mapping.Measurements) -> mapping.Boundary | None:
+        if not (key := self.state.text(o.BOUNDARY.key)):
+            return None
+        file = self.uploads.find(key)
+        return _read_boundary(file.path, data, epsg=self.epsg, name=file.name)
 
-def look_of(
-    state: State, coverage: mapping.Coverage, area: mapping.Boundary | None
-) -> map_pictures.Look:
-    slicing, mask = choices.slicing(state, coverage) | {"boundary": area}, choices.masking(state)
-    marks = state.on(o.NODES.key), choices.shows_centers(state)
-    return map_pictures.Look(slicing, mask, state.text(o.SECOND.key), *marks)
+    def look(self, data: mapping.Measurements, area: mapping.Boundary | None) -> map_pictures.Look:
+        state, radius = self.state, self.state[o.RADIUS.key]
+        slicing = choices.slicing(state, data.coverage) | {"boundary": area}
+        mask = state.on(o.MASK.key) and (isinstance(radius, str) or float(radius))
+        marks = state.on(o.NODES.key), choices.shows_centers(state)
+        return map_pictures.Look(slicing, mask, state.text(o.SECOND.key), *marks)
 
+    def suggested(self, model: mapping.MapModel, look: map_pictures.Look) -> pd.DataFrame:
+        layout = mapping.grid_layout(model.coverage, **look.slicing)
+        return mapping.suggest_sites(model, self.state.whole(o.SUGGEST.key), layout, mask=look.mask)
 
-def suggested(state: State, model: mapping.MapModel, look: map_pictures.Look) -> pd.DataFrame:
-    layout = mapping.grid_layout(model.coverage, **look.slicing)
-    return mapping.suggest_sites(model, state.whole(o.SUGGEST.key), layout, mask=look.mask)
+    def table(self) -> Job[Table]:
+        read = partial(mapping.example_table)
+        if (key := self.state.text(o.FILE.key)) != o.EXAMPLE:
+            file = self.uploads.find(key)
+            read = partial(mapping.open_table, file.path, name=file.name, **self.reading)
+        return jobs.ask(self.state.tab, "table", self._table_key, lambda _: read())
 
+    def fit(self, table: Table, columns: mapping.Columns) -> Job[Fitted]:
+        """While the state is paused, this starts nothing but the data check."""
+        state, key = self.state, (self._fit_key, columns)
 
-def _table_key(state: State) -> tuple[Any, ...]:
-    return state[o.FILE.key], *choices.reading(state).items()
+        def check(job: Job[Fitted]) -> Fitted:
+            report("checking the data", 0)
+            return Fitted(mapping.check_data(table, columns, keep_strays=state.on(o.STRAYS.key)))
 
+        def fit(job: Job[Fitted]) -> Fitted:
+            job.result = checked = check(job)
+            if len(data := checked.data) > 2 * ROUGH_ROWS:
+                with suppress(InputError):  # the real fit will name the cause
+                    job.result = Fitted(data, mapping.rough_map(data, **self.fitting))
+            model = mapping.fit_map(data, **self.fitting)
+            may_fail = not METHODS[model.method].tunes
+            return Fitted(data, model, True, model.fit.better_stop if may_fail else None)
 
-def _fit_key(state: State, columns: mapping.Columns) -> tuple[Any, ...]:
-    return _table_key(state), columns, state.on(o.STRAYS.key), *choices.fitting(state).items()
+        if not state.on(o.PAUSED.key):
+            return jobs.ask(state.tab, "fit", key, fit)
+        begun = jobs.peek("fit", key)
+        jobs.release(state.tab, "fit")
+        return begun if begun and begun.result else jobs.ask(state.tab, "check", key, check)
 
+    def pictures(self, fitted: Fitted, look: map_pictures.Look, sketch: bool) -> Job[Pictures]:
+        """Of the current step. A sketch is coarse, and quick whatever the size of the fit."""
+        state, data, model = self.state, fitted.data, fitted.model
+        step = self.steps(model).current if model and fitted.final else None
+        count = 0 if sketch else state.whole(o.SUGGEST.key)
 
-def table_job(uploads: Uploads, state: State) -> Job[Table]:
-    key = state.text(o.FILE.key)
-    file = None if key == o.EXAMPLE else uploads.find(key)
+        def draw(job: Job[Pictures]) -> Pictures:
+            if model is None:
+                return {"fit": map_pictures.scatter(data, look)}, None
+            shown = model.at(step) if step else model
+            figures = map_pictures.pictures(shown, data, look, sketch, rough=not fitted.final)
+            job.result = figures, None
+            if not (count and figures):
+                return job.result
+            sites = self.suggested(shown, look)
+            return {k: map_pictures.ringed(f, sites, data, look) for k, f in figures.items()}, sites
 
-    def read(job: Job[Table]) -> Table:
-        if file is None:
-            return mapping.example_table()
-        return mapping.open_table(file.path, name=file.name, **choices.reading(state))
+        area = state[o.BOUNDARY.key], self.epsg
+        key = self._fit_key, data.columns, model is None, step, repr(look), area, count
+        return jobs.ask(state.tab, "sketch" if sketch else "pictures", key, draw)
 
-    return jobs.ask(state.tab, "table", _table_key(state), read)
+    def scores(self, data: mapping.Measurements, model: mapping.MapModel) -> Job[CrossValidation]:
+        key = self._fit_key, data.columns, self.blocks
+        validate = partial(model.cross_validate, blocks=self.blocks)
+        return jobs.ask(self.state.tab, "scores", key, lambda _: validate())
 
+    def points(self) -> Job[Table]:
+        """The table of the user's own points, read in the notation of the data."""
+        file = self.uploads.find(self.state.text(o.POINTS.key))
+        notation = self._changed([o.DECIMAL, o.DATES, o.NO_DATA])
+        read = partial(read_table, file.path, name=file.name, **notation)
+        return jobs.ask(self.state.tab, "points table", (file, *notation.items()), lambda _: read())
 
-def fit_job(state: State, table: Table, columns: mapping.Columns) -> Job[Fitted]:
-    """While the state is paused, this starts nothing but the data check."""
-    options, key = choices.fitting(state), _fit_key(state, columns)
+    def predictions(self, points: Table, model: mapping.MapModel) -> Job[mapping.PointPredictions]:
+        """At those points, at the current step."""
+        step = self.steps(model).current
+        matched = choices.matching(self.state, points, model.columns)
 
-    def check(job: Job[Fitted]) -> Fitted:
-        report("checking the data", 0)
-        return Fitted(mapping.check_data(table, columns, keep_strays=state.on(o.STRAYS.key)))
+        def predict(job: Job[mapping.PointPredictions]) -> mapping.PointPredictions:
+            if missing := [name for name, column in matched.items() if not column]:
+                raise InputError(f"Choose the column of {points.name} for {' and '.join(missing)}.")
+            return mapping.predict_table(model.at(step), points, list(matched.values()))
 
-    def fit(job: Job[Fitted]) -> Fitted:
-        job.result = checked = check(job)
-        if len(checked.data) > 2 * ROUGH_ROWS:
-            with suppress(InputError):  # the real fit will name the cause
-                job.result = Fitted(checked.data, mapping.rough_map(checked.data, **options))
-        model = mapping.fit_map(checked.data, **options)
-        may_fail = not METHODS[model.method].tunes
-        return Fitted(checked.data, model, True, model.fit.better_stop if may_fail else None)
+        key = self._fit_key, model.columns, points, step, *matched.values()
+        return jobs.ask(self.state.tab, "points", key, predict)
 
-    if not state.on(o.PAUSED.key):
-        return jobs.ask(state.tab, "fit", key, fit)
-    begun = jobs.peek("fit", key)
-    jobs.release(state.tab, "fit")
-    return begun if begun and begun.result else jobs.ask(state.tab, "check", key, check)
-
-
-def pictures_job(
-    state: State, fitted: Fitted, look: map_pictures.Look, sketch: bool
-) -> Job[Pictures]:
-    """Of the current step. A sketch is coarse, and quick whatever the size of the fit."""
-    data, model = fitted.data, fitted.model
-    step = steps_of(state, model).current if model and fitted.final else None
-    count = 0 if sketch else state.whole(o.SUGGEST.key)
-
-    def draw(job: Job[Pictures]) -> Pictures:
-        if model is None:
-            return Pictures({"fit": map_pictures.scatter(data, look)})
-        shown = model.at(step) if step else model
-        figures = map_pictures.pictures(shown, data, look, sketch, rough=not fitted.final)
-        job.result = Pictures(figures)
-        if not (count and figures):
-            return job.result
-        sites = suggested(state, shown, look)
-        marked = {k: map_pictures.ringed(f, sites, data, look) for k, f in figures.items()}
-        return Pictures(marked, sites)
-
-    area = state[o.BOUNDARY.key], state[o.EPSG.key]
-    key = _fit_key(state, data.columns), model is None, step, repr(look), area, count
-    return jobs.ask(state.tab, "sketch" if sketch else "pictures", key, draw)
-
-
-def validation_job(
-    state: State, data: mapping.Measurements, model: mapping.MapModel, areas: bool | None
-) -> Job[CrossValidation]:
-    key = _fit_key(state, data.columns), areas
-    return jobs.ask(state.tab, "scores", key, lambda _: model.cross_validate(blocks=areas))
-
-
-def points_table_job(uploads: Uploads, state: State) -> Job[Table]:
-    file = uploads.find(state.text(o.POINTS.key))
-    reading = {
-        one.key: choices.reading(state).get(one.key) for one in (o.DECIMAL, o.DATES, o.NO_DATA)
-    }
-    read = partial(read_table, file.path, name=file.name, **reading)
-    return jobs.ask(state.tab, "points table", (file, *reading.items()), lambda _: read())
-
-
-def points_job(
-    state: State, points: Table, model: mapping.MapModel
-) -> Job[mapping.PointPredictions]:
-    """Predictions at the attached table's rows, at the current step."""
-    step, matched = steps_of(state, model).current, choices.matching(state, points, model.columns)
-
-    def predict(job: Job[mapping.PointPredictions]) -> mapping.PointPredictions:
-        if missing := [name for name in model.columns.inputs if name not in matched]:
-            raise InputError(f"Choose the column of {points.name} for {' and '.join(missing)}.")
-        return mapping.predict_table(
-            model.at(step), points, [matched[n] for n in model.columns.inputs]
-        )
-
-    key = _fit_key(state, model.columns), points, step, *matched.items()
-    return jobs.ask(state.tab, "points", key, predict)
-
-
-def finished(
-    uploads: Uploads, state: State
-) -> tuple[Table, mapping.Measurements, mapping.MapModel]:
-    """What is on screen, at the current step, if the fit is ready."""
-    table = table_job(uploads, state).result
-    if table is not None and (columns := choices.columns(state, table)[0]):
-        match fit_job(state, table, columns).result:
-            case Fitted(data, model, True) if model:
-                return table, data, model.at(steps_of(state, model).current)
-    raise InputError("The fit is not finished yet.")
+    def finished(self) -> tuple[Table, mapping.Measurements, mapping.MapModel, map_pictures.Look]:
+        """What is on screen, at the current step, if the fit is ready."""
+        table = self.table().result
+        if table is not None and (columns := choices.columns(self.state, table)[0]):
+            match self.fit(table, columns).result:
+                case Fitted(data, model, True) if model:
+                    look = self.look(data, self.boundary(data))
+                    return table, data, model.at(self.steps(model).current), look
+        raise InputError("The fit is not finished yet.")
