@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from pestolab_dashboard.cli.fit import fit
-from pestolab_dashboard.cli.predict import predict
+from pestolab_dashboard.cli.maps import fit, predict
 from pestolab_dashboard.cli.reproduce import reproduce
 from pestolab_dashboard.cli.serve import serve
 from pestolab_dashboard.cli.sweep import sweep
