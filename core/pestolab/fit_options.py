@@ -1,7 +1,7 @@
 """The options of a fit as users type them: for the command line, pages and settings alike."""
 
-from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections import ChainMap, UserDict
+from collections.abc import Mapping
 from typing import Any, cast
 
 from pestolab.inputs.coordinates import SCALINGS, TRENDS
@@ -17,23 +17,16 @@ from pestolab.solvers.stopping import STOPPING_RULES
 AUTO = "auto"
 
 
-class _Labels(Mapping[str, str]):
-    def __init__(self, records: Mapping[str, Any]) -> None:
-        self._records = records
-
+class _Labels(UserDict[str, Any]):
     def __getitem__(self, name: str) -> str:
-        return str(self._records[name].label)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._records)
-
-    def __len__(self) -> int:
-        return len(self._records)
+        return str(self.data[name].label)
 
 
 def labels(records: Mapping[str, Any], **first: str) -> Mapping[str, str]:
     """The labels of a registry, after any `first` ones. What a plugin adds later shows too."""
-    return ChainMap(cast(dict[str, str], _Labels(records)), first)
+    view = _Labels()
+    view.data = cast(dict[str, Any], records)
+    return ChainMap(view, first)
 
 
 def open_choice(

@@ -13,6 +13,11 @@ from pestolab.runtime.arrays import Floats
 #: An amount is a number with something beside it, such as a unit.
 Kind = Literal["number", "amount", "date", "time", "angle", "truth", "text"]
 
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+#: Where the year, the month and the day stand in the likes of 01/02/03.
+DATE_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
+
 _GAP_WORDS = (
     "NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "NULL", "None", "nil", "missing", "nodata",
     "no data", "-", "--", "---", "–", "—", "?", ".", "*", "\\N", "Inf", "-Inf", "+Inf", "Infinity",
@@ -24,13 +29,13 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN = {**_FULL_WIDTH, **str.maketrans("−–\u00a0\u202f\u2009’′″”º˚", "--   ''\"\"°°")}
 
 
-def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)"
     mantissa = rf"(?:{whole}(?:[{decimal}]\d+|\.)?|[{decimal}]\d+)"
     return re.compile(rf"[+-]?{mantissa}(?:[eE][+-]?\d+|[dD][+-]\d+)?", re.ASCII)
 
 
-_NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
+_NUMBERS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _TO_PYTHON = {
     ".": str.maketrans("dD", "ee", ", '"),
     ",": str.maketrans("dD,", "ee.", ". '"),
@@ -54,7 +59,7 @@ def is_number(cell: str) -> bool:
 
 def _readings(cell: str) -> str:
     """The decimal marks under which the cell is a number: '', '.', ',' or '.,'."""
-    return "".join(mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(cell))
+    return "".join(mark for mark, number in _NUMBERS.items() if number.fullmatch(cell))
 
 
 def _has_mark(cell: str) -> bool:
@@ -82,48 +87,50 @@ class Parsed:
 
 
 @dataclass(frozen=True)
-class DecimalMark:
-    """A file's decimal mark, or None where the file does not show it."""
+class Notation:
+    """How a file writes its cells, as far as the file or the user tells."""
 
-    mark: str | None = "."
-    given: bool = False
+    mark: str | None = "."  # the decimal mark, or None where the file does not show it
+    given: bool = False  # the user named the mark
     by_custom: bool = False  # the marks in the file could be those of thousands too
+    dates: str | None = None  # a key of DATE_ORDERS
+    no_data: tuple[str, ...] = ()  # the user's own codes; "none" means that there are none
 
 
-def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> DecimalMark:
+def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> Notation:
     """The mark that a sample of numeric columns proves, else the one that custom suggests."""
     columns = [[tidy(cell) for cell in column if is_number(cell)] for column in columns]
     proven = {_readings(cell) for column in columns for cell in column} - {".,"}
     if proven:
-        return DecimalMark(proven.pop() if len(proven) == 1 else None)
+        return Notation(proven.pop() if len(proven) == 1 else None)
     # Only the likes of 12 and 1.234 are left. Both in one column hint at thousands.
     body = [column[1:] if len(column) > 10 else column for column in columns]  # past any counts
     mixed = any(len({_has_mark(cell) for cell in column}) == 2 for column in body)
     used = {mark for mark in ".," for column in columns for cell in column if mark in cell}
     if separator == ";":  # those who write semicolons mostly mean thousands by a point
-        return DecimalMark("," if used == {","} and not mixed else None, by_custom=True)
-    return DecimalMark(None if "," in used else ".", by_custom=bool(used) and separator != ",")
+        return Notation("," if used == {","} and not mixed else None, by_custom=True)
+    return Notation(None if "," in used else ".", by_custom=bool(used) and separator != ",")
 
 
-def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
+def parse_numbers(cells: Sequence[str], notation: Notation) -> Parsed:
     """Tidy cells as numbers, all with the same decimal mark."""
-    mark = _column_mark(cells, decimal)
-    notation, to_python = _NOTATIONS[mark or "."], _TO_PYTHON[mark or "."]
+    mark = _column_mark(cells, notation)
+    number, to_python = _NUMBERS[mark or "."], _TO_PYTHON[mark or "."]
     values = np.array(
-        [float(cell.translate(to_python)) if notation.fullmatch(cell) else np.nan for cell in cells]
+        [float(cell.translate(to_python)) if number.fullmatch(cell) else np.nan for cell in cells]
     )
     for cell in () if mark else cells:
         if _has_mark(cell) and len(_readings(cell)) == 2:
             question = "may have a decimal or a thousands mark; set the decimal mark"
-            doubt = AmbiguityError(question, cell, "decimal", ("point", "comma"))
+            doubt = AmbiguityError(question, cell, "decimal", tuple(DECIMAL_MARKS))
             return Parsed(values, problem=doubt)
     return Parsed(values)
 
 
-def _column_mark(cells: Sequence[str], decimal: DecimalMark) -> str | None:
+def _column_mark(cells: Sequence[str], notation: Notation) -> str | None:
     """The decimal mark of one column, or None if reading it either way would be a guess."""
-    if decimal.given:
-        return decimal.mark
+    if notation.given:
+        return notation.mark
     marked = [cell for cell in cells if _has_mark(cell) and is_number(cell)]
     used = {mark for mark in ".," if any(mark in cell for cell in marked)}
     if len(used) == 2:  # only the likes of 1.234,5 excuse two marks in a column
@@ -132,4 +139,4 @@ def _column_mark(cells: Sequence[str], decimal: DecimalMark) -> str | None:
     if proven or len(used) == 2:
         return proven
     # The likes of 1,234 follow the file, but count as thousands only beside the likes of 987.
-    return decimal.mark if used == {decimal.mark} or len(marked) < len(cells) else None
+    return notation.mark if used == {notation.mark} or len(marked) < len(cells) else None

@@ -8,11 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pestolab.io.cells import AmbiguityError, Parsed
+from pestolab.io.cells import DATE_ORDERS, AmbiguityError, Parsed
 from pestolab.runtime.arrays import Floats
-
-#: Where the year, the month and the day stand in the likes of 01/02/03.
-DATE_ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
 
 _MONTH_NAMES = (
     "jan|jän|ene", "feb|fév", "mar|mär|mrz", "apr|avr|abr", "may|mai", "jun|juin", "jul|juil",

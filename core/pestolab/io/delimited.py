@@ -10,10 +10,10 @@ from itertools import islice
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.cells import GAPS, DecimalMark, find_decimal_mark, is_number
+from pestolab.io.cells import GAPS, Notation, find_decimal_mark, is_number
 from pestolab.io.limits import check_table_size
-from pestolab.io.matrix import unfold_matrix
 from pestolab.io.quantities import column_kind
+from pestolab.io.rasters import unfold_matrix
 from pestolab.io.structure import COMMENT, SPACES, TableStructure, find_structure, split_rows
 from pestolab.io.summaries import starts_with_preface, summary_rows
 from pestolab.io.table import Table, distinct_names, row_list
@@ -34,13 +34,10 @@ class _Text:
     names: tuple[str, ...]
 
     def __call__(self) -> pd.DataFrame:
-        cells = _read_rows(self.body, self.structure)
-        return cells.set_axis(self.names, axis="columns")
+        return _read_rows(self.body, self.structure).set_axis(self.names, axis="columns")
 
 
-def parse_table(
-    text: str, name: str, *, separator: str | None = None, decimal: str | None = None
-) -> Table:
+def parse_table(text: str, name: str, separator: str | None, decimal: str | None) -> Table:
     """The table in `text`. The separator and the decimal mark are found unless given."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -52,10 +49,10 @@ def parse_table(
         structure = find_structure(lines[:_SAMPLE_LINES], separator)
         check_table_size("the table", text.count("\n") - structure.skip, len(structure.sample))
         numeric = [column_kind(cells[:200]) not in ("text", "truth") for cells in structure.sample]
-        mark = DecimalMark(decimal, given=True)
+        notation = Notation(decimal, given=True)
         if decimal is None:
             samples = [cells for cells, keep in zip(structure.sample, numeric, strict=True) if keep]
-            mark = find_decimal_mark([cells[:200] for cells in samples], structure.separator)
+            notation = find_decimal_mark([cells[:200] for cells in samples], structure.separator)
 
         text, comments = text[sum(len(line) + 1 for line in lines[: structure.skip]) :], []
         if structure.has_comments and any(sign in text for sign in ("#", "%", "//", "```")):
@@ -64,11 +61,11 @@ def parse_table(
             text = re.sub(f"\n{COMMENT}.*", "\n", text)
         body = text.encode()
         del text
-        frame = _read_rows(body, structure, numeric, mark.mark)
+        frame = _read_rows(body, structure, numeric, notation.mark)
         if spans_lines := b'"' in body and len(frame) <= body.count(b"\n", 0, -1):
             _check_quotes(frame, structure.separator)
         frame = frame.dropna(how="all")
-        totals = summary_rows(frame, mark)
+        totals = summary_rows(frame, notation)
         frame = frame.drop(index=totals) if len(totals) else frame
         _check_short_rows(body, frame, structure, numeric)
     except csv.Error as error:
@@ -80,7 +77,7 @@ def parse_table(
     frame = frame.set_axis(names, axis="columns").drop(columns=[names[k] for k in unused])
     has_header = structure.names is not None
     above = [line for line in lines[: structure.skip] if line.strip()]
-    table = Table(frame, name, has_header, (), mark, _Text(body, structure, names))
+    table = Table(frame, name, has_header, (), notation, _Text(body, structure, names))
     first = [cells[0] for index, cells in enumerate(structure.sample) if index not in unused]
     matrix = unfold_matrix(table, next(split_rows(above[-1:], structure.separator), []), first)
     is_preface = not has_header and not matrix and starts_with_preface(frame)
@@ -91,7 +88,7 @@ def parse_table(
         f"Comments among the data, left out: {row_list(comments)}.": len(comments) > 0,
         f"Totals or remarks, left out: {row_list(totals)}.": len(totals) > 0,
         "Some quoted cells span several lines.": spans_lines,
-        f"{mark.mark!r} is taken as the decimal mark.": bool(mark.mark and mark.by_custom),
+        f"{notation.mark!r} is taken as the decimal mark.": notation.mark and notation.by_custom,
         "There is no header: columns go by number.": not has_header and not matrix,
     }
     table = matrix or replace(table, frame=frame.iloc[int(is_preface) :])

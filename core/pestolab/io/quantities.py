@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +10,11 @@ import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.io.cells import (
-    GAPS,
     AmbiguityError,
-    DecimalMark,
     Kind,
+    Notation,
     Parsed,
+    is_gap,
     is_number,
     parse_numbers,
     tidy,
@@ -45,11 +45,17 @@ _NEARLY_NUMBER = re.compile(
     r"(?:[)%*€$£-]| ?(?:±|\+/?-) ?[\d.,]+| ?° ?\w?| (?:deg |m )?[^\d\s][^\s,;]{0,9}"
     r"|[kcmµμn]?(?:[mgsLlVK]|Hz|Pa)(?:[/²³]\S*)?|pp[mb]|h|ft)?|[+-]?\d+[.,]\d+[^\W\d][^\s,;]{0,9}"
 )
-COORDINATE_NAME = re.compile(
+_COORDINATE_NAME = re.compile(
     r"(?<![a-z])(lat|long?|lng)(?![a-z])|latitud|longitud|breite|länge", re.I
 )
 _DATE_NAME = re.compile(r"date|datum|day|fecha|ymd|yyyy|time|zeit", re.I)
 _PACKED_DATE = re.compile(r"(1[89]|2[01])\d\d[01]\d[0-3]\d([0-5]\d){0,3}")
+_SIGNS = {"N": 1.0, "E": 1.0, "S": -1.0, "W": -1.0}
+# The names of degrees and of their next part, as in 'lat_deg lat_min' and 'lat_deg Sec (2)'.
+_SIXTIETHS = [
+    re.compile(rf".*(deg|grad|°).*\n((lat|lon)\w*?)?[\W_]*({part})[\W\d]*", re.I)
+    for part in ("min(ute[sn]?)?", "se[ck](onds?|unden?)?")
+]
 _EXPECTED = {"date": "a date", "time": "a time", "angle": "an angle", "truth": "true or false"}
 
 
@@ -60,10 +66,10 @@ def cell_kind(cell: str, heading: str = "") -> Kind:
     if is_date(cell):
         return "date"
     if _TIME.fullmatch(cell):
-        return "angle" if COORDINATE_NAME.search(heading) else "time"
+        return "angle" if _COORDINATE_NAME.search(heading) else "time"
     if angle := _ANGLE.fullmatch(cell):
         has_side = (angle[1] + angle[5]).isalpha()
-        is_marked = "°" in cell or COORDINATE_NAME.search(heading)
+        is_marked = "°" in cell or _COORDINATE_NAME.search(heading)
         if _SURELY_ANGLE.fullmatch(cell) or (is_marked and (has_side or angle[3])):
             return "angle"
     if _NEARLY_NUMBER.fullmatch(cell):
@@ -78,7 +84,7 @@ def is_quantity(cell: str) -> bool:
 
 def column_kind(cells: Iterable[str], heading: str = "") -> Kind:
     """What most filled cells are. A word that stands for many, such as 'bdl', counts once."""
-    counts = Counter(cell for cell in cells if tidy(cell).lower() not in GAPS)
+    counts = Counter(cell for cell in cells if not is_gap(cell))
     votes: Counter[Kind] = Counter()
     for cell, count in counts.items():
         kind = cell_kind(cell, heading)
@@ -90,11 +96,9 @@ def column_kind(cells: Iterable[str], heading: str = "") -> Kind:
     return "angle" if votes["angle"] and commonest in ("number", "amount") else commonest
 
 
-def read_column(
-    column: pd.Series, decimal: DecimalMark, dates: str | None, gaps: Collection[str]
-) -> Parsed:
-    """A column as numbers. `dates` is a key of DATE_ORDERS, and `gaps` are the user's own words."""
-    name = str(column.name)
+def read_column(column: pd.Series, notation: Notation) -> Parsed:
+    """A column as numbers."""
+    name, gaps = str(column.name), notation.no_data
     if pd.api.types.is_datetime64_any_dtype(column):
         return Parsed(as_days(column), "date")
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
@@ -110,12 +114,12 @@ def read_column(
     # A long column is read in pieces, of which some may be numbers already.
     values = np.array([cell if type(cell) in (float, int) else np.nan for cell in distinct], float)
     texts = {k: tidy(str(distinct[k])) for k in np.flatnonzero(np.isnan(values)).tolist()}
-    texts = {k: cell for k, cell in texts.items() if cell.lower() not in GAPS and cell not in gaps}
+    texts = {k: cell for k, cell in texts.items() if not is_gap(cell) and cell not in gaps}
     places, cells = list(texts), list(texts.values())
     voters = column.dropna()
     voters = voters.iloc[:: max(1, len(voters) // 200)]
     kind = column_kind((cell for cell in map(str, voters) if tidy(cell) not in gaps), name)
-    parsed = _parse(cells, kind, decimal, dates)
+    parsed = _parse(cells, kind, notation)
     values[places] = parsed.values
 
     def where(cell: str) -> str:
@@ -144,9 +148,9 @@ def _packed_dates(values: Floats) -> Floats | None:
     return days if np.array_equal(np.isnan(days), np.isnan(values)) else None
 
 
-def _parse(cells: Sequence[str], kind: Kind, decimal: DecimalMark, dates: str | None) -> Parsed:
+def _parse(cells: Sequence[str], kind: Kind, notation: Notation) -> Parsed:
     if kind == "date":
-        return parse_dates(cells, dates)
+        return parse_dates(cells, notation.dates)
     if kind == "time":
         return Parsed(np.array([_hours(cell) for cell in cells]), kind, "hours", "h")
     if kind == "truth":
@@ -157,17 +161,17 @@ def _parse(cells: Sequence[str], kind: Kind, decimal: DecimalMark, dates: str | 
         unit = "°N" if sides & {"N", "S"} else "°E" if sides else "°"
         degrees = np.array([_degrees(cell) for cell in cells])
         return Parsed(degrees, kind, "degrees, with south and west negative", unit)
-    return _parse_amounts(cells, decimal) if kind == "amount" else parse_numbers(cells, decimal)
+    return _parse_amounts(cells, notation) if kind == "amount" else parse_numbers(cells, notation)
 
 
-def _parse_amounts(cells: Sequence[str], decimal: DecimalMark) -> Parsed:
+def _parse_amounts(cells: Sequence[str], notation: Notation) -> Parsed:
     """Numbers that all have the same unit."""
     found = [_AMOUNT.fullmatch(cell) for cell in cells]
     units = [match[1] + (match[3] or "") if match else "" for match in found]
     unit = Counter(units).most_common(1)[0][0]
     unit = "" if "±" in unit or unit.strip("° ") == "O" else unit
     numbers = [m[2] if m and own == unit else "" for m, own in zip(found, units, strict=True)]
-    return replace(parse_numbers(numbers, decimal), note=f"numbers in {unit}", unit=unit)
+    return replace(parse_numbers(numbers, notation), note=f"numbers in {unit}", unit=unit)
 
 
 def _sixtieths(parts: Sequence[str | None]) -> float:
@@ -200,3 +204,32 @@ def _fault(cell: str, kind: Kind, unit: str) -> str:
         return "has another decimal mark than the rest of the column"
     expected = _EXPECTED.get(kind, "a number")
     return f"is not {expected}; correct it, empty the cell, or name it as the no-data code"
+
+
+def read_joined(rows: pd.DataFrame, name: str, notation: Notation) -> Parsed:
+    """The column `name`, with what the next columns add: a time of day, minutes, a hemisphere."""
+    column = read_column(rows[name], notation)
+    for other in rows.loc[:, name:].columns[1:]:
+        if (values := _joined(column, name, rows[other], notation)) is None:
+            break
+        column = replace(column, values=values, joined=(*column.joined, other))
+    note = f"{column.note} {name!r} is joined with {', '.join(map(repr, column.joined))}."
+    return replace(column, note=note.strip()) if column.joined else column
+
+
+def _joined(column: Parsed, name: str, cells: pd.Series, notation: Notation) -> Floats | None:
+    values, parts = column.values, len(column.joined)
+    if column.kind == "date" and not np.any(values % 1 > 0):
+        time = read_column(cells, notation)
+        is_clock = time.kind == "time" and not time.problem and not np.any(time.values > 24)
+        return values + time.values / 24 if is_clock else None
+    if column.kind == "text" or not _COORDINATE_NAME.search(name):
+        return None
+    if parts < 2 and _SIXTIETHS[parts].fullmatch(f"{name}\n{cells.name}"):
+        part = read_column(cells, notation).values / 60 ** (parts + 1)
+        return np.asarray(np.copysign(np.abs(values) + np.abs(part), np.minimum(values, part)))
+    if not pd.api.types.is_numeric_dtype(cells):
+        signs = {cell: _SIGNS.get(str(cell).strip().upper()) for cell in cells.dropna().unique()}
+        if signs and all(signs.values()):
+            return np.asarray(np.abs(values) * cells.map(signs), float)
+    return None

@@ -15,16 +15,12 @@ import chardet
 
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath
-from pestolab.io.cells import tidy
-from pestolab.io.dates import DATE_ORDERS
+from pestolab.io.cells import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, tidy
 from pestolab.io.delimited import parse_table
 from pestolab.io.limits import MAX_BYTES, check_limit
 from pestolab.io.rasters import raster_driver, read_raster
-from pestolab.io.structure import SPACES
 from pestolab.io.table import Table
-
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": SPACES}
-DECIMAL_MARKS = {"point": ".", "comma": ","}
+from pestolab.io.workbook import read_workbook
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 _CLUTTER = re.compile(r"/$|^__MACOSX/|(^|/)(\.|readme|licen[cs]e)", re.I)
@@ -69,16 +65,16 @@ def read_table(
             # Beside its file, a raster may have others that hold its coordinate system.
             table = read_raster(data, path if data is packed else None, name, samples, seed or 0)
         elif data.startswith((_ZIP, _XLS)):
-            table = _read_workbook(data, name, None if member == sheet else sheet, decimal)
+            table = read_workbook(data, name, None if member == sheet else sheet, decimal)
         else:
-            table = parse_table(_text(data, encoding), name, separator=separator, decimal=decimal)
+            table = parse_table(_text(data, encoding), name, separator, decimal)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     codes = () if no_data is None else tuple(map(tidy, str(no_data).split(";")))
     table = table.noting(f"Read {member!r} from the archive.") if member else table
-    return replace(table, dates=dates, no_data=codes)
+    return replace(table, notation=replace(table.notation, dates=dates, no_data=codes))
 
 
 def _limited(file: IO[bytes] | gzip.GzipFile) -> bytes:
@@ -117,12 +113,3 @@ def _text(data: bytes, encoding: str | None) -> str:
         return data.decode(encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot be read as {encoding}: {error}") from None
-
-
-def _read_workbook(data: bytes, name: str, sheet: str | None, decimal: str | None) -> Table:
-    from pestolab.io.workbook import sheet_as_csv
-
-    text, chosen, sheets = sheet_as_csv(data, sheet, decimal or ".")
-    table = parse_table(text, name, separator=",", decimal=decimal)
-    note = f"Read sheet {chosen!r} of {', '.join(map(repr, sheets))}."
-    return table if len(sheets) == 1 else table.noting(note)

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pestolab.errors import InputError
-from pestolab.io.cells import Kind, is_gap, is_number
+from pestolab.io.cells import SEPARATORS, Kind, is_gap, is_number
 from pestolab.io.limits import MAX_COLUMNS, check_limit
 from pestolab.io.quantities import cell_kind, column_kind, is_quantity
 
-SPACES = " "
+SPACES = SEPARATORS["spaces"]
 COMMENT = r"[ \t]*(?:#(?!N/A|NV\b|[A-Z/0]+[!?])|%|//|```)[#%]*"
 
-_SEPARATORS = ("\t", ";", "|", ",", SPACES)  # a tie goes to the first
+_CANDIDATES = ("\t", ";", "|", ",", SPACES)  # a tie goes to the first
 _VOTING_ROWS = 200
 _GLUED = re.compile(r"[,;|]-?\d")
 _SPACED = re.compile(r"(?:^|\s)[-+\d.,eE]+ +[-+\d.,eE]+(?:\s|$)")  # two numbers with no tab between
@@ -50,7 +50,7 @@ def find_structure(lines: Sequence[str], separator: str | None = None) -> TableS
     if not (has_comments := any(re.search(r"\d", line) for line in shown)):
         comments, shown = [False] * len(lines), list(lines)
     voters = [line for line in shown if line.strip()][-_VOTING_ROWS:]
-    separator = separator or max(_SEPARATORS, key=lambda mark: _score(voters, mark))
+    separator = separator or max(_CANDIDATES, key=lambda mark: _score(voters, mark))
 
     # Line by line, so that a stray quote in a title cannot swallow the table.
     rows = [next(split_rows([line], separator), []) for line in shown]

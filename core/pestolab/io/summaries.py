@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from pestolab.io.cells import DecimalMark
+from pestolab.io.cells import Notation
 from pestolab.io.quantities import is_quantity, read_column
 from pestolab.runtime.arrays import Floats, Indices
 
@@ -16,18 +16,18 @@ _SUMMARY = re.compile(rf"{_TOTAL}|median|(min|max)(imum)?|count", re.I)
 _SPREAD = re.compile(r"n|s\.?[de]\.?m?|st(an)?d.*|var.*|range", re.I)
 
 
-def summary_rows(frame: pd.DataFrame, decimal: DecimalMark) -> Indices:
+def summary_rows(frame: pd.DataFrame, notation: Notation) -> Indices:
     """The numbers of the rows of totals, and of the remarks and statistics below the data."""
     is_total = np.zeros(len(frame), bool)
     if frame.size <= _SHEET_CELLS:
         labels = frame.iloc[:, 0].astype(str).str.strip(": ")
         is_total = labels.str.fullmatch(_TOTAL, case=False).to_numpy(bool, copy=True)
         is_total &= is_total.mean() < 0.2  # more are a kind of data
-    is_total[len(frame) - _footer_rows(frame, decimal) :] = True
+    is_total[len(frame) - _footer_rows(frame, notation) :] = True
     return np.asarray(frame.index[is_total], np.intp)
 
 
-def _footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
+def _footer_rows(frame: pd.DataFrame, notation: Notation) -> int:
     """How many of the last rows are remarks, or statistics by their label or by their numbers."""
     tail = [
         [str(cell).strip() for cell in row if not pd.isna(cell)]
@@ -39,7 +39,7 @@ def _footer_rows(frame: pd.DataFrame, decimal: DecimalMark) -> int:
     spread = np.array([bool(_SPREAD.fullmatch(label)) for label in labels])
     numbers = np.empty((len(frame), 0))
     if frame.size <= _SHEET_CELLS:
-        numbers = np.column_stack([read_column(frame[k], decimal, None, ()).values for k in frame])
+        numbers = np.column_stack([read_column(frame[k], notation).values for k in frame])
         numbers = numbers[:, ~np.isnan(numbers).all(axis=0)]
     for count in range(len(tail), 0, -1):
         if named[:-count].any() and not remark[-count:].all():

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.cells import DecimalMark, Parsed
-from pestolab.io.joins import read_joined
-from pestolab.io.quantities import read_column
+from pestolab.io.cells import Notation, Parsed
+from pestolab.io.quantities import read_joined
 from pestolab.runtime.arrays import Floats, Indices
 
 _SAMPLE_ROWS = 2_000
@@ -25,10 +24,8 @@ class Table:
     name: str = "table"
     has_header: bool = True
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed
-    decimal: DecimalMark = field(default_factory=DecimalMark)
+    notation: Notation = field(default_factory=Notation)
     as_written: Callable[[], pd.DataFrame] | None = None  # reads the file's cells again, as text
-    dates: str | None = None  # a key of DATE_ORDERS, if the user gave one
-    no_data: tuple[str, ...] = ()  # the user's own codes; "none" means that there are none
     crs: str | None = None  # a raster's coordinate system, as WKT
     units: Mapping[str, str] = field(default_factory=dict)  # those that a raster declares
 
@@ -56,9 +53,9 @@ class Table:
         """Each column at the same few thousand rows: enough for a guess, and quick."""
         rows, sample = self.sampled_rows, {}
         for name in self.columns:
-            sample[name] = self._read(rows, name)
+            sample[name] = read_joined(rows, name, self.notation)
             if rows[name].isna().all():  # a nearly empty column is judged by the cells that it has
-                whole = self._read(self.frame.dropna(subset=name), name)
+                whole = read_joined(self.frame.dropna(subset=name), name, self.notation)
                 sample[name] = replace(whole, values=sample[name].values)
         return sample
 
@@ -89,7 +86,7 @@ class Table:
 
     def column(self, column: str | int) -> Parsed:
         """A column's values and kind. An unreadable cell is an error that names its place."""
-        read = self._read(self.frame, self.find(column))
+        read = read_joined(self.frame, self.find(column), self.notation)
         if read.problem:
             read.problem.args = (f"{self.name}: {read.problem}",)
             raise read.problem
@@ -109,11 +106,6 @@ class Table:
         """The first rows as text, in these columns or in all."""
         first = self.frame.head(rows)[list(names or self.columns)]
         return [list(map(_show, row)) for row in first.itertuples(index=False)]
-
-    def _read(self, rows: pd.DataFrame, name: str) -> Parsed:
-        return read_joined(
-            rows, name, lambda c: read_column(c, self.decimal, self.dates, self.no_data)
-        )
 
 
 def row_list(rows: Indices | Sequence[int]) -> str:

@@ -9,16 +9,17 @@ from datetime import timedelta
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from pestolab.errors import InputError
+from pestolab.io.delimited import parse_table
 from pestolab.io.limits import MAX_BYTES, MAX_CELLS, check_limit
 from pestolab.io.quantities import is_quantity
-from pestolab.io.table import name_key
+from pestolab.io.table import Table, name_key
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>\s*<(?:\w+:)?(?:v|f|is)\b')
 
 
-def sheet_as_csv(data: bytes, sheet: str | None, mark: str) -> tuple[str, str, list[str]]:
-    """A sheet as CSV text, its name, and all names. The default is the first with a table."""
+def read_workbook(data: bytes, name: str, sheet: str | None, decimal: str | None) -> Table:
+    """A sheet, read as its CSV text would be. The default is the first with a table."""
     try:
         if data.startswith(b"PK"):
             _check_size(data)
@@ -29,15 +30,14 @@ def sheet_as_csv(data: bytes, sheet: str | None, mark: str) -> tuple[str, str, l
             if not names:
                 raise InputError(f"has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
             tables = (each for each in names if len(names) == 1 or _has_table(book, each))
-            found = book.get_sheet_by_name(name := next(tables, names[0]), load_merged_cells=False)
-            rows = found.to_python(skip_empty_area=False)
-            text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows(
-                [_plain(cell, mark) for cell in row] for row in rows
-            )
-            return text.getvalue(), name, book.sheet_names
+            found = book.get_sheet_by_name(next(tables, names[0]), load_merged_cells=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"is not a readable workbook ({error})") from None
+    rows, text = found.to_python(skip_empty_area=False), io.StringIO()
+    csv.writer(text).writerows([_plain(cell, decimal or ".") for cell in row] for row in rows)
+    table = parse_table(text.getvalue(), name, ",", decimal)
+    note = f"Read sheet {found.name!r} of {', '.join(map(repr, book.sheet_names))}."
+    return table if len(book.sheet_names) == 1 else table.noting(note)
 
 
 def _has_table(book: CalamineWorkbook, name: str) -> bool:

@@ -1,6 +1,5 @@
 """Writing a table as CSV in which text stays text, also in a spreadsheet."""
 
-from collections.abc import Iterable
 from typing import IO
 
 import numpy as np
@@ -12,42 +11,24 @@ from pestolab.runtime.arrays import chunks
 from pestolab.runtime.progress import report
 
 
-def as_text(cell: str) -> str:
-    """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
-    risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky and cell.strip("-") and not is_number(cell) else cell
-
-
 def write_csv(frame: pd.DataFrame, path: AnyPath) -> None:
     """Write a table atomically."""
     texts = [frame.columns, *(frame[name] for name in frame.select_dtypes(exclude="number"))]
-    encoding = text_encoding(str(cell) for cells in texts for cell in cells.unique())
+    # Excel needs a byte-order mark to see UTF-8, but plain ASCII travels better without.
+    is_ascii = all(str(cell).isascii() for cells in texts for cell in cells.unique())
+    encoding = "utf-8" if is_ascii else "utf-8-sig"
     with atomic_path(path) as temporary, temporary.open("w", encoding=encoding, newline="") as file:
-        print_csv(frame_parts(frame), file)
+        print_csv(frame, file)
 
 
-def text_encoding(texts: Iterable[str]) -> str:
-    """Excel needs a byte-order mark to see UTF-8, but plain ASCII travels better without."""
-    return "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
-
-
-def frame_parts(frame: pd.DataFrame) -> Iterable[pd.DataFrame]:
-    """A table in parts of a size that is quick to format."""
-    for part in chunks(max(1, len(frame)), 8 * frame.shape[1]):
-        report("writing", part.start / max(1, len(frame)))
-        yield frame.iloc[part]
-
-
-def print_csv(parts: Iterable[pd.DataFrame], file: IO[str]) -> None:
+def print_csv(frame: pd.DataFrame, file: IO[str]) -> None:
     """Write to an open file. Numbers keep every digit, and gaps are empty."""
-    for index, part in enumerate(parts):
-        if index == 0:
-            first, *others = map(_field, part.columns)
-            # Excel takes a file that starts with ID for a damaged SYLK file.
-            file.write(
-                ",".join([f'"{first}"' if first.startswith("ID") else first, *others]) + "\n"
-            )
-        rows = zip(*(_fields(column) for _, column in part.items()), strict=True)
+    first, *others = map(_field, frame.columns)
+    # Excel takes a file that starts with ID for a damaged SYLK file.
+    file.write(",".join([f'"{first}"' if first.startswith("ID") else first, *others]) + "\n")
+    for part in chunks(len(frame), 8 * frame.shape[1]):
+        report("writing", part.start / len(frame))
+        rows = zip(*(_fields(column) for _, column in frame.iloc[part].items()), strict=True)
         file.write("".join(f"{row}\n" for row in map(",".join, rows)))
 
 
@@ -59,6 +40,9 @@ def _fields(column: pd.Series) -> list[str]:
 
 
 def _field(cell: object) -> str:
-    text = as_text(str(cell))
+    text = str(cell)
+    risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    if risky and text.strip("-") and not is_number(text):
+        text = f"'{text}"  # or a spreadsheet would run it as a formula
     # Semicolons and tabs too, which are separators for some spreadsheets.
     return '"' + text.replace('"', '""') + '"' if any(c in text for c in ',;\t"\r\n') else text

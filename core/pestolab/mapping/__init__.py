@@ -1,11 +1,11 @@
 """From a table of measurements to a map: columns, data check, model, grids and exports."""
 
-from pestolab.mapping.boundary import Boundary, read_boundary
 from pestolab.mapping.check import DataCheck, Measurements, check_data
 from pestolab.mapping.columns import Columns, choose_columns
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.export import write_grid
 from pestolab.mapping.fitting import fit_map, rough_map
+from pestolab.mapping.gis import Boundary, read_boundary
 from pestolab.mapping.grid import Grid, GridLayout, grid_layout, predict_grid
 from pestolab.mapping.model import MapModel, load_map
 from pestolab.mapping.results import PointPredictions, center_table, predict_table, suggest_sites

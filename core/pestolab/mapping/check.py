@@ -172,12 +172,12 @@ def check_degrees(points: Floats, rows: Indices, names: list[str], source: str) 
 
 def is_code(table: Table, column: Floats, points: Floats | None = None) -> NDArray[np.bool_]:
     """Where a column holds a no-data code, named or found. An input has no `points`."""
-    named = np.isin(column, parse_numbers(table.no_data, table.decimal).values)
+    named = np.isin(column, parse_numbers(table.notation.no_data, table.notation).values)
     if points is None and named.any() and len(rest := column[~named & ~np.isnan(column)]):
         # A code among the other places is a place too, and so is a 0 at their edge.
         beyond = np.maximum(rest.min() - column, column - rest.max())
         named &= beyond > (column == 0) * np.ptp(rest) / 2
-    if "none" in map(str.lower, table.no_data):
+    if "none" in map(str.lower, table.notation.no_data):
         return named
     return named | no_data(np.where(named, np.nan, column), points)
 
@@ -216,7 +216,7 @@ def _errors(
         notes.append(f"Rows without {name!r}, which get its median, {typical:g}: {missing:,}.")
     in_percent = headings.is_percentage(name + column.unit)
     is_alike = headings.is_percentage(value + table.sample[value].unit)
-    if headings.is_relative(name) or (in_percent and not is_alike):
+    if headings.has_word(name, headings.SHARES) or (in_percent and not is_alike):
         errors *= np.abs(data[:, -1]) / (100 if in_percent else 1)
         share = "percentage" if in_percent else "share"
         notes.append(f"{name!r} is read as a {share} of the value.")

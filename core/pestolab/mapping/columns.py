@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.matrix import is_field
+from pestolab.io.rasters import is_field
 from pestolab.io.table import Table, name_list
 from pestolab.mapping import headings as h
 from pestolab.mapping.relevance import explaining_column, explains
@@ -97,10 +97,11 @@ def choose_columns(
         chosen.append(found)
         notes.append(f"{found!r} is an input too, since it explains much of {value!r}.")
     if error is None:
-        error_name = _guess_error(table, value, [name for name in errors if name != value])
+        error_name = h.error_of(value, errors)
     if geographic is None:
         is_named = _coordinates(table, chosen, [h.DEGREES]) is not None
-        geographic = is_named and _in_degrees(table, chosen)
+        reach = [_filled(table, name).abs().quantile(0.8) for name in chosen[:2]]
+        geographic = is_named and not (reach[0] > 360 or reach[1] > 90)
         if is_named and not geographic:
             notes.append(f"{name_list(chosen[:2])} lie off the globe, so they count as a plane.")
     if geographic and len(chosen) < 2:
@@ -197,10 +198,8 @@ def _guess_value(
         if name not in (*inputs, *free, *errors) and not (
             name == table.columns[0] and table.frame[name].is_unique
         ):
-            first = table.frame[name].dropna().head(1).items()
-            held = next(
-                (f"holds {str(cell)[:40]!r} in row {row}" for row, cell in first), "is empty"
-            )
+            row = table.frame[name].first_valid_index()
+            held = f"holds {str(table.frame[name][row])[:40]!r} in row {row}" if row else "is empty"
             raise InputError(
                 f"{table.name}: column {name!r} is no set of measurements: it {held}; correct it, "
                 f"or choose the value from {name_list(table.columns)}"
@@ -229,14 +228,3 @@ def _merit(table: Table, name: str, has_inputs: bool) -> tuple[bool, ...]:
     is_complete = len(values) == len(column.values) or column.problem is not None
     is_setting = h.has_word(name, h.SURROUNDINGS)
     return h.has_word(name, h.VALUES), is_amount, not is_class, not is_setting, is_complete
-
-
-def _guess_error(table: Table, value: str, names: Sequence[str]) -> str | None:
-    """The column of errors whose other words all occur in the value's name."""
-    matches = [name for name in names if h.error_subject(name) <= set(h.words(value))]
-    return max(matches, key=lambda n: (len(h.error_subject(n)), n != "Se"), default=None)
-
-
-def _in_degrees(table: Table, inputs: Sequence[str]) -> bool:
-    east, north = (_filled(table, name).abs().quantile(0.8) for name in inputs[:2])
-    return not (east > 360 or north > 90)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,33 +15,35 @@ from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.days import date_cells
 from pestolab.io.table import distinct_names
-from pestolab.io.write_csv import print_csv, text_encoding
+from pestolab.io.write_csv import write_csv
+from pestolab.mapping.gis import coordinate_system
 from pestolab.mapping.grid import Grid, GridLayout
 from pestolab.mapping.model import Placed
-from pestolab.mapping.projections import coordinate_system
-from pestolab.runtime.arrays import Floats, chunks
-from pestolab.runtime.progress import report
+from pestolab.runtime.arrays import Floats
+
+_FORMATS = {".csv": "CSV", ".nc": "NetCDF", ".tif": "GeoTIFF", ".tiff": "GeoTIFF"}
 
 
 def write_grid(grid: Grid, path: AnyPath, *, epsg: int | None = None) -> None:
     """Write atomically, in the format of the suffix. `epsg` names the inputs' projection."""
     system = check_grid_file(grid.model, grid.layout, path, epsg)
-    write = GRID_FORMATS[Path(path).suffix.lower()]
-    if system and grid.layout.varied != (0, 1) and write is not _write_csv:
+    if (kind := _FORMATS[Path(path).suffix.lower()]) == "CSV":
+        return write_csv(_as_table(grid), path)
+    if system and grid.layout.varied != (0, 1):
         # A grid with a place on Earth has east across, whichever way it is shown.
         turned = replace(grid.layout, varied=(0, 1), axes=grid.layout.axes[::-1])
         std = None if grid.std is None else grid.std.T
         grid = replace(grid, layout=turned, prediction=grid.prediction.T, std=std)
     with atomic_path(path) as temporary:
-        write(grid, temporary, system)
+        (_write_netcdf if kind == "NetCDF" else _write_geotiff)(grid, temporary, system)
 
 
 def check_grid_file(
     source: Placed, layout: GridLayout, path: AnyPath, epsg: int | None = None
 ) -> CRS | None:
     """The grid's coordinate system. Call it before long work, to refuse what cannot be written."""
-    write = look_up("a grid file's suffix", Path(path).suffix.lower(), GRID_FORMATS)
-    if write is _write_geotiff and len(layout.axes) != 2:
+    kind = look_up("a grid file's suffix", Path(path).suffix.lower(), _FORMATS)
+    if kind == "GeoTIFF" and len(layout.axes) != 2:
         raise InputError("a GeoTIFF needs a map with two axes; write a curve as CSV or NetCDF")
     system = coordinate_system(source, epsg)
     if sorted(layout.varied) == [0, 1]:
@@ -64,25 +66,17 @@ def _settings(grid: Grid) -> str:
     return json.dumps(grid.model.summary() | {"grid": about})
 
 
-def _write_csv(grid: Grid, path: Path, system: CRS | None) -> None:
-    layout, layers = grid.layout, _layers(grid)
+def _as_table(grid: Grid) -> pd.DataFrame:
+    layout, layers, columns = grid.layout, _layers(grid), []
+    indices = dict(zip(layout.varied, np.indices(layout.shape, sparse=True)[::-1], strict=True))
+    for k, name in enumerate(layout.inputs):
+        nodes = layout.axes[layout.varied.index(k)] if k in indices else layout.base[[k]]
+        # As categories, the places of a large grid take little memory.
+        cells = pd.Categorical(date_cells(nodes) if name in grid.model.columns.dates else nodes)
+        columns.append(cells[np.broadcast_to(indices.get(k, 0), layout.shape).ravel()])
+    columns += [layer.ravel() for layer in layers.values()]
     names = distinct_names([*layout.inputs, *layers])
-
-    nodes = dict(zip(layout.inputs, layout.base[:, None], strict=True))
-    nodes |= dict(zip(layout.names, layout.axes, strict=True))
-    dated = {n: pd.Series(date_cells(nodes[n]), nodes[n]) for n in grid.model.columns.dates}
-
-    def parts() -> Iterator[pd.DataFrame]:
-        for part in chunks(layout.size, 8 * len(names)):
-            report("writing", part.start / layout.size)
-            values = [layer.ravel()[part] for layer in layers.values()]
-            frame = pd.DataFrame(np.column_stack([layout.points(part), *values]), columns=names)
-            for name, texts in dated.items():
-                frame[name] = frame[name].map(texts)
-            yield frame
-
-    with path.open("w", encoding=text_encoding(names), newline="") as file:
-        print_csv(parts(), file)
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
 
 
 def _write_netcdf(grid: Grid, path: Path, system: CRS | None) -> None:
@@ -149,7 +143,3 @@ def _write_geotiff(grid: Grid, path: Path, system: CRS | None) -> None:
             for band, layer in enumerate(layers.values(), 1):
                 image.write(layer[::-1], band)
         path.write_bytes(memory.getbuffer())
-
-
-GRID_FORMATS = {".csv": _write_csv, ".nc": _write_netcdf}
-GRID_FORMATS |= dict.fromkeys((".tif", ".tiff"), _write_geotiff)

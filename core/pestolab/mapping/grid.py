@@ -13,8 +13,8 @@ from pestolab.io.dates import is_date, parse_dates
 from pestolab.io.days import date_text
 from pestolab.io.limits import MAX_GRID_CELLS, check_limit
 from pestolab.io.table import name_key
-from pestolab.mapping.boundary import Boundary
 from pestolab.mapping.coverage import Coverage
+from pestolab.mapping.gis import Boundary
 from pestolab.mapping.model import MapModel
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report

@@ -48,8 +48,10 @@ _QUALIFIERS = _vocabulary(
     "koordinate pos position utm wgs etrs nad lv gk rd epsg proj point site station gps grid "
     "centroid center centre"
 )
-_RELATIVE = _vocabulary("percent pct perc prozent rsd")
-_FILLERS = _vocabulary("standard dev of measurement abs absolute rel relative 1 one") | _RELATIVE
+_PERCENT = _vocabulary("percent pct perc prozent rsd")
+#: These say that the numbers are shares of something else.
+SHARES = _vocabulary("rel relative relativer rsd")
+_FILLERS = _vocabulary("standard dev of measurement abs absolute rel relative 1 one") | _PERCENT
 
 
 def words(name: str) -> list[str]:
@@ -71,19 +73,16 @@ def is_error(name: str) -> bool:
     return has_word(name, ERRORS) or name.startswith(("±", "+/-"))
 
 
-def error_subject(name: str) -> set[str]:
-    """The words of an error column's name that say what it is the error of."""
-    return set(words(name)) - ERRORS - _FILLERS
+def error_of(value: str, names: Sequence[str]) -> str | None:
+    """The column of errors whose other words all occur in the value's name."""
+    subjects = {name: set(words(name)) - ERRORS - _FILLERS for name in names if name != value}
+    matches = [name for name in subjects if subjects[name] <= set(words(value))]
+    return max(matches, key=lambda name: (len(subjects[name]), name != "Se"), default=None)
 
 
 def is_percentage(name: str) -> bool:
     """Whether the name says that the numbers are per cent."""
-    return "%" in name or has_word(name, _RELATIVE)
-
-
-def is_relative(name: str) -> bool:
-    """Whether the name says that the numbers are shares of something else."""
-    return has_word(name, _vocabulary("rel relative relativer rsd"))
+    return "%" in name or has_word(name, _PERCENT)
 
 
 def map_axes(names: Sequence[str], kinds: Sequence[Axes] = AXES) -> tuple[str, str] | None:

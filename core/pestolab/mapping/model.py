@@ -19,7 +19,6 @@ from pestolab.mapping.check import Measurements
 from pestolab.mapping.columns import Columns, find_inputs
 from pestolab.mapping.coverage import Coverage
 from pestolab.mapping.globe import Globe
-from pestolab.mapping.transforms import TRANSFORMS, Transform, crowd_towards_zero
 from pestolab.model import Fit, Predictor
 from pestolab.prediction.validation import CrossValidation
 from pestolab.runtime.arrays import Floats, Indices
@@ -28,6 +27,42 @@ from pestolab.runtime.arrays import Floats, Indices
 IN_BLOCKS = "Cross-validation held out whole areas, a harder test than random rows."
 
 _VERSION = 2
+
+
+class Transform:
+    """The way back from what the fit sees to the user's values: here, the identity."""
+
+    name = "none"
+
+    def backward(self, fitted: Floats) -> Floats:
+        """Fitted values in the user's units."""
+        return fitted
+
+    def backward_std(self, fitted: Floats, std: Floats) -> Floats:
+        """The sd of fitted values in the user's units."""
+        return std
+
+
+class Log(Transform):
+    """Fit log(value). The prediction is the median of a log-normal law, and std is its sd."""
+
+    name = "log"
+
+    def backward(self, fitted: Floats) -> Floats:
+        return np.exp(np.clip(fitted, -700, 700))  # a trend must not reach 0 or infinity
+
+    def backward_std(self, fitted: Floats, std: Floats) -> Floats:
+        variance = np.minimum(std**2, 700)
+        return self.backward(fitted + variance) * np.sqrt(-np.expm1(-variance))
+
+
+TRANSFORMS = {transform.name: transform for transform in (Transform(), Log())}
+
+
+def crowd_towards_zero(values: Floats, ratio: float, skewness: float) -> bool:
+    """Whether no value is negative, and their range and their skewness exceed these."""
+    is_wide = 0 <= ratio * values.min() < values.max()
+    return bool(is_wide and pd.Series(values / values.max()).skew() > skewness)
 
 
 def _of_fit(name: str) -> Any:

@@ -38,7 +38,7 @@ class PointPredictions:
     def as_written(self) -> pd.DataFrame:
         """The frame for a file: the table's own cells keep their text, but for a decimal comma."""
         own = self.table.texts()
-        if self.table.decimal.mark != ".":
+        if self.table.notation.mark != ".":
             own = own.apply(_with_decimal_point, table=self.table)
         return pd.concat([own, self.frame.iloc[:, own.shape[1] :]], axis="columns")
 
@@ -139,7 +139,7 @@ def _with_decimal_point(cells: pd.Series, table: Table) -> pd.Series:
         return cells
     marked = [c for c in cells.unique() if isinstance(c, str) and re.search(r"[.,]\d", c)]
     found = {cell: match for cell in marked if (match := _WITH_COMMA.fullmatch(cell))}
-    is_proven = table.decimal.mark == "," or any("," in cell for cell in found)
+    is_proven = table.notation.mark == "," or any("," in cell for cell in found)
     if not is_proven or any("." in cell for cell in marked if cell not in found):
         return cells
     rewritten = {cell: m[1] + m[2].translate(_TO_POINT) + m[3] for cell, m in found.items()}

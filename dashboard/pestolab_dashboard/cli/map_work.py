@@ -14,7 +14,7 @@ from pestolab.fit_options import AUTO, FIT_OPTIONS
 from pestolab.io.dates import is_date
 from pestolab.io.read import read_table
 from pestolab.io.table import name_key
-from pestolab.io.write_csv import frame_parts, print_csv, write_csv
+from pestolab.io.write_csv import print_csv, write_csv
 from pestolab.mapping.export import check_grid_file
 from pestolab.mapping.model import IN_BLOCKS, Placed
 from pestolab.mapping.results import check_suggestions, table_points
@@ -110,7 +110,7 @@ def predict(asked: Namespace) -> None:
         return
     if result and not asked.output:
         with click.open_file("-", "w", encoding="utf-8") as stdout:
-            print_csv(frame_parts(result.as_written()), stdout)
+            print_csv(result.as_written(), stdout)
     for line in (*notes, *(f"Wrote {path}" for path in written)):
         click.echo(line, err=True)
 

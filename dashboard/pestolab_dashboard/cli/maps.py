@@ -2,7 +2,6 @@
 
 import csv
 from argparse import Namespace
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -26,59 +25,6 @@ class ListOf(click.ParamType[tuple[Any, ...]]):
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[Any, ...]:
         items = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True), [])
         return tuple(self.item.convert(item, param, ctx) for item in items)
-
-
-def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def apply(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return apply
-
-
-reading_options = _together(
-    click.option("--sheet", help="Sheet of a workbook. Default: the first with a table."),
-    click.option("--separator", metavar="NAME", help="comma, semicolon, tab, bar or spaces."),
-    click.option("--decimal", metavar="NAME", help="The decimal mark: point or comma."),
-    click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1251."),
-    click.option("--dates", metavar="ORDER", help="day-first, month-first or year-first."),
-    click.option("--no-data", metavar="CODE", help="What marks a gap, as in -99;n.d., or none."),
-)
-
-grid_options = _together(
-    click.option(
-        "--grid",
-        type=OUTPUT_FILE,
-        multiple=True,
-        help="Write the map as .csv, .nc (NetCDF) or .tif (GeoTIFF). May be repeated.",
-    ),
-    click.option(
-        "--grid-size",
-        type=ListOf(click.INT),
-        default="200",
-        metavar="N[,N]",
-        help="Nodes along the longer side (default 200), or across and up.",
-    ),
-    click.option("--extent", type=ListOf(), metavar="W,E,S,N", help="The grid's ends."),
-    click.option("--axes", type=ListOf(), metavar="A,B", help="The inputs that span a slice."),
-    click.option(
-        "--fix",
-        type=(str, str),
-        multiple=True,
-        metavar="INPUT VALUE",
-        help="Hold another input of a slice at a value or date. Default: at a central data point.",
-    ),
-    click.option("--mask/--no-mask", default=True, help="Leave cells far from data empty."),
-    click.option(
-        "--mask-radius",
-        type=click.FloatRange(0, min_open=True),
-        help="How far that is. In km on the globe.",
-    ),
-    click.option("--boundary", type=INPUT_FILE, help="A GeoJSON file: map only its polygons."),
-    click.option("--epsg", type=int, help="The EPSG code of projected inputs."),
-    click.option("--std/--no-std", default=True, help="Write the uncertainty too."),
-)
 
 
 def _fit_options() -> list[click.Option]:
@@ -114,9 +60,7 @@ def _fit_options() -> list[click.Option]:
 @click.option("--folds", type=click.IntRange(2), default=5, help="Its folds (default 5).")
 @click.option("--blocks", is_flag=True, help="Cross-validate by holding out whole areas.")
 @click.option("--json", is_flag=True, help="Print the summary as JSON.")
-@grid_options
 @click.option("--step", type=int, help="Use exactly so many centres of the path.")
-@reading_options
 @click.option("--samples", type=int, help="Pixels or cells to draw from a picture or raster.")
 @click.option("--image-noise", type=float, help="The sd to add to a picture, on a scale of 0 to 1.")
 @click.option("--seed", type=int, help="The seed of that draw.")
@@ -147,8 +91,6 @@ def fit(**asked: Any) -> None:
 )
 @click.option("-o", "--output", type=OUTPUT_FILE, help="The CSV file. Default: standard output.")
 @click.option("--json", is_flag=True, help="Print the result as JSON.")
-@grid_options
-@reading_options
 def predict(**asked: Any) -> None:
     """Add a saved model's prediction and std to a table of points.
 
@@ -160,3 +102,47 @@ def predict(**asked: Any) -> None:
     from pestolab_dashboard.cli import map_work
 
     map_work.predict(Namespace(**asked))
+
+
+# Both commands write grids and read tables.
+for option in (
+    click.option(
+        "--grid",
+        type=OUTPUT_FILE,
+        multiple=True,
+        help="Write the map as .csv, .nc (NetCDF) or .tif (GeoTIFF). May be repeated.",
+    ),
+    click.option(
+        "--grid-size",
+        type=ListOf(click.INT),
+        default="200",
+        metavar="N[,N]",
+        help="Nodes along the longer side (default 200), or across and up.",
+    ),
+    click.option("--extent", type=ListOf(), metavar="W,E,S,N", help="The grid's ends."),
+    click.option("--axes", type=ListOf(), metavar="A,B", help="The inputs that span a slice."),
+    click.option(
+        "--fix",
+        type=(str, str),
+        multiple=True,
+        metavar="INPUT VALUE",
+        help="Hold another input of a slice at a value or date. Default: at a central data point.",
+    ),
+    click.option("--mask/--no-mask", default=True, help="Leave cells far from data empty."),
+    click.option(
+        "--mask-radius",
+        type=click.FloatRange(0, min_open=True),
+        help="How far that is. In km on the globe.",
+    ),
+    click.option("--boundary", type=INPUT_FILE, help="A GeoJSON file: map only its polygons."),
+    click.option("--epsg", type=int, help="The EPSG code of projected inputs."),
+    click.option("--std/--no-std", default=True, help="Write the uncertainty too."),
+    click.option("--sheet", help="Sheet of a workbook. Default: the first with a table."),
+    click.option("--separator", metavar="NAME", help="comma, semicolon, tab, bar or spaces."),
+    click.option("--decimal", metavar="NAME", help="The decimal mark: point or comma."),
+    click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1251."),
+    click.option("--dates", metavar="ORDER", help="day-first, month-first or year-first."),
+    click.option("--no-data", metavar="CODE", help="What marks a gap, as in -99;n.d., or none."),
+):
+    for command in (fit, predict):
+        option(command)

@@ -1,7 +1,6 @@
 """The options that commands share: files, and the parameters of the core."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,6 +9,8 @@ import click
 
 if TYPE_CHECKING:
     from pestolab.inputs.parameters import Parameter
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)

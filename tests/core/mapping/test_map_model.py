@@ -10,7 +10,7 @@ import pestolab
 from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.io.table import Table
-from pestolab.mapping.transforms import Log
+from pestolab.mapping.model import Log
 
 
 def surface(east, north):

@@ -1,11 +1,13 @@
 """The Data page's parameters."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from typing import cast
 
 from pestolab.fit_options import FIT_OPTIONS, open_choice, open_number
 from pestolab.inputs.parameters import Choice, Number, Parameter, Value, log_stops
+from pestolab.io.cells import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS
 from pestolab_dashboard.components.slots import STEP
 from pestolab_dashboard.framework.state import ZOOM, toggle
 
@@ -20,6 +22,10 @@ class _Date(Parameter):
             return datetime.fromisoformat(str(given)).isoformat(" ")
         except ValueError:
             raise self.refuse(given, "like 2024-05-31 or 2024-05-31 12:00") from None
+
+
+def _menu(key: str, label: str, help: str, names: Iterable[str]) -> Choice:
+    return open_choice(key, label, help, {n: n.replace("-", " ").capitalize() for n in names})
 
 
 FILE = Parameter("file", "File", "The file in view.", "")
@@ -56,15 +62,9 @@ _BASIC = {option.key for option in (METHOD, KERNEL, SHAPE, RIDGE, NOISE)}
 ADVANCED = tuple(option for option in FIT if option.key not in _BASIC)
 
 SHEET = Parameter("sheet", "Sheet", "The sheet of a workbook, by name.", "")
-SEPARATOR = open_choice(
-    "separator",
-    "Separator",
-    "What stands between the cells of a row.",
-    {name: name.capitalize() for name in ("comma", "semicolon", "tab", "bar", "spaces")},
-)
-DECIMAL = open_choice(
-    "decimal", "Decimal mark", "1.5 or 1,5.", {"point": "Point", "comma": "Comma"}
-)
+SEPARATOR = _menu("separator", "Separator", "What stands between the cells of a row.", SEPARATORS)
+DECIMAL = _menu("decimal", "Decimal mark", "1.5 or 1,5.", DECIMAL_MARKS)
+DATES = _menu("dates", "Order of dates", "What comes first in 01/02/03.", DATE_ORDERS)
 ENCODING = open_choice(
     "encoding",
     "Encoding",
@@ -75,12 +75,6 @@ ENCODING = open_choice(
         **{"gb18030": "Simplified Chinese", "cp950": "Traditional Chinese"},
         **{"cp932": "Japanese", "cp949": "Korean"},
     },
-)
-DATES = open_choice(
-    "dates",
-    "Order of dates",
-    "What comes first in 01/02/03.",
-    {f"{part}-first": f"{part.title()} first" for part in ("day", "month", "year")},
 )
 NO_DATA = Parameter(
     "no_data", "No-data code", "What marks a gap, as in -99; n.d., or “none” if nothing does.", ""

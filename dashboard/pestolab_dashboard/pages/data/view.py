@@ -14,7 +14,7 @@ from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab.io.images import is_image
 from pestolab.io.table import Table
-from pestolab.mapping.projections import coordinate_system
+from pestolab.mapping.gis import coordinate_system
 from pestolab.methods import METHODS
 from pestolab.runtime.progress import Job
 from pestolab_dashboard.components import slots

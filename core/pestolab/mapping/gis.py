@@ -1,4 +1,4 @@
-"""A boundary from a GeoJSON file, outside which a map is left empty."""
+"""What places a map in a GIS: its coordinate system, left to pyproj, and a GeoJSON boundary."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from pyproj import CRS, Transformer
-from pyproj.exceptions import ProjError
+from pyproj.exceptions import CRSError, ProjError
 from shapely.affinity import translate
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
@@ -18,8 +18,35 @@ from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath
 from pestolab.io.limits import MAX_BYTES, check_limit
 from pestolab.mapping.model import Placed
-from pestolab.mapping.projections import WGS84, coordinate_system
 from pestolab.runtime.arrays import Floats
+
+_WGS84 = "EPSG:4326"
+_RASTER_AXES = (("x", "y"), ("longitude", "latitude"))
+
+
+def coordinate_system(source: Placed, epsg: int | None = None) -> CRS | None:
+    """The system of the first two inputs, if known. A code that cannot be theirs is refused."""
+    coverage = source.coverage
+    if epsg is None and source.crs and coverage.inputs[:2] in _RASTER_AXES:
+        return CRS(source.crs)
+    if epsg is None:
+        return CRS(_WGS84) if coverage.globe else None
+    try:
+        system = CRS.from_epsg(epsg).to_2d()
+    except CRSError:
+        raise InputError(f"{epsg} is not the EPSG code of a coordinate system") from None
+    called = f"EPSG:{epsg} ({system.name})"
+    if len(coverage.inputs) < 2 or not (system.is_projected or system.is_geographic):
+        raise InputError(f"{called} cannot place {', '.join(coverage.inputs[:2])} on a map")
+    unit, places = system.axis_info[0].unit_name, " and ".join(coverage.inputs[:2])
+    if coverage.globe and not unit.startswith("degree"):
+        raise InputError(
+            f"{called} has the unit {unit}, but {places} are degrees; leave the code out, or "
+            "choose projected columns as the inputs"
+        )
+    if system.is_geographic and np.any(np.abs([coverage.low, coverage.high])[:, :2] > (540, 100)):
+        raise InputError(f"{called} is in degrees, but {places} are not")
+    return system
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +114,7 @@ def _read_polygons(path: Path, name: str) -> tuple[NDArray[Any], CRS | None]:
     if not len(polygons):
         raise InputError(f"{name} holds no polygon")
     in_degrees = np.all(np.abs(shapely.get_coordinates(polygons)) <= (360, 90))
-    return polygons, named or (CRS(WGS84) if in_degrees else None)
+    return polygons, named or (CRS(_WGS84) if in_degrees else None)
 
 
 def _polygons(item: Any) -> list[shapely.Geometry]:
