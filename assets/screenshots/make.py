@@ -75,7 +75,8 @@ def slide(tab: Tab) -> None:
 
 def tutorial(tab: Tab) -> None:
     save(tab.open(), "first-view")
-    tab.choose("third", "power").press("Home")
+    slider = tab.choose("third", "power").page.locator("[data-step]")
+    slider.drag_to(slider, target_position={"x": 0, "y": 5})
     for _ in range(11):
         tab.press("ArrowRight")
     save(tab, "power")
