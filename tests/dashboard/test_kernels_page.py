@@ -65,6 +65,19 @@ def test_the_posterior_matches_dense_algebra_and_keeps_its_bounds():
     assert slack.min() == pytest.approx(0, abs=1e-5)
 
 
+def test_the_band_says_when_the_points_need_a_larger_norm():
+    tight, loose = (view(guarantee="band", bound=bound).texts["note"] for bound in (0, 3))
+    assert tight.endswith("too small: the mean's norm is 2.32.")
+    assert "too small" not in loose
+
+
+def test_a_stop_far_past_the_spectrum_leaves_the_power_curve_in_view():
+    shown = view(view="pesto", n=400, kernel="gaussian", shape=0.2, regularization=1)
+    chart = shown.figures["fourth"]
+    assert chart.marks[0].x > 10 * len(chart.series[0].x)
+    assert chart.x.log and not view(view="pesto", n=100).figures["fourth"].x.log
+
+
 def test_mercer_shows_the_reference_figures():
     shown = view(view="mercer", kernel="gaussian", lengthscale=0.1, overlay="matern12,gaussian")
     assert shown.texts["headline"].startswith("10 terms hold 99.5%")

@@ -12,7 +12,7 @@ from pestolab.experiments.measures import fitted_slope
 from pestolab.experiments.setting import PARAMETERS, label_of
 from pestolab.experiments.sweeps import summaries
 from pestolab.experiments.sweeps.plan import Runs
-from pestolab.experiments.sweeps.summaries import Metric
+from pestolab.experiments.sweeps.summaries import METRICS
 from pestolab.figures.specs import Axis, Cells, Chart, Colors, Series, padded, span_of
 from pestolab.figures.theme import SERIES
 from pestolab.figures.words import number
@@ -21,6 +21,8 @@ from pestolab.runtime.arrays import Floats, Indices
 
 MOST_POINTS = 2000
 _MOST_NAMES = 20
+#: The metrics that never get a logarithmic scale.
+_LINEAR = ("ssim", "n_centers", "best_step")
 #: Spreads the draws evenly across a box, whatever their number.
 _GOLDEN_RATIO = 0.618034
 
@@ -50,7 +52,8 @@ class Subject:
     """Runs, of which at least one succeeded, and how to lay them out."""
 
     runs: Runs
-    metric: Metric
+    #: A key of `METRICS`.
+    metric: str
     across: str | None
     by: str | None
     #: Every value of each varied key, so that axes and colours stay put while runs arrive.
@@ -100,7 +103,7 @@ def _scale(label: str, values: ArrayLike, may_be_log: bool, least_ratio: float =
 
 def _medians(subject: Subject) -> Runs:
     """The summary of each point or cell that has one, with its `tip` and its `link`."""
-    key, label = subject.metric.key, subject.metric.label
+    key, label = subject.metric, METRICS[subject.metric]
     summary = summaries.summarize(subject.runs, subject.keys, key).query("count > 0")
     opened = subject.runs.loc[summary["run"]]
     tips = [
@@ -118,7 +121,7 @@ def _points(subject: Subject, label: str, color: str, runs: Runs, x: Floats, y: 
     metric, tips = subject.metric, []
     for run in runs.to_dict("records"):
         tip = describe(run, [*subject.axes, "seed"], subject.axes)
-        tip += f"\n{metric.label} {score_text(metric.key, run[metric.key])}"
+        tip += f"\n{METRICS[metric]} {score_text(metric, run[metric])}"
         if run["best_step"]:
             tip += f"\nStopped at {run['n_centers']:,}; best step {run['best_step']:,}"
         tips.append(tip)
@@ -145,7 +148,7 @@ def _with_slope(label: str, subject: Subject, medians: Runs) -> str:
     runs = subject.runs[subject.runs["mse"].notna()]
     if subject.by:
         runs = runs[runs[subject.by] == medians[subject.by].iloc[0]]
-    rate = summaries.rate_against_n(runs, subject.metric.key) if subject.across == "n" else None
+    rate = summaries.rate_against_n(runs, subject.metric) if subject.across == "n" else None
     text = f"slope {slope:z.2f}" + ("" if rate is None else f", theory {rate:.2f}")
     return f"{label}: " * bool(label) + text.replace("-", "−")
 
@@ -155,11 +158,11 @@ def lines(subject: Subject) -> Chart:
     key, across = subject.across, _across(subject)
     summary["low"] = summary["median"] - summary["mad"]
     summary["high"] = summary["median"] + summary["mad"]
-    if metric.log:
+    if may_be_log := metric not in _LINEAR:
         # A band can reach below zero, which a log axis cannot hold.
         summary["low"] = summary["low"].clip(lower=summary["median"].min() / 4)
     # Against a logarithmic axis, a second one turns a rate into a slope.
-    up = _scale(metric.label, summary[["low", "high"]], metric.log, 1.1 if across.log else 8)
+    up = _scale(METRICS[metric], summary[["low", "high"]], may_be_log, 1.1 if across.log else 8)
     series = [
         Series(
             _with_slope(label, subject, rows) if across.log and up.log else label,
@@ -173,7 +176,7 @@ def lines(subject: Subject) -> Chart:
         )
         for label, color, rows in subject.colored(summary)
     ]
-    return Chart(f"{metric.label}: median ± MAD", across, up, series)
+    return Chart(f"{METRICS[metric]}: median ± MAD", across, up, series)
 
 
 def heatmap(subject: Subject) -> Chart:
@@ -182,9 +185,10 @@ def heatmap(subject: Subject) -> Chart:
     medians, (links, tips) = np.full(shape, np.nan), np.full((2, *shape), "", object)
     filled = subject.places(summary, y), subject.places(summary, x)
     medians[filled], links[filled], tips[filled] = summary["median"], summary.link, summary.tip
-    colors = Colors("values", span_of(medians), metric.label, _scale("", medians, metric.log).log)
+    scale = _scale(METRICS[metric], medians, metric not in _LINEAR)
+    colors = Colors("values", span_of(medians), scale.label, scale.log)
     cells = Cells(medians, colors, list(links.flat), list(tips.flat))
-    return Chart(f"{metric.label}: median", _names(subject, x), _names(subject, y), cells=cells)
+    return Chart(f"{scale.label}: median", _names(subject, x), _names(subject, y), cells=cells)
 
 
 def _boxes(middles: Floats, half: float, rows: Runs) -> list[Series]:
@@ -201,17 +205,17 @@ def _boxes(middles: Floats, half: float, rows: Runs) -> list[Series]:
 
 def distributions(subject: Subject) -> Chart:
     metric, key, keys = subject.metric, subject.across, subject.keys
-    points = summaries.thinned(subject.runs, keys, metric.key, MOST_POINTS)
-    boxes = list(subject.colored(summaries.quartiles(subject.runs, keys, metric.key)))
+    points = summaries.thinned(subject.runs, keys, metric, MOST_POINTS)
+    boxes = list(subject.colored(summaries.quartiles(subject.runs, keys, metric)))
     width, series = 0.8 / len(boxes), []
     for rank, (label, color, rows) in enumerate(subject.colored(points)):
         shift, box = (rank + 0.5) * width - 0.4, boxes[rank][2]
         scatter = 0.6 * width * ((rows.index.to_numpy() * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
         x = subject.places(rows, key) + shift + scatter
-        series.append(_points(subject, label, color, rows, x, metric.key))
+        series.append(_points(subject, label, color, rows, x, metric))
         series += _boxes(subject.places(box, key).astype(float) + shift, 0.42 * width, box)
-    up = _scale(metric.label, points[metric.key].to_numpy(float), metric.log)
-    title = f"{metric.label}: runs, median and quartiles"
+    up = _scale(METRICS[metric], points[metric].to_numpy(float), metric not in _LINEAR)
+    title = f"{METRICS[metric]}: runs, median and quartiles"
     return Chart(title, _names(subject, key), up, series)
 
 

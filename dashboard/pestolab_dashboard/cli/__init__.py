@@ -8,9 +8,8 @@ from typing import Any
 import click
 
 from pestolab_dashboard.cli.maps import fit, predict
-from pestolab_dashboard.cli.reproduce import reproduce
 from pestolab_dashboard.cli.serve import serve
-from pestolab_dashboard.cli.sweep import sweep
+from pestolab_dashboard.cli.sweep import reproduce, sweep
 from pestolab_dashboard.cli.talk import talk
 
 

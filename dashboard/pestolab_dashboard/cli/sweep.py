@@ -1,4 +1,4 @@
-"""`pestolab sweep`: many runs, from lists of values."""
+"""`pestolab sweep`, and `pestolab reproduce`, which is the sweep behind the paper's tables."""
 
 import re
 from pathlib import Path
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _ROWS_BESIDE_A_FILE = 40
 
 
-def worker_options(command: Command) -> Command:
+def _worker_options(command: Command) -> Command:
     """The options that say where runs are done."""
     workers = click.option("--workers", type=int, help="Local processes. Default: one a core.")
     scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -42,7 +42,7 @@ def _plan_options() -> list[click.Option]:
 @click.option("--output", type=OUTPUT_FILE, help="Write one row a run, as CSV.")
 @click.option("--latex", type=OUTPUT_FILE, help="Write the medians as a LaTeX table.")
 @click.option("--dry-run", is_flag=True, help="Only print the run count and the time estimate.")
-@worker_options
+@_worker_options
 @plugin_option
 def sweep(
     preset: str | None,
@@ -98,7 +98,24 @@ def sweep(
         if not saved or len(plan.settings) <= _ROWS_BESIDE_A_FILE:
             click.echo(export.plain_text(export.median_table(runs, plan)))
     path.unlink(missing_ok=True)
-    report_failures(runs)
+    _report_failures(runs)
+
+
+@click.command()
+@click.option("--output", type=OUTPUT_FILE, help="Write our medians and MADs, as CSV.")
+@_worker_options
+def reproduce(output: Path | None, workers: int | None, scheduler: str | None) -> None:
+    """Compute the paper's Tables 1-3, beside the published figures."""
+    from pestolab.experiments import reproduce as paper
+    from pestolab.io.write_csv import write_csv
+
+    options.check_outputs([output], tables=[output])
+    with progress_bar():
+        runs = paper.paper_runs(workers, scheduler)
+    _report_failures(runs)
+    if output:
+        write_csv(paper.tables(runs), output)
+    click.echo(paper.report(paper.compare(runs)))
 
 
 def _is_file(text: str) -> bool:
@@ -128,7 +145,7 @@ def _run(plan: "Plan", path: Path, workers: int | None, scheduler: str | None) -
     return journal.runs()
 
 
-def report_failures(runs: "Runs") -> None:
+def _report_failures(runs: "Runs") -> None:
     """Say why runs failed. It is an error if all did."""
     from pestolab.experiments.sweeps.summaries import failures
 

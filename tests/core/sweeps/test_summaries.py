@@ -9,7 +9,6 @@ from pestolab.experiments.sweeps.export import write_latex
 from pestolab.experiments.sweeps.journal import Journal
 from pestolab.experiments.sweeps.schedule import Batch
 from pestolab.experiments.sweeps.summaries import (
-    METRICS,
     early_and_late,
     failures,
     quartiles,
@@ -57,7 +56,7 @@ def test_a_heatmap_has_ordered_axes_and_gaps(runs):
     def labels(rows):
         return list(map(str, rows.index))
 
-    chart = heatmap(Subject(runs, METRICS["mse"], "shape", "assumed_noise", PLAN.axes, labels))
+    chart = heatmap(Subject(runs, "mse", "shape", "assumed_noise", PLAN.axes, labels))
     cells = chart.cells
     assert (chart.x.names, chart.y.names) == (["5", "20", "auto"], ["1", "2"])
     assert np.isnan(cells.values).tolist() == [[False, True, False], [True, False, False]]
@@ -69,7 +68,7 @@ def test_a_heatmap_has_ordered_axes_and_gaps(runs):
 
 
 def test_every_chart_can_be_drawn_without_the_dashboard(runs):
-    subject = Subject(runs, METRICS["mse"], "shape", "assumed_noise", PLAN.axes)
+    subject = Subject(runs, "mse", "shape", "assumed_noise", PLAN.axes)
     charts = [draw(subject) for draw in CHARTS.values()]
     assert [axes.get_title() for axes in sheet(charts).axes] == [chart.title for chart in charts]
 

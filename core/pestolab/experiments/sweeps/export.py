@@ -27,7 +27,7 @@ def median_table(runs: Runs, plan: Plan, metric: str = "mse") -> list[list[str]]
     columns = [[key.replace("_", " "), *(_name(key, v, plan) for v in first[key])] for key in by]
     for name, summary in summaries.items():
         cells = map(_spread, summary["median"], summary["mad"], first["count"])
-        columns.append([METRICS[name].label, *cells])
+        columns.append([METRICS[name], *cells])
     columns.append(["Runs", *map(str, first["count"])])
     return [list(row) for row in zip(*columns, strict=True)]
 

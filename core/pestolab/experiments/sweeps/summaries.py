@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
 
@@ -24,26 +23,15 @@ _EVEN_LAYOUTS = {"grid", "halton", "sobol"}
 _NEED_SEPARATION = ("separation", "lebesgue", "condition")
 
 
-@dataclass(frozen=True)
-class Metric:
-    #: A column of the table of runs.
-    key: str
-    label: str
-    #: Whether it is best drawn on a logarithmic scale.
-    log: bool = False
-
-
+#: Labels, by column of the table of runs.
 METRICS = {
-    metric.key: metric
-    for metric in (
-        Metric("mse", "MSE", log=True),
-        Metric("ssim", "SSIM"),
-        Metric("n_centers", "Centres"),
-        Metric("best_step", "Best step"),
-        Metric("mse_ratio", "MSE / best MSE", log=True),
-        Metric("seconds", "Seconds", log=True),
-        *(Metric(name, measure.label, log=True) for name, measure in MEASURES.items()),
-    )
+    "mse": "MSE",
+    "ssim": "SSIM",
+    "n_centers": "Centres",
+    "best_step": "Best step",
+    "mse_ratio": "MSE / best MSE",
+    "seconds": "Seconds",
+    **{name: measure.label for name, measure in MEASURES.items()},
 }
 
 

@@ -10,7 +10,7 @@ from pestolab_dashboard.framework.page import Gesture, Outcome, Page, View, Work
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore.own import menus, typeset
 from pestolab_dashboard.pages.explore.words import choice, shape_text
-from pestolab_dashboard.pages.kernels import points
+from pestolab_dashboard.pages.kernels import space
 from pestolab_dashboard.pages.kernels.chosen import LEAST_NOISE, chosen_kernel, chosen_setting
 from pestolab_dashboard.pages.kernels.layout import layout
 from pestolab_dashboard.pages.kernels.options import DRAW, LENGTHSCALE, OPTIONS, VIEW
@@ -50,12 +50,12 @@ def page(workspace: Workspace) -> Page:
         "kernels",
         "/kernels",
         "Kernels",
-        (*PARAMETERS.values(), *OPTIONS, points.POINTS),
+        (*PARAMETERS.values(), *OPTIONS, space.POINTS),
         lambda: layout(TOPICS),
         view,
         actions={
-            "point": points.add_or_remove,
-            "remove-last": points.remove_last,
+            "point": space.add_or_remove,
+            "remove-last": space.remove_last,
             "new-draw": _new_draw,
             "explore": _open_explore,
         },

@@ -13,7 +13,7 @@ from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Native
 from pestolab_dashboard.pages.kernels import options
 from pestolab_dashboard.pages.kernels.options import DRAW, LENGTHSCALE, VIEW
-from pestolab_dashboard.pages.kernels.points import NONE, POINTS
+from pestolab_dashboard.pages.kernels.space import NONE, POINTS
 
 
 def _formula(parameter: Parameter, example: str) -> Native:

@@ -40,8 +40,8 @@ def _note(current: Run, found: Explanation) -> str:
         notes.append("The ideal ignores values set by hand.")
     if count := len(current.fit.wild_rows):
         notes.append(f"This is without the {counted(count, 'wild value')} that the fit left out.")
-    if count := found.equivalent_terms or 0:
-        best = "direction" if count == 1 else f"{count:,} directions"
+    if worth := found.equivalent_terms:
+        best = "direction" if worth == 1 else f"{worth:,} directions"
         notes.append(f"The centres at the stop hold at least as much variance as the best {best}.")
     if spectrum.approximate:
         count, nodes = len(spectrum.eigenvalues), len(spectrum.rows)
@@ -104,7 +104,9 @@ def _power_decay(found: Explanation, stop: Mark) -> Chart:
         by_step("Mean of P²", power, BOUND),
         by_step(f"Eigenvalue tail: {meaning}", tail, _SPECTRUM, "dash"),
     ]
-    across = Axis("Centres j", span=(0, last))
+    # The curves end with the spectrum, so a far later stop would squeeze them against the axis.
+    log = last > 10 * len(power)
+    across = Axis("Centres j", log, (1 if log else 0, last))
     return log_chart("The power function's decay", across, "Variance left", curves, [stop], 14)
 
 

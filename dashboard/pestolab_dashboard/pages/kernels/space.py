@@ -1,4 +1,4 @@
-"""The function-space view: a posterior on a line, and what its norm means."""
+"""The function-space view: the user's points, their posterior, and what its norm means."""
 
 import math
 from dataclasses import replace
@@ -7,16 +7,17 @@ import numpy as np
 
 from pestolab import analysis
 from pestolab.analysis.function_space import NormGrowth, Posterior
+from pestolab.errors import InputError
 from pestolab.figures.curves import UNIT_INTERVAL, by_step, level, log_chart
 from pestolab.figures.specs import Axis, Chart, Mark, Series, about_zero
 from pestolab.figures.words import counted, number
+from pestolab.inputs.parameters import Parameter, Value, as_text
 from pestolab.kernels import Gaussian, Kernel
 from pestolab.runtime.cache import cached
-from pestolab_dashboard.framework.page import View
+from pestolab_dashboard.framework.page import Gesture, Outcome, View
 from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.kernels.chosen import chosen_kernel, chosen_noise, panels, script_head
 from pestolab_dashboard.pages.kernels.options import DELTA, DRAW, GUARANTEE, NORM_BOUND
-from pestolab_dashboard.pages.kernels.points import HEIGHT, points_of
 
 FORMULAS = (
     r"\mu = \sum_i \alpha_i \, \kappa(\cdot, x_i), \quad \|\mu\|^2 = \alpha^\top K \alpha",
@@ -29,10 +30,68 @@ WORDS = (
     "prior, each input that the others leave free adds about 1 to the squared norm."
 )
 
+Point = tuple[float, float]
+NONE = "none"
+MOST_POINTS = 40
+#: Points lie within ± this, on an axis that stays put as they are clicked in.
+HEIGHT = 3.0
+# A click within this much of a point, across and up, is a click on it.
+_REACH = (0.022, 0.25)
 _INPUTS = 100
 # A bump's cost depends only on its width over ℓ. At this ℓ, the inputs see every bump drawn.
 _BUMP_SCALE = 0.1
 _posterior, _bump_norms = cached(analysis.posterior), cached(analysis.bump_norms)
+
+
+def _read(text: str) -> list[Point]:
+    pairs = [] if text == NONE else [pair.split(":") for pair in text.replace(",", " ").split()]
+    return [(float(x), float(y)) for x, y in pairs]
+
+
+def _write(points: list[Point]) -> str:
+    return ",".join(f"{as_text(x)}:{as_text(y)}" for x, y in points) or NONE
+
+
+class _Points(Parameter):
+    def parse(self, given: Value) -> str:
+        try:
+            points = _read(str(given).replace("−", "-"))
+        except ValueError:
+            raise self.refuse(given, "pairs like 0.2:1, 0.7:-0.5") from None
+        if len(points) > MOST_POINTS:
+            raise self.refuse(given, f"at most {MOST_POINTS} pairs")
+        if not all(0 <= x <= 1 and abs(y) <= HEIGHT for x, y in points):
+            raise self.refuse(given, f"pairs x:y with x from 0 to 1 and y within ±{HEIGHT:g}")
+        return _write(points)
+
+
+POINTS = _Points(
+    "points",
+    "Points",
+    "Pairs x:y, separated by commas. Type them here, or click on the first chart.",
+    "0.1:0.6,0.3:-0.9,0.42:0.4,0.55:1.2,0.85:-0.5",
+)
+
+
+def points_of(state: State) -> list[Point]:
+    return _read(state.text(POINTS.key))
+
+
+def add_or_remove(state: State, gesture: Gesture) -> Outcome:
+    """A click on a point removes it, and a click anywhere else adds one."""
+    points = points_of(state)
+    gaps = [math.hypot((x - gesture.x) / _REACH[0], (y - gesture.y) / _REACH[1]) for x, y in points]
+    if gaps and min(gaps) <= 1:
+        del points[gaps.index(min(gaps))]
+    elif len(points) == MOST_POINTS:
+        raise InputError(f"There is room for {MOST_POINTS} points; click on one to remove it")
+    else:
+        points.append((round(float(gesture.x), 3), round(float(gesture.y), 2)))
+    return Outcome({POINTS.key: POINTS.parse(_write(points))})
+
+
+def remove_last(state: State, gesture: Gesture) -> Outcome:
+    return Outcome({POINTS.key: _write(points_of(state)[:-1])})
 
 
 def _over_points(title: str, fit: Posterior, series: list[Series], size: float = 0) -> Chart:
@@ -115,8 +174,11 @@ def view(state: State) -> View:
     x, y = np.reshape(points_of(state), (-1, 2)).T
     fit = _posterior(chosen_kernel(state), x, y, chosen_noise(state))
     if state[GUARANTEE.key] == "band":
-        chart, headline = _confidence(fit, state.number(NORM_BOUND.key), state.number(DELTA.key))
+        bound = state.number(NORM_BOUND.key)
+        chart, headline = _confidence(fit, bound, state.number(DELTA.key))
         note = "The band's centre, sd and gain γ use the noise variance 1 + 2/T, for T points."
+        if fit.norm > bound:
+            note += f" B may be too small: the mean's norm is {number(fit.norm)}."
     else:
         (chart, headline), note = _norm_bounds(fit), "Norms read at some inputs are lower bounds."
     growth = analysis.norm_growth(fit, _INPUTS, state.whole(DRAW.key))

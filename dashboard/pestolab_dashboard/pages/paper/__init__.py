@@ -88,16 +88,12 @@ class _Paper:
             return self.start()
 
     def view(self, state: State) -> View:
-        from pestolab.experiments.reproduce import PAPER_TABLES, compare
-        from pestolab_dashboard.pages.paper.table import compared_table, headline
+        from pestolab_dashboard.pages.paper.table import table_view
 
         status = self.status()
-        runs, table = self.store.results(status.id), PAPER_TABLES[state.whole(TABLE.key) - 1]
-        comparison = compare(runs)
-        texts = {"headline": headline(comparison), "title": table.title}
-        parts = {"table": compared_table(table, comparison, runs)}
-        refresh = 700 if status.state == "running" else None
-        return View({}, texts, parts, refresh_ms=refresh) | run_bar.view(status) | _figure(state)
+        table = table_view(state.whole(TABLE.key), self.store.results(status.id))
+        refresh = View(refresh_ms=700 if status.state == "running" else None)
+        return table | run_bar.view(status) | refresh | _figure(state)
 
     def run(self, state: State, gesture: Gesture) -> Outcome:
         self.start()

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from pestolab.experiments.reproduce import COLUMNS, KEYS, PaperTable, published_text
+from pestolab.experiments.reproduce import COLUMNS, KEYS, PAPER_TABLES, compare, published_text
 from pestolab.experiments.setting import label_of
 from pestolab.experiments.sweeps.summaries import setting_of
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Child, Native, element
+from pestolab_dashboard.framework.page import View
 from pestolab_dashboard.pages.links import explore_link
 
 _ROW_KEYS = [key for key in KEYS if key != "function"]
@@ -40,7 +41,8 @@ def _cell(cell: Any, width: int, runs: pd.DataFrame) -> Native:
     return element("span", link, theirs)
 
 
-def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFrame) -> Native:
+def table_view(number: int, runs: pd.DataFrame) -> View:
+    table, comparison = PAPER_TABLES[number - 1], compare(runs)
     rows: dict[tuple[Any, ...], list[Child]] = {}
     header = ["Kernel", "Layout", "n", "σ"]
     for function, name in product(table.functions, table.columns):
@@ -50,14 +52,16 @@ def compared_table(table: PaperTable, comparison: pd.DataFrame, runs: pd.DataFra
         width = max(map(len, map(published_text, part.itertuples())))
         for key, cell in zip(part[_ROW_KEYS].itertuples(False), part.itertuples(), strict=True):
             rows.setdefault(key, list(map(_name, _ROW_KEYS, key))).append(_cell(cell, width, runs))
-    return slots.table(header, rows.values())
+    texts = {"headline": _headline(comparison), "title": table.title}
+    return View({}, texts, {"table": slots.table(header, rows.values())})
 
 
-def headline(comparison: pd.DataFrame) -> str:
+def _headline(comparison: pd.DataFrame) -> str:
     known = comparison[comparison["ours"].notna()]
     if known.empty:
         return "Tables 1-3 are computed here, and set beside the published figures."
-    agreeing, so_far = known["agrees"].sum(), " so far" if len(known) < len(comparison) else ""
+    agreeing = known["agrees"].sum()
+    so_far = " so far" if len(known) < len(comparison) else ""
     text = f"{agreeing} of {len(known)} medians{so_far} agree with the paper's Tables 1-3"
     if set(known.loc[~known["agrees"], "layout"]) == {"grid"}:
         return f"{text}. The others are on grids, where rounding breaks ties between nodes."

@@ -93,7 +93,8 @@ class _Sweeps:
 
 def page(workspace: Workspace) -> Page:
     sweeps = _Sweeps(workspace.sweeps)
-    write = sweeps.write
+    csv = Download("Every run as CSV", "pestolab-runs.csv", sweeps.write, "stored")
+    latex = Download("Medians as a LaTeX table", "pestolab-medians.tex", sweeps.write, "stored")
     return Page(
         "sweep",
         "/sweep",
@@ -109,10 +110,7 @@ def page(workspace: Workspace) -> Page:
             "delete": sweeps.delete,
             "command": lambda state, gesture: Outcome(copy=command(_as_typed(state))),
         },
-        downloads={
-            "csv": Download("Every run as CSV", "pestolab-runs.csv", write, "stored"),
-            "latex": Download("Medians as a LaTeX table", "pestolab-medians.tex", write, "stored"),
-        },
+        downloads={"csv": csv, "latex": latex},
         script=script,
         needs=sweeps.needs,
     )

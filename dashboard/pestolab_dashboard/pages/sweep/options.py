@@ -47,9 +47,7 @@ VIEW = Choice(
         START: "Presets and saved",
     },
 )
-METRIC = Choice(
-    "metric", "Metric", "What to show of each run.", "mse", {k: m.label for k, m in METRICS.items()}
-)
+METRIC = Choice("metric", "Metric", "What to show of each run.", "mse", METRICS)
 _KEYS = {NONE: "Nothing", **{key: parameter.label for key, parameter in SWEEP_PARAMETERS.items()}}
 ACROSS = Choice("x", "Across", "The parameter along the horizontal axis.", NONE, _KEYS)
 BY = Choice("by", "By", "The parameter that sets the colours, or the heatmap's rows.", NONE, _KEYS)
@@ -59,9 +57,7 @@ HOLDS = {
     for key, p in SWEEP_PARAMETERS.items()
 }
 
-SORT = Choice(
-    "sort", "Sort by", "The column that orders the table.", NONE, {**_KEYS, **METRIC.options}
-)
+SORT = Choice("sort", "Sort by", "The column that orders the table.", NONE, _KEYS | METRICS)
 DESCENDING = toggle("descending", "Descending", "Put the largest first.")
 PAGE = Number("page", "Page", "The page of the table.", 1, 1, MAX_RUNS, whole=True)
 SAVED = Parameter("id", "Saved sweep", "Which to show, if several releases ran this sweep.", "")

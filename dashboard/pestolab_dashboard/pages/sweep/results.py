@@ -48,16 +48,17 @@ def _headline(view: str, subject: Subject) -> str:
             f"at the median, their error is {score_text('mse_ratio', ratio)}× the best step's."
         )
     metric, keys = subject.metric, list(subject.axes) if view == "table" else subject.keys
-    summary = summarize(subject.runs, keys, metric.key).dropna().sort_values("median")
+    summary = summarize(subject.runs, keys, metric).dropna().sort_values("median")
     low, high = (
-        score_text(metric.key, row["median"])
+        score_text(metric, row["median"])
         + (f" ({describe(row, keys, subject.axes)})" if keys else "")
         for row in summary.iloc[[0, -1]].to_dict("records")
     )
     extent = f"is {low}" if len(summary) == 1 else f"ranges from {low} to {high}"
-    is_name = metric.label.startswith(("MSE", "SSIM", "Lebesgue"))
-    label = metric.label if is_name else metric.label[0].lower() + metric.label[1:]
-    return f"The median {_NAMES.get(metric.key, label)} {extent}."
+    label = METRICS[metric]
+    if not label.startswith(("MSE", "SSIM", "Lebesgue")):
+        label = label[0].lower() + label[1:]
+    return f"The median {_NAMES.get(metric, label)} {extent}."
 
 
 def _note(view: str, subject: Subject, cut: options.Cut, plan: Plan) -> str:
@@ -159,11 +160,10 @@ def results(state: State, plan: Plan, status: Status, every_run: Runs) -> View:
     name, cut = state.text(options.VIEW.key), options.cut_of(state, plan)
     runs = select(plan.aligned(every_run), cut.held)
     pickers, values = _choices(name, plan, cut)
-    metric = METRICS[state.text(METRIC.key)]
-    if name == "table":
-        metric = METRICS.get(state.text(SORT.key), metric)
+    sort = state.text(SORT.key)
+    metric = sort if name == "table" and sort in METRICS else state.text(METRIC.key)
     subject = Subject(runs, metric, cut.across, cut.by, plan.axes, run_links)
-    scored = runs["best_step" if name == "steps" else metric.key].notna().any()
+    scored = runs["best_step" if name == "steps" else metric].notna().any()
     texts = {"headline": _headline(name, subject)} if scored else {}
     texts["note"] = _note(name, subject, cut, plan)
     if name == "table" and len(runs):
