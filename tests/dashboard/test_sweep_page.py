@@ -314,6 +314,9 @@ def test_every_view_and_metric_takes_baselines_and_formulas(page, workspace):
             [to_json(f, Theme(COLORS["light"])) for f in view.figures.values()], allow_nan=False
         )
         assert "nan" not in as_json([view.texts, view.parts]).lower()
+        if view.figures:
+            left_out = name == "steps" or metric != "mse"
+            assert ("Baselines have no such measure" in view.texts["note"]) == left_out
     table = page.view(state(page, query | {"view": "table"})).parts["table"]
     for link in attributes(table, "data-link"):
         assert read_state(PARAMETERS.values(), query_of(link))[1] == {}

@@ -29,6 +29,7 @@ ROWS_A_PAGE = 25
 _NAMES = {"n_centers": "number of centres", "seconds": "time in seconds"}
 _NO_HEATMAP = "A heatmap needs two parameters with several values each. Tick more, and run again."
 _THEORY = " Theory is for large n and a smooth truth, and is a bound except for distances."
+_BASELINE_OPENS = "A baseline opens beside the paper's method."
 _NEAREST = "opens the run nearest its median in Explore; hover to see which."
 _CLICKS = {
     "lines": f"A click on a point {_NEAREST}",
@@ -75,8 +76,10 @@ def _note(view: str, subject: Subject, cut: options.Cut, plan: Plan) -> str:
         notes.append(f"A grid takes the nearest square: {sizes}.")
     elif {"n", "layout"} <= {*subject.keys} and len(plan.settings) < ticked:
         notes.append("Sizes that give a layout the same nodes are run once.")
-    if subject.runs["method"].isin(BASELINES).any():
-        notes.append("A baseline opens beside the paper's method.")
+    baselines = subject.runs[subject.runs["method"].isin(BASELINES)].dropna(subset="mse")
+    if len(baselines):
+        shown = view == "table" or (view != "steps" and baselines[subject.metric].notna().any())
+        notes.append(_BASELINE_OPENS if shown else "Baselines have no such measure.")
     return " ".join(notes)
 
 
