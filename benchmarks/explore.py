@@ -1,11 +1,15 @@
 """The Explore page and talks, in headless Chromium at 1280 × 720."""
 
+import json
 import subprocess
 import tempfile
 import time
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
+from select import select
 from statistics import median
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 
@@ -31,6 +35,7 @@ NEW_BASES = {
     "layout": ["grid", "sobol", "uniform", "clustered", "hole"],
     "n": [169, 289, 361, 400, 440],
 }
+HEAVY_VIEWS = [{"n": "1296", "curves": "draws"}, {"method": "auto", "curves": "draws"}]
 EVERY_PAGE = (
     "/?focus=fit-curves",
     "/sweep?n=49,100&repeats=5&view=lines",
@@ -61,27 +66,30 @@ def start_up() -> None:
             tab = Tab(browser, server.url)
             tab.page.goto(server.url)
             tab.page.wait_for_selector("[data-figure=curves] .main-svg")
-            at_most("Command to first plot", time.perf_counter() - start, 4, "s")
+            at_most("Command to first plot", time.perf_counter() - start, 2, "s")
 
 
 def controls(tab: Tab) -> None:
     heading("Input to painted at n = 441, median")
     for key, values in NEW_VALUES.items():
-        at_most(f"New {key}", median(response(tab, key, v)[1] for v in values), 110, "ms")
+        at_most(f"New {key}", median(response(tab, key, v)[1] for v in values), 50, "ms")
     response(tab, "function", "franke")
     for key, values in NEW_BASES.items():
         usual = tab.page.input_value(f"#control-{key}")
         maps, curves = np.median([response(tab, key, value) for value in values], axis=0)
         at_most(f"New {key}: heatmaps", maps, 150, "ms")
-        at_most(f"New {key}: all curves", curves, 500, "ms")
+        at_most(f"New {key}: all curves", curves, 200, "ms")
         response(tab, key, usual)
     heading("Other changes: first picture, and everything")
     changes = [("third", name) for name in ("power", "lebesgue1", "std", "error")]
     changes += [("curves", name) for name in ("terms", "draws", "sure")]
     changes += [("shape", "auto"), ("shape", 9), ("selection", "fp"), ("selection", "p")]
-    changes += [("n", n) for n in (2500, 10_000, 100_000, 441)]
+    changes += [("n", n) for n in (10_000, 100_000)]
     for key, value in changes:
         show(f"{key} = {value}", "{:,.0f} ms, {:,.0f} ms".format(*response(tab, key, value)))
+    maps, curves = response(tab, "n", 2500)
+    at_most("n = 2,500: first maps", maps, 300, "ms")
+    at_most("n = 2,500: all curves", curves, 2000, "ms")
 
 
 def drag(tab: Tab, selector: str, start: float, end: float) -> tuple[float, float, float]:
@@ -168,10 +176,34 @@ def motion(tab: Tab) -> None:
     paints = recorded(tab.settle())[1][1:]
     at_least("Play", 1000 * (len(paints) - 1) / (paints[-1] - paints[0]), 50, "frames/s")
     tab.click("SURE stop")
-    for key in ("noise", "shape"):
-        rate, gap, settled = drag(tab, f'[type="range"][data-key="{key}"]', 0.15, 0.75)
-        show(f"Dragging {key}: pictures, and the longest gap", f"{rate:.0f} a second, {gap:.0f} ms")
-        at_most(f"Dragging {key}: settled after release", settled, 200, "ms")
+    # Over a shorter way, a slider has too few stops to ask for that many pictures.
+    for key, target in (("noise", 30), ("shape", 15)):
+        rate, gap, settled = drag(tab, f'[type="range"][data-key="{key}"]', 0.08, 0.92)
+        at_least(f"Dragging {key}, with a longest gap of {gap:.0f} ms", rate, target, "pictures/s")
+        at_most(f"Dragging {key}: settled after release", settled, 150, "ms")
+
+
+def crowded(tab: Tab) -> None:
+    heading("Input to painted, while eight heavy views compute for other browsers")
+    pages = "/sweep", "/data", "/kernels", "/scenes", "/"
+    for path in pages:
+        tab.page.click(f'nav a[href="{path}"]')
+        tab.settle()
+    with ExitStack() as requests:
+        for seed, query in enumerate(4 * HEAVY_VIEWS):
+            query = query | {"seed": str(seed), "shape": str(11 + seed)}
+            link = requests.enter_context(closing(HTTPConnection(urlsplit(tab.url).netloc)))
+            headers = {"Content-Type": "application/json"}
+            link.request("POST", "/api/explore/view", json.dumps({"query": query}), headers)
+        tab.page.wait_for_timeout(1000)
+        at_most(
+            "New noise, slowest", max(response(tab, "seed", k)[1] for k in (1, 2, 3)), 500, "ms"
+        )
+        for path in pages:
+            tab.page.click(f'nav a[href="{path}"]')
+            inputs, paints = recorded(tab.settle())
+            at_most(f"The page {path}", paints[0] - inputs[0], 500, "ms")
+        assert not select([link.sock], [], [], 0)[0], "the heavy views ended too soon"
 
 
 def scene_changes(tab: Tab, count: int) -> None:
@@ -211,6 +243,6 @@ def talk(tab: Tab) -> None:
 
 def main(data: Path | None = None) -> None:
     start_up()
-    for benchmark in (controls, motion, own_problem, baselines, talk):
+    for benchmark in (controls, motion, crowded, own_problem, baselines, talk):
         with dashboard() as tab:
             benchmark(tab)

@@ -15,6 +15,7 @@ CHECK_EVERY = 25
 ADDRESSES = [
     "/?n=169&noise=0.2&third=power&curves=terms",
     "/?function=terrain&method=auto&step=20",
+    "/?dimension=1&n=20&baselines=on",
     "/kernels?view=mercer&kernel=matern32",
     "/sweep?shape=5,10&n=49,169&repeats=3",
     "/data?file=example",
@@ -40,9 +41,9 @@ def main(data: Path | None = None, seed: int = 0) -> None:
             tabs[0].page.wait_for_timeout(monkey.rng.choice([0, 0, 30, 200]))
             if action % CHECK_EVERY == 0:
                 for tab in tabs:
-                    verdict = monkey.is_stale(tab, fresh)
+                    verdict = monkey.stale_parts(tab, fresh)
                     checks += verdict is not None
-                    stale += [tab.page.url] if verdict else []
+                    stale += verdict or []
                 memory.append(process.memory_info().rss / 2**20)
 
         heading(f"{ACTIONS:,} random actions")
@@ -50,7 +51,7 @@ def main(data: Path | None = None, seed: int = 0) -> None:
         log = server.log.read_text()
         at_most("Console errors and outside requests", len(faults), 0, "")
         at_most("Lines in the server's error log", len(log.splitlines()), 0, "")
-        at_most(f"Pictures unlike a fresh tab's, of {checks} compared", len(stale), 0, "")
+        at_most(f"Parts unlike a fresh tab's, in {checks} comparisons", len(stale), 0, "")
         size = len(memory) // 4
         peaks = [f"{max(memory[k : k + size]):,.0f}" for k in range(0, 4 * size, size)]
         show("Server memory in MiB, the most in each quarter", " / ".join(peaks))

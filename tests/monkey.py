@@ -1,6 +1,10 @@
 """Seeded random use of the real dashboard, for the browser tests and the soak benchmark."""
 
 import random
+from urllib.request import urlopen
+
+import numpy as np
+from PIL import Image
 
 # Buttons that leave the page's ordinary state, or that take long by design.
 _BUTTONS = (
@@ -23,6 +27,7 @@ _TYPED = [
     "<b>x",
     "٣",
 ]
+_FORMULAS = ["sin(9*x)", "abs(x-.5)", "1/x", "exp(-d)", "1/(1+d^2)", "cos(d)", "sin(", "x*y"]
 _MANGLED = [
     "%",
     "%00",
@@ -33,24 +38,48 @@ _MANGLED = [
     "&n=-1",
     "&view=%3Cb%3E",
     "&deck=x",
+    "&focus=fit-nothing",
+    "&held=n%3D30",
+    "&edits=drop+9999",
 ]
 # Other tabs can change what these show, and they catch up when the user comes back to them.
 _SHARED_PAGES = ("/sweep", "/paper", "/scenes")
-_KEYS = ["ArrowRight", "ArrowLeft", "Home", "End", "Shift+ArrowRight", "Tab"]
+_KEYS = ["ArrowRight", "ArrowLeft", "Home", "End", "Shift+ArrowRight", "Tab", "Escape"]
+_KEYS += ["Digit0", "Digit1", "Digit2", "Shift+Digit3"]
+# Holds back the next few replies, each by its own time, so that they can overtake each other.
+_SLOW_DOWN = """(delays) => {
+    const usual = (window.usualFetch ??= fetch);
+    window.fetch = async (...request) => {
+        const [delay, reply] = [delays.pop() ?? 0, await usual(...request)];
+        return new Promise((done) => setTimeout(done, delay, reply));
+    };
+}"""
 
-_SHOWN = """() => JSON.stringify({
-    texts: [...document.querySelectorAll("main [data-text]")].map((text) => text.textContent),
-    figures: [...document.querySelectorAll("[data-figure]")]
-        .filter((card) => card.checkVisibility())
-        .map((card) => [
-            card.ariaLabel,
-            card.querySelector(".plot").data,
-            card.querySelector("canvas").hidden || card.querySelector("canvas").toDataURL(),
-        ]),
-})"""
+_SHOWN = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const texts = all("main [data-text]").map((text) => [text.dataset.text, text.textContent]);
+    const cards = all("[data-figure]").filter((card) => card.checkVisibility());
+    return Object.fromEntries([...texts, ...cards.flatMap((card) => {
+        const labels = all(`[data-figure=${card.dataset.figure}] :is(.drawing span, text)`);
+        const canvas = card.querySelector("canvas");
+        const words = labels.filter((e) => e.checkVisibility()).map((e) => e.textContent).sort();
+        return [
+            [`${card.dataset.figure}'s words`, [card.ariaLabel, ...words]],
+            [`${card.dataset.figure}'s canvas`, canvas.checkVisibility() && canvas.toDataURL()],
+        ];
+    })]);
+}"""
 _HAS_MESSAGE = (
     """() => [...document.querySelectorAll(".error, #problem")].some((e) => e.textContent)"""
 )
+
+
+def _alike(old, new):
+    """The browser smooths the edges of a canvas's first picture a little differently."""
+    if old == new or not all(str(one).startswith("data:image") for one in (old, new)):
+        return old == new
+    first, second = (np.array(Image.open(urlopen(url)).convert("RGBa"), int) for url in (old, new))
+    return first.shape == second.shape and np.abs(first - second).max() <= 12
 
 
 class Monkey:
@@ -71,11 +100,15 @@ class Monkey:
             self._unfold: 1,
             self._navigate: 2,
             self._mangle: 1,
+            self._formula: 2,
+            self._double_click: 2,
+            self._slow_down: 2,
+            self._back: 1,
         }
         self.rng.choices(list(actions), list(actions.values()))[0](page)
 
-    def is_stale(self, tab, fresh):
-        """Whether `tab` differs from its own address opened anew in `fresh`; None if unknowable."""
+    def stale_parts(self, tab, fresh):
+        """Where `tab` differs from its own address opened anew in `fresh`; None if unknowable."""
         tab.page.mouse.move(0, 0)
         if any(path in tab.page.url for path in _SHARED_PAGES):
             tab.page.evaluate("dispatchEvent(new Event('focus'))")
@@ -86,7 +119,12 @@ class Monkey:
         if tab.settle().page.evaluate(_HAS_MESSAGE):
             return None
         fresh.open(tab.page.url.removeprefix(tab.url)).page.wait_for_timeout(200)
-        return tab.page.evaluate(_SHOWN) != fresh.page.evaluate(_SHOWN)
+        old, new = tab.page.evaluate(_SHOWN), fresh.page.evaluate(_SHOWN)
+        return [
+            f"{tab.page.url}: {part} is {old.get(part)!r:.150}, not {new.get(part)!r:.150}"
+            for part in old | new
+            if not _alike(old.get(part), new.get(part))
+        ]
 
     def _on(self, page, selector, script):
         """Run `script(element, u)` on a random match, with u uniform or an extreme."""
@@ -114,6 +152,21 @@ class Monkey:
     def _click(self, page):
         self._on(page, _BUTTONS, "(e) => e.click()")
 
+    def _double_click(self, page):
+        click = "e.dispatchEvent(new MouseEvent('click', {detail, bubbles: true}))"
+        self._on(page, _BUTTONS, f"(e) => [1, 2].forEach((detail) => {click})")
+
+    def _formula(self, page):
+        self._enter(page, "select:visible:has([data-formula])", "''")
+        self._enter(page, ".formula input:visible", repr(self.rng.choice(_FORMULAS)))
+
+    def _slow_down(self, page):
+        page.evaluate(_SLOW_DOWN, [self.rng.choice([0, 50, 450]) for _ in range(4)])
+
+    def _back(self, page):
+        before = "navigation.entries()[navigation.currentEntry.index - 1]"
+        page.evaluate(f"{before}?.sameDocument && history.back()")
+
     def _tick(self, page):
         self._on(page, "[type=checkbox]:visible", "(e) => e.click()")
 
@@ -125,10 +178,10 @@ class Monkey:
 
     def _point(self, page):
         x, y = self.rng.uniform(300, 1200), self.rng.uniform(130, 690)
+        page.mouse.move(x, y)
         if page.evaluate(
             "([x, y]) => !!document.elementFromPoint(x, y)?.closest('.stage')", [x, y]
         ):
-            page.mouse.move(x, y)
             page.mouse.down()
             page.mouse.move(x + self.rng.choice([0, 30]), y + self.rng.choice([0, 20]))
             page.mouse.up()

@@ -1,10 +1,12 @@
 // Draws figures into their slots, and reports clicks, drags and zooms on them as events.
 
+import { placeBar } from "./bars.js";
+import { paintChart } from "./charts.js";
 import { add, all, rem, tell } from "./dom.js";
 import { placeLabels } from "./labels.js";
 import { listenToMap, paintMap } from "./maps.js";
 import { paintMathematics } from "./mathematics.js";
-import { geometryOf, listenToPlot, release, render } from "./plotly.js";
+import { geometryOf, listenToPlot, release, render, unhover } from "./plotly.js";
 import { listenToPointer, locate } from "./pointer.js";
 
 const slots = new WeakMap();
@@ -30,9 +32,9 @@ function slotOf(card) {
     const stage = add(drawing, "div", "stage");
     const canvas = add(stage, "canvas", "");
     const plot = add(stage, "div", "plot");
-    const [cursor, labels, probe] = ["cursor", "labels", "probe"].map((name) => add(stage, "div", name));
+    const [bar, cursor, labels, probe] = ["color-bar", "cursor", "labels", "probe"].map((name) => add(stage, "div", name));
     const legend = card.insertBefore(add(card, "div", "legend"), drawing);
-    slots.set(card, { card, drawing, stage, canvas, plot, cursor, labels, probe, legend });
+    slots.set(card, { card, drawing, stage, canvas, plot, bar, cursor, labels, probe, legend });
     resizing.observe(drawing);
   }
   return slots.get(card);
@@ -43,15 +45,16 @@ function listen(slot) {
   listenToPlot(plot, {
     click: (link) => link && tell("link", link),
     doubleClick: () => slot.figure.palette && tell("zoom", null),
-    zooming: () => paintMap(slot),
+    zooming: () => paintCanvas(slot),
     zoomed() {
       if (!slot.figure.palette) return;
-      paintMap(slot);
+      paintCanvas(slot);
       slot.drawn = null;
       const { across, up } = geometryOf(plot);
       tell("zoom", [...across.range, ...up.range]);
     },
   });
+  slot.stage.addEventListener("pointermove", ({ buttons }) => buttons || offerTips(slot));
   listenToPointer(slot);
   listenToMap(slot, locate, () => all("[data-figure]:not([hidden])").map(slotOf));
 }
@@ -80,26 +83,49 @@ function isLabelledDirectly({ drawing, figure }) {
   return figure.legend.filter(({ on }) => on).length <= MOST_LABELLED && drawing.clientWidth >= NARROWEST_LABELLED_REM * rem();
 }
 
+function paintCanvas(slot) {
+  const { canvas, figure, plot } = slot;
+  const geometry = geometryOf(plot);
+  const [width, height] = [geometry.width, geometry.height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  if (figure.palette) paintMap(context, slot, geometry);
+  else paintChart(context, figure, geometry);
+  placeBar(slot, geometry);
+}
+
+/** Plotly takes longer than a frame, so it gets a chart's data only once the pointer may ask. */
+function offerTips(slot) {
+  const { data } = slot.figure.plot ?? {};
+  if (!data?.length || slot.offered === data || !slot.drawn) return;
+  slot.offered = data;
+  render(slot.plot, JSON.parse(JSON.stringify({ ...JSON.parse(slot.drawn), data })));
+}
+
 async function draw(slot) {
   slot.room = roomOf(slot);
   if (!slot.drawing.clientWidth) return;
   if (slot.figure.lines) return paintMathematics(slot);
-  const { data, layout } = slot.figure.plot;
+  const { data, layout, needsData } = slot.figure.plot;
   const direct = isLabelledDirectly(slot);
   slot.card.classList.toggle("direct", direct);
   slot.room = roomOf(slot); // The legend may just have come or gone.
   const size = sizeOf(slot);
-  const json = JSON.stringify({ data, layout: { ...layout, ...size, yaxis: fittedAxis(layout, size.height) }, labels: [direct, slot.figure.marks, slot.figure.levels] });
+  const json = JSON.stringify({ data: needsData ? data : [], layout: { ...layout, ...size, yaxis: fittedAxis(layout, size.height) } });
+  if (slot.offered && slot.offered !== data) unhover(slot.plot);
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {
-    slot.drawn = json;
+    [slot.drawn, slot.offered] = [json, null];
     Object.assign(slot.stage.style, { width: `${size.width}px`, height: `${size.height}px` });
     await render(slot.plot, JSON.parse(json));
     if (!slot.listening) listen(slot);
     slot.listening = true;
-    placeLabels(slot, direct);
   }
-  if (!slot.listening) return;
-  paintMap(slot);
+  if (!slot.listening || !slot.figure.plot) return;
+  if (needsData) slot.offered = data;
+  paintCanvas(slot);
+  placeLabels(slot, direct);
   placeCursor(slot);
 }
 

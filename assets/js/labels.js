@@ -1,7 +1,8 @@
 // Writes labels on a chart, each where it covers no other label and as little ink as it can.
 
+import { seriesOf } from "./charts.js";
 import { add } from "./dom.js";
-import { geometryOf, tracesOf } from "./plotly.js";
+import { geometryOf } from "./plotly.js";
 
 const CELL = 6; // Ink is counted in squares of this many pixels.
 const PLACES = 24; // How many places along a line its label tries.
@@ -108,8 +109,7 @@ export function placeLabels({ figure, labels, plot }, direct) {
     const places = ink.add([[area.x, up.toPixel(value)], [right, up.toPixel(value)]], true, 2);
     if (places.length) rules.push({ text, color, corners: (size) => aroundLine(places, size) });
   }
-  for (const { x, y, mode, name, line } of tracesOf(plot)) {
-    const points = Array.from(x, (value, k) => [across.toPixel(value), up.toPixel(y[k])]);
+  for (const { points, mode, name, line } of seriesOf(figure, { across, up })) {
     const places = ink.add(points, mode.includes("lines"), line?.width === 0 ? 0 : 3).sort((a, b) => a[0] - b[0]);
     const entry = direct && places.length && legend.find(({ trace }) => trace === name);
     if (entry) series.push({ ...entry, text: entry.label, corners: (size) => aroundLine(places, size) });

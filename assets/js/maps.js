@@ -150,16 +150,8 @@ function paintRingsAndCrosses(context, figure, at, side) {
   strokeEdged(context, "#e5231b", 0.8 * width, "#ffffff");
 }
 
-export function paintMap(slot) {
-  const { canvas, figure, plot } = slot;
-  if (canvas.toggleAttribute("hidden", !figure.palette)) return;
-  const geometry = geometryOf(plot);
-  const { across, up } = geometry;
-  const [width, height] = [geometry.width, geometry.height].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d", { willReadFrequently: true });
-  context.reset();
-  context.scale(devicePixelRatio, devicePixelRatio);
+export function paintMap(context, slot, geometry) {
+  const [{ figure }, { across, up }] = [slot, geometry];
   const [at, side] = [pixelsOf(geometry), Math.sqrt(across.length * up.length)];
   context.save();
   context.rect(across.start, up.start, across.length, up.length);

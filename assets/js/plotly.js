@@ -3,17 +3,20 @@
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false, typesetMath: false };
 
-export function render(plot, { data, layout }) {
+// Plotly is large, so the page is built and its first view fetched while it loads.
+const loaded = () => window.Plotly ?? new Promise((done) => document.getElementById("plotly-script").addEventListener("load", done));
+
+export async function render(plot, { data, layout }) {
+  await loaded();
   return Plotly.react(plot, { data, layout, config: { ...CONFIG } });
 }
 
-/** The lines and points of a drawn chart, as their traces. */
-export function tracesOf(plot) {
-  return plot._fullData.filter(({ type }) => type === "scatter");
+export function unhover(plot) {
+  Plotly.Fx.unhover(plot);
 }
 
 export function release(plot) {
-  Plotly.purge(plot);
+  window.Plotly?.purge(plot);
 }
 
 /** `click` gets a point's custom data. `zooming` is called during a zoom, and `zoomed` after it. */

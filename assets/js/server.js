@@ -124,15 +124,17 @@ async function show(answer, kind, asked) {
   await paint(isOvertaken ? hurried(answer) : answer, kind === "view" && !isOvertaken, asked.step === address.query.step);
 }
 
+/** Paints answers in turn. A request that is due goes out first, so that the server works meanwhile. */
 function enqueue(answer, kind, asked) {
-  const owner = page;
+  const [owner, isNextDue] = [page, wanted || followUp];
   painting = painting
+    .then(() => isNextDue && new Promise((done) => setTimeout(done)))
     .then(() => owner === page && show(answer, kind, asked))
     .catch((error) => console.error(error));
   return painting;
 }
 
-function scheduleFollowUp(delay) {
+function scheduleFollowUp(delay, waited = 0) {
   const mine = { controller: new AbortController(), status: delay ? "waiting" : "finishing" };
   mine.timer = setTimeout(async () => {
     const asked = address.query;
@@ -144,7 +146,7 @@ function scheduleFollowUp(delay) {
     if (answer.refreshMs != null) scheduleFollowUp(answer.refreshMs);
     if (asked.step !== address.query.step) request("frame");
     showStatus();
-  }, Math.max(delay, REST_MS));
+  }, Math.max(delay, REST_MS - waited));
   followUp = mine;
 }
 
@@ -172,13 +174,13 @@ async function pump() {
       address.set(answer.changes, true);
       asked = { ...asked, ...answer.changes };
     }
-    const painted = enqueue(answer, kind, asked);
-    // The next picture of a drag is fetched while this one is painted.
-    if (!dragged && (kind === "view" || !wanted)) await painted;
     if (answer.refreshMs != null && wanted !== "view") {
       stopFollowUp();
-      scheduleFollowUp(answer.refreshMs);
+      scheduleFollowUp(answer.refreshMs, kind === "view" ? performance.now() - mine.started : 0);
     }
+    const painted = enqueue(answer, kind, asked);
+    // The next picture of a drag is fetched while this one is painted.
+    if (!wanted) await painted;
   }
   flight = null;
   showStatus();

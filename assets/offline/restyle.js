@@ -2,7 +2,7 @@
 
 import { rem } from "../js/dom.js";
 
-const LENGTHS = new Set(["size", "width", "thickness", "xpad", "l", "r", "t", "b"]);
+const LENGTHS = new Set(["size", "width", "l", "r", "t", "b"]);
 
 /** A plot is stored in the light colours, for type of 13 px. */
 export function themed(figure, colors) {
@@ -34,15 +34,17 @@ export function withoutHidden(figure, isOff, yaxis, light) {
   const kept = ["muted", "ink", ...figure.legend.filter((entry) => !off.includes(entry)).map(({ color }) => color)];
   const gone = off.map(({ color }) => color).filter((color) => !kept.includes(color));
   const isGone = ({ name, line }) => off.some(({ trace }) => trace === name) || gone.some((role) => light[role] === line?.color);
-  const { data, layout } = figure.plot;
+  const { data, layout, rules } = figure.plot;
   return {
     ...figure,
     legend: figure.legend.map((entry) => ({ ...entry, on: !off.includes(entry) })),
     marks: figure.marks.filter(([, color]) => !gone.includes(color)),
     plot: {
+      ...figure.plot,
       // A band comes just before its line.
       data: data.filter((trace, k) => !isGone(trace.fill ? data[k + 1] : trace)),
-      layout: { ...layout, yaxis: yaxis ?? layout.yaxis, shapes: layout.shapes.filter((shape) => shape.xref === "paper" || !isGone(shape)) },
+      layout: { ...layout, yaxis: yaxis ?? layout.yaxis },
+      rules: rules.filter((rule) => "y" in rule || !isGone(rule)),
     },
   };
 }

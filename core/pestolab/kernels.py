@@ -7,7 +7,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -16,6 +15,7 @@ from scipy.spatial.distance import cdist
 
 from pestolab.errors import InputError
 from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.cache import cached_property
 
 # A profile makes several passes over its input, which is fastest while that stays in the cache.
 _CACHED_ELEMENTS = 2**15

@@ -12,11 +12,16 @@ from pathlib import Path
 from waitress.server import create_server
 
 from pestolab.errors import InputError
+from pestolab.figures.theme import COLORS, Theme
 from pestolab.problems.own import Home
+from pestolab.runtime.parallel import single_threaded_blas
 from pestolab_dashboard.app import Panels, create_app
-from pestolab_dashboard.framework.page import Workspace
+from pestolab_dashboard.components.plotly_figures import to_json
+from pestolab_dashboard.framework import jobs
+from pestolab_dashboard.framework.page import Page, Workspace, open_address
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages import make_pages
-from pestolab_dashboard.window import open_address
+from pestolab_dashboard.window import open_in_browser
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8050
@@ -37,6 +42,13 @@ def _hang_up(number: int, frame: object) -> None:
     """The terminal is closed. It may say so twice, which must not cut the clean-up short."""
     signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
+
+
+def _rehearse(page: Page, state: State) -> None:
+    """Compute the opening view, and import what draws it, while the browser starts."""
+    with single_threaded_blas():
+        for figure in page.figures(state).values():
+            to_json(figure, Theme(COLORS["light"]))
 
 
 def serve(
@@ -74,10 +86,12 @@ def serve(
             max_request_body_size=_LARGEST_REQUEST_BYTES,
             outbuf_overflow=2**24,
         )
+        if file is None:
+            jobs.ask("", "opening", None, lambda _: _rehearse(*open_address(pages, start)))
         # Collecting garbage among the libraries' objects would stall an animation now and then.
         gc.freeze()
         address = f"http://{HOST}:{listener.getsockname()[1]}{start}"
         print(f"pestolab is at {address} (Ctrl-C stops it)", flush=True)
         if browser:
-            open_address(address, window)
+            open_in_browser(address, window)
         server.run()

@@ -23,7 +23,7 @@ def chrome_or_edge() -> str | None:
     return next(filter(None, map(shutil.which, places)), None)
 
 
-def open_address(address: str, as_window: bool) -> None:
+def open_in_browser(address: str, as_window: bool) -> None:
     browser = chrome_or_edge() if as_window else None
     if browser:
         quiet = subprocess.DEVNULL

@@ -1,10 +1,13 @@
 """The tour on a projector, live and handed over, and what a reader can do with the file."""
 
 import subprocess
+from urllib.request import urlopen
 
 import pytest
+from PIL import Image
 
 from live import COMMAND
+from pestolab.figures.theme import COLORS
 from pestolab_dashboard.talks.scenes import Scene, Talk, to_json
 from pestolab_dashboard.talks.tour import TOUR
 
@@ -49,15 +52,22 @@ def test_the_tour_reads_from_the_back_row(new_tab, request, is_live):
         tab.page.keyboard.press("PageDown")
 
 
+def inks(tab):
+    """The theme's colours that are on the chart's canvas."""
+    picture = Image.open(urlopen(tab.pixels("curves")))
+    solid = {"#{:02x}{:02x}{:02x}".format(*c) for _, c in picture.getcolors(2**24) if c[3] == 255}
+    return solid & {color for theme in COLORS.values() for color in theme.values()}
+
+
 def test_a_reader_hides_lines_takes_alternatives_and_turns_off_the_light(new_tab, tour):
     tab = new_tab(tour.as_uri(), offline=True).open(f"#{NAMES.index('stop') + 1}")
-    lines = "document.querySelector('.plot').data.map(({ line }) => line.color)"
-    light = tab.page.evaluate(lines)
+    light = inks(tab)
+    assert {COLORS["light"][role] for role in ("blue", "orange")} <= light
     tab.page.click(".labels [data-series=SURE]")
-    assert tab.settle().page.evaluate(lines) == light[1:]
+    assert inks(tab.settle()) == light - {COLORS["light"]["blue"]}
     assert "SURE" not in tab.page.inner_text(".labels")
-    assert tab.click("SURE").page.evaluate(lines) == light
-    assert not set(tab.press("t").page.evaluate(lines)) & set(light)
+    assert inks(tab.click("SURE")) == light
+    assert COLORS["dark"]["blue"] in inks(tab.press("t")) - light
 
     tab.click("σ = 0.2")
     assert "Noise σ: 0.2" in tab.page.inner_text("#footnote")

@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from cachetools import LRUCache
 
@@ -29,3 +32,15 @@ def test_the_bytes_held_stay_under_the_limit(monkeypatch):
         block(size)
     held = [cache.is_cached(block, size) for size in (50_000, 50_001, 50_002, 200_000)]
     assert held == [False, True, True, False]
+
+
+def test_a_slow_property_does_not_hold_up_another_object():
+    both_inside = threading.Barrier(2, timeout=10)
+
+    class Slow:
+        @cache.cached_property
+        def place(self):
+            return both_inside.wait()
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(lambda one: one.place, [Slow(), Slow()])) == [0, 1]

@@ -4,6 +4,9 @@ import json
 import random
 import re
 import string
+import threading
+import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,12 +15,13 @@ from pestolab.experiments.runs import run
 from pestolab.experiments.setting import essentials, functions_in, setting
 from pestolab.figures.printed import sheet
 from pestolab.figures.run_curves import over_draws
-from pestolab.figures.specs import Axis, Chart, Series
+from pestolab.figures.specs import Axis, Chart, Colors, Map, Series
 from pestolab.figures.theme import COLORS, Theme
 from pestolab.inputs.parameters import Choice, Number, as_text
 from pestolab_dashboard.components.plotly_figures import to_json
 from pestolab_dashboard.framework.state import read_state
 from pestolab_dashboard.pages import explore
+from pestolab_dashboard.pages.explore import previews
 
 PAGE = explore.page(None)
 THEME = Theme(COLORS["light"])
@@ -83,3 +87,34 @@ def test_a_printed_legend_lies_clear_of_its_chart():
         legend = axes.get_legend().get_window_extent()
         assert legend.y1 < axes.xaxis.label.get_window_extent().y0
         assert all(paper.bbox.contains(*corner) for corner in legend.corners())
+
+
+def test_a_long_path_shows_its_start_and_then_the_whole(monkeypatch):
+    may_finish = threading.Event()
+    monkeypatch.setattr(previews, "_LENGTHS", (10, 30))
+    monkeypatch.setattr(previews, "run", lambda chosen: may_finish.wait(60) and run(chosen))
+    state = replace(read_state(PAGE.parameters, {"n": "50", "seed": "77"})[0], tab="one")
+    views = [PAGE.view(replace(state, quick=quick)) for quick in (True, False, False)]
+    assert [view.steps.count for view in views] == [10, 10, 30]
+    assert all(view.refresh_ms == 0 and "the first" in view.texts["headline"] for view in views)
+    may_finish.set()
+    whole = PAGE.view(state)
+    assert (whole.steps.count, whole.refresh_ms) == (50, None)
+    for start, curve in zip(*(v.figures["curves"].series for v in (views[2], whole)), strict=True):
+        np.testing.assert_allclose(start.y, curve.y[:30])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_colour_bar_has_true_and_distinct_ticks(seed):
+    rng = np.random.default_rng(seed)
+    size, log = 10 ** rng.uniform(-15, 12), seed % 3 == 0
+    low = size * (1 if log else rng.choice([0, -0.5, 1e5]))
+    high = low * 10 ** rng.uniform(0.1, 9) if log else low + size
+    ticks = to_json(Map("", None, Colors("values", (low, high), log=log)), THEME)["bar"]["ticks"]
+    assert 2 <= len(ticks) == len({text for _, text in ticks}) <= 8
+    for share, text in ticks:
+        plain = re.sub("(×|^)10(?=[⁻⁰¹²³⁴-⁹])", lambda found: "e" if found[1] else "1e", text)
+        value = float(unicodedata.normalize("NFKC", plain).replace("−", "-").replace(",", ""))
+        scale = np.log if log else float
+        assert 0 <= share <= 1
+        assert (scale(value) - scale(low)) / (scale(high) - scale(low)) == pytest.approx(share)

@@ -1,15 +1,16 @@
 import subprocess
 import sys
 import time
-from threading import Event
+from threading import Event, current_thread
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from cachetools import TTLCache
 
 from pestolab.errors import Cancelled, InputError
-from pestolab.runtime import cache
-from pestolab.runtime.progress import report
+from pestolab.runtime import cache, progress
+from pestolab.runtime.progress import report, stop_if_cancelled
 from pestolab_dashboard.framework import jobs
 
 MEGABYTE = 10**6
@@ -130,3 +131,30 @@ from pestolab_dashboard.server import Workspace, make_pages
 make_pages(Workspace(pathlib.Path({str(tmp_path)!r}), contextlib.ExitStack()))
 print("pandas" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_long_work_pauses_for_a_new_request_but_not_for_one_that_waits_for_it():
+    paused, passed = [], Event()
+
+    def work(job):
+        while not job.cancelled:
+            stop_if_cancelled()
+            passed.set()
+
+    def sleep(seconds):
+        paused.append(current_thread().name)
+        pausing.set()
+        Event().wait(seconds)
+
+    pausing, job = Event(), jobs.ask("tab", "kind", "long", work)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(progress, "_HURRY_SECONDS", 600)
+        patch.setattr(progress, "time", SimpleNamespace(sleep=sleep, monotonic=time.monotonic))
+        with jobs.as_request("ticket", lambda: False):
+            assert pausing.wait(30)
+            stop_if_cancelled()
+            passed.clear()
+            assert not passed.wait(0.05)
+            job.wait(0.01)
+            assert passed.wait(30)
+    assert set(paused) == {"pestolab-job"}

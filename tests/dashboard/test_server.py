@@ -67,5 +67,5 @@ def test_a_window_needs_chrome_or_edge(monkeypatch, installed):
     monkeypatch.setattr(window.shutil, "which", found.get)
     monkeypatch.setattr(window.subprocess, "Popen", lambda command, **_: opened.put(command))
     monkeypatch.setattr(window.webbrowser, "open", opened.put)
-    window.open_address("address", as_window=True)
+    window.open_in_browser("address", as_window=True)
     assert opened.get(timeout=10) == (["edge", "--app=address"] if installed else "address")

@@ -21,6 +21,7 @@ from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.cache import cached
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import Expansion
+from pestolab.solvers.path import gaps_by_step
 
 #: A curve has about this many steps, in equal ratios.
 _CURVE_STEPS = 48
@@ -83,12 +84,8 @@ def separation(centers: Floats) -> float:
 
 @cached
 def _max_error(functions: Expansion, coefficients: Floats, grid: Floats, truth: Floats) -> Floats:
-    gap, values = truth.copy(), sampled(functions, grid)
-    largest = np.empty(len(coefficients))
-    for k, coefficient in enumerate(coefficients):
-        gap -= coefficient * values[k]
-        largest[k] = max(gap.max(), -gap.min())
-    return largest[functions.terms(0) :]
+    gaps = gaps_by_step(coefficients, sampled(functions, grid), truth)
+    return np.array([max(gap.max(), -gap.min()) for gap in gaps])[functions.terms(0) :]
 
 
 def _largest_error(run: Run, step: int) -> float:

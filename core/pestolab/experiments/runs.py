@@ -3,7 +3,6 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -25,7 +24,7 @@ from pestolab.methods import METHODS
 from pestolab.model import Fit
 from pestolab.runtime import notebook
 from pestolab.runtime.arrays import Floats
-from pestolab.runtime.cache import cached, is_cached
+from pestolab.runtime.cache import cached, cached_property, is_cached
 from pestolab.runtime.progress import report
 
 #: A run never has more centres. Up to this many nodes its path takes them all.
@@ -80,12 +79,18 @@ class Run:
 
     def picture(self, step: int) -> Floats:
         """The fit with `step` centres on the fine grid, with y along the rows."""
-        functions, grid = self.fit.functions, self.grid
-        if self.grid_is_ready:
-            values = partial_sum(functions, self.fit.path.coefficients, grid, functions.terms(step))
-        else:
-            values = self.fit.at(step).predict(grid)
-        return self.problem.domain.picture(values)
+        return self._chosen_picture.copy() if step == self.fit.n_centers else self._picture(step)
+
+    @cached_property
+    def _chosen_picture(self) -> Floats:
+        return self._picture(self.fit.n_centers)
+
+    def _picture(self, step: int) -> Floats:
+        fit, grid, problem = self.fit, self.grid, self.problem
+        if not self.grid_is_ready:
+            return problem.domain.picture(fit.at(step).predict(grid))
+        path = fit.functions, fit.path.coefficients, grid, problem.truth_on_grid
+        return problem.domain.picture(partial_sum(*path, fit.functions.terms(step)))
 
     def score(self, step: int | None = None) -> Score:
         """The MSE and SSIM at `step`, by default the chosen one."""
@@ -175,6 +180,12 @@ def run(setting: Setting) -> Run:
     if setting.is_baseline:
         return cast(Run, baseline(setting, setting.method))
     return solve(setting, make_problem(setting))
+
+
+@cached
+def first_steps(setting: Setting, steps: int) -> Run:
+    """The start of a long run, which is ready much sooner than the whole."""
+    return solve(setting, make_problem(setting), steps)
 
 
 @cached

@@ -1,7 +1,5 @@
 """Nested functions sampled at fixed points, which gives the error of every step at once."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from pestolab.runtime.arrays import Floats, chunks
@@ -9,7 +7,7 @@ from pestolab.runtime.cache import cached
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import Expansion
-from pestolab.solvers.path import squared_errors
+from pestolab.solvers.path import gaps_by_step
 
 # Below this share of the terms being summed, the quadratic form has lost too many digits.
 _CANCELLATION = 1e-8
@@ -38,14 +36,26 @@ def _overlap(functions: Expansion, points: Floats, target: Floats) -> Floats:
     return sampled(functions, points) @ target / len(points)
 
 
-def partial_sum(functions: Expansion, coefficients: Floats, points: Floats, terms: int) -> Floats:
-    """The sum of the first `terms` functions. Every `_STRIDE`th sum is kept, to start from."""
-    kept = (terms - 1) // _STRIDE * _STRIDE
-    rest = coefficients[kept:terms] @ sampled(functions, points)[kept:terms]
-    return rest + _kept_sum(functions, coefficients, points, kept) if kept else rest
+@cached
+def _walk(
+    functions: Expansion, coefficients: Floats, points: Floats, target: Floats
+) -> tuple[Floats, list[Floats]]:
+    """In one pass: the mean squared gap of each partial sum, and every `_STRIDE`th sum itself."""
+    squares, sums = [], [np.zeros(len(points))]
+    for gap in gaps_by_step(coefficients, sampled(functions, points), target):
+        squares.append(gap.dot(gap))
+        if len(squares) % _STRIDE == 0:
+            sums.append(target - gap)
+    return np.array(squares) / len(points), sums
 
 
-_kept_sum: Callable[[Expansion, Floats, Floats, int], Floats] = cached(partial_sum)
+def partial_sum(
+    functions: Expansion, coefficients: Floats, points: Floats, target: Floats, terms: int
+) -> Floats:
+    """The sum of the first `terms` functions, from the pass that found its errors to `target`."""
+    sums, rest = _walk(functions, coefficients, points, target)[1], terms % _STRIDE
+    rows = slice(terms - rest, terms)
+    return sums[terms // _STRIDE] + coefficients[rows] @ sampled(functions, points)[rows]
 
 
 def leading_sums(symmetric: Floats) -> Floats:
@@ -71,4 +81,4 @@ def errors_by_step(
         errors: Floats = squares - 2 * cross + np.mean(target**2)
         if errors.min() >= _CANCELLATION * squares.max():
             return errors[first:]
-    return squared_errors(coefficients, sampled(functions, points), target)[first:]
+    return _walk(functions, coefficients, points, target)[0][first:]

@@ -1,5 +1,6 @@
 """The lines and log axes that charts share."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -50,6 +51,11 @@ def log_chart(
     return Chart(title, x, Axis(label, True, (low, high)), shown, marks)
 
 
+def _in_strides(low: float, high: float) -> Span:
+    """A log span with room for both values. It moves in strides, since new axes cost a frame."""
+    return 2.0 ** math.floor(math.log2(low / 1.3)), 2.0 ** math.ceil(math.log2(high * 1.2))
+
+
 def step_chart(
     title: str, curves: Sequence[Series], marks: Sequence[Mark], label: str = "MSE"
 ) -> Chart:
@@ -57,8 +63,7 @@ def step_chart(
     values = np.concatenate([np.asarray(curve.y, dtype=float) for curve in curves])
     values = values[np.isfinite(values)]
     positive = values[values > 0] if np.any(values > 0) else np.ones(1)
-    high = 1.6 * float(positive.max())
-    low = max(float(positive.min()) / 1.8, high / 10.0**_MOST_DECADES)
+    low, high = _in_strides(max(positive.min(), positive.max() / 10**_MOST_DECADES), positive.max())
     floor = low * (high / low) ** 0.025
     drawn = []
     for curve in curves:
@@ -76,7 +81,7 @@ def step_chart(
 def with_levels(chart: Chart, levels: Sequence[Level]) -> Chart:
     """The log chart with these lines too, and room for them. It has none for a level of zero."""
     shown = [line for line in levels if line.y > 0]
-    ends = [*(chart.y.span or ()), *(line.y * room for line in shown for room in (0.7, 1.6))]
+    ends = [*(chart.y.span or ()), *(end for line in shown for end in _in_strides(line.y, line.y))]
     y = replace(chart.y, span=(min(ends), max(ends)))
     return replace(chart, y=y, levels=[*chart.levels, *shown])
 

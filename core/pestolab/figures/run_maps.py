@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from pestolab.figures.specs import (
 from pestolab.figures.words import counted
 from pestolab.problems.domain import midpoints
 from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.cache import cached_property
 
 Field = Map | Chart
 
@@ -177,14 +177,14 @@ def error(shown: Showing) -> Field:
 def power(shown: Showing) -> Field:
     """The colours span only the upper values, so that the peak stands out.
 
-    The scale follows them in strides, since a new colour bar costs more than a frame.
+    The scale follows them in strides, so that the colours do not flicker as the steps play.
     """
     values = fields.power_function(shown.run, shown.step)
     peak = max(float(values.max()), 1e-8)
     low = 0.0 if shown.is_line else float(np.quantile(values[::4, ::4], 0.3))
     stride = 2.0 ** math.floor(math.log2(max(peak - low, 1e-3 * peak)))
     top = stride * math.ceil(peak / stride)
-    span = stride * (low // stride), top
+    span = min(stride * (low // stride), top - stride), top
     return _with_nodes(_field("Power function P", values, Colors("magnitude", span)), shown)
 
 

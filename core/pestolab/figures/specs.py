@@ -43,6 +43,9 @@ class Colors:
     label: str = ""
     log: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "span", span_of(self.span))  # A scale needs two distinct ends.
+
 
 @dataclass(frozen=True, eq=False)
 class Series:

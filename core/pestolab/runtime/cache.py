@@ -1,13 +1,13 @@
 """One process-wide cache, bounded in bytes, for results that depend only on their arguments."""
 
 import dataclasses
+import functools
 import hashlib
 import inspect
 import sys
 import weakref
 from collections.abc import Callable, Hashable
-from contextlib import suppress
-from functools import partial
+from contextlib import nullcontext, suppress
 from threading import Condition
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -21,6 +21,12 @@ T = TypeVar("T")
 
 CACHE_BYTES = 3 * 2**29
 _ENTRY_BYTES = 2048
+
+
+class cached_property(functools.cached_property[T]):
+    """Without the lock of Python 3.11, with which one slow result holds up all of its class."""
+
+    lock = property(lambda self: nullcontext(), lambda self, lock: None)
 
 
 def digest(*parts: object) -> bytes:
@@ -65,7 +71,7 @@ class _CancellableCondition(Condition):
     """A dropped request must not hold its thread while another computes the same result."""
 
     def wait(self, timeout: float | None = None) -> bool:
-        stop_if_cancelled()
+        stop_if_cancelled(waiting=True)
         return super().wait(0.05)
 
 
@@ -100,7 +106,7 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     """
 
     # With the condition, a second caller waits for the first one's result.
-    remember = cachetools.cached(_results, partial(_key, function), condition=_condition)
+    remember = cachetools.cached(_results, functools.partial(_key, function), condition=_condition)
     return cast(Callable[P, T], remember(function))
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from threading import Event, Thread
+from threading import Event, Thread, get_ident
 from typing import Generic, Protocol, TypeVar
 
 from pestolab.errors import Cancelled, InputError
@@ -24,6 +24,9 @@ class Flag(Protocol):
 _watchers: ContextVar[tuple[tuple[Progress | None, Flag | None], ...]] = ContextVar(
     "watchers", default=()
 )
+#: The threads that have the right of way, and until when.
+_hurried: dict[int, float] = {}
+_HURRY_SECONDS = 0.5
 
 
 @contextmanager
@@ -44,7 +47,23 @@ def report(stage: str, fraction: float) -> None:
             progress(stage, fraction)
 
 
-def stop_if_cancelled() -> None:
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    """For the block's first half second, other watched work pauses where it could be cancelled."""
+    _hurried[get_ident()] = time.monotonic() + _HURRY_SECONDS
+    try:
+        yield
+    finally:
+        _hurried.pop(get_ident(), None)
+
+
+def stop_if_cancelled(waiting: bool = False) -> None:
+    """A thread that is `waiting` for other work gives up its right of way, and never pauses."""
+    if waiting:
+        _hurried.pop(get_ident(), None)
+    elif _hurried and _watchers.get():
+        while _hurried.get(get_ident(), 0) < time.monotonic() < max([0, *_hurried.values()]):
+            time.sleep(0.005)
     if any(cancel is not None and cancel.is_set() for _, cancel in _watchers.get()):
         raise Cancelled("cancelled")
 
@@ -75,11 +94,10 @@ class Job(Generic[T]):
     def wait(self, seconds: float = math.inf) -> bool:
         """Whether it ends within that time. The waiting can itself be cancelled."""
         deadline = time.monotonic() + seconds
-        while not self._ended.wait(min(0.05, deadline - time.monotonic())):
-            stop_if_cancelled()
-            if time.monotonic() >= deadline:
-                return False
-        return True
+        while not self._ended.is_set() and (left := deadline - time.monotonic()) > 0:
+            stop_if_cancelled(waiting=True)
+            self._ended.wait(min(0.05, left))
+        return self._ended.is_set()
 
     def _run(self, work: Callable[["Job[T]"], T]) -> None:
         try:

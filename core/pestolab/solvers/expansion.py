@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -10,10 +9,10 @@ from pestolab.errors import InputError
 from pestolab.inputs.coordinates import Coordinates
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, chunks
-from pestolab.runtime.cache import digest
+from pestolab.runtime.cache import cached_property, digest
 from pestolab.runtime.parallel import in_parallel
 
-_BAND = 128
+_BAND = 48
 
 
 def lower_product(triangle: Floats, matrix: Floats) -> Floats:
@@ -123,7 +122,9 @@ class MatrixExpansion(Expansion):
     @cached_property
     def fingerprint(self) -> bytes:
         coordinates = vars(self.coordinates).values()
-        return digest(self.kernel, *coordinates, self.centers, self.inverse, self.refit_inverse)
+        # A triangle's last row depends on all the others, rounding included.
+        rows = [matrix[-1] for matrix in (self.inverse, self.refit_inverse) if matrix is not None]
+        return digest(self.kernel, *coordinates, self.centers, *rows)
 
     def weights(self, coefficients: Floats, step: int) -> Floats:
         leading, terms = self.terms(0), self.terms(step)

@@ -1,5 +1,6 @@
 """What a solver starts from, and what it gives: the fit at every step."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,15 +90,18 @@ def paper_path(
     return Path(coefficients, residual, dof, penalty, residual + penalty - variance)
 
 
-def squared_errors(coefficients: Floats, functions: Floats, target: Floats) -> Floats:
-    """The mean squared gap to `target` of each partial sum of coefficients × functions."""
+def gaps_by_step(coefficients: Floats, functions: Floats, target: Floats) -> Iterator[Floats]:
+    """`target` less each partial sum of coefficients × functions, always in the same array."""
     gap = target.copy()
-    sums = np.empty(len(coefficients))
     with single_threaded_blas():
         for k, coefficient in enumerate(coefficients.tolist()):
-            gap = daxpy(functions[k], gap, a=-coefficient)
-            sums[k] = gap.dot(gap)
-    return sums / len(target)
+            yield (gap := daxpy(functions[k], gap, a=-coefficient))
+
+
+def squared_errors(coefficients: Floats, functions: Floats, target: Floats) -> Floats:
+    """The mean square of each of those gaps."""
+    sums = [gap.dot(gap) for gap in gaps_by_step(coefficients, functions, target)]
+    return np.divide(sums, len(target), dtype=float)
 
 
 def summed_errors(functions: Expansion, coefficients: Floats, Z: Floats, target: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """Figures as the JSON that `assets/js/figures.js` draws.
 
-Plotly draws charts whole. Of a map it draws the axes and the colour bar; the field and the points
-are painted on a canvas beneath, which is many times faster than a Plotly heatmap.
+Plotly draws the axes, zooms and shows tips. Fields, lines and points are painted on a canvas, and
+the colour bar is plain HTML, so that new values on the same axes need no Plotly at all.
 """
 
 import base64
 import html
+import math
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -15,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pestolab.figures import specs
-from pestolab.figures.specs import Axis, Chart, Colors, Level, Map, Mark, Series, span_of
+from pestolab.figures.specs import Axis, Chart, Colors, Level, Map, Mark, Series, Span, span_of
 from pestolab.figures.staging import for_talk, series_key, without_hidden
 from pestolab.figures.theme import COLOR_MAPS, Theme
 from pestolab.io.days import date_text
@@ -26,6 +27,7 @@ Json = dict[str, Any]
 
 _FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
 _CLEAR = "rgba(0,0,0,0)"
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def to_json(figure: specs.Figure, theme: Theme) -> Json:
@@ -85,51 +87,52 @@ def _palette(meaning: str) -> NDArray[np.uint8]:
     return np.asarray(colormaps[COLOR_MAPS[meaning]](np.arange(256), bytes=True))
 
 
-def _shared_digits(span: tuple[float, float]) -> int:
+def _shared_digits(span: Span) -> int:
     """How many leading digits the values of a span far from zero have in common."""
     low, high = span
     return int(np.log10(max(abs(low) / (high - low), 1))) if high > low else 0
 
 
-def _plain_ticks(span: tuple[float, float]) -> Json:
-    """978,500 reads better than 0.9785×10⁶."""
-    return {"exponentformat": "none"} if _shared_digits(span) and 1 < abs(span[0]) < 1e15 else {}
+def _color_scale(colors: Colors) -> list[str]:
+    return ["rgb({},{},{})".format(*color) for color in _palette(colors.meaning)[::15].tolist()]
 
 
-def _color_axis(colors: Colors, theme: Theme) -> Json:
-    low, high = np.log10(colors.span) if colors.log else colors.span
-    palette = _palette(colors.meaning)
-    bar: Json = {
-        "thickness": 9 * theme.scale,
-        "outlinewidth": 0,
-        "xpad": 3,
-        "ypad": 0,
-        "x": 1,
-        "nticks": 6,
-        "exponentformat": "power",
-        "title": _title(colors.label, theme) | {"side": "right"},
-    }
-    bar |= _log_ticks(low, high) if colors.log else _plain_ticks(colors.span)
-    return {
-        "cmin": float(low),
-        "cmax": float(high),
-        "colorscale": [[k / 255, "rgb({},{},{})".format(*palette[k])] for k in range(0, 256, 15)],
-        "colorbar": bar,
-    }
+def _round_values(low: float, high: float, log: bool) -> list[float]:
+    """Three to seven of them, within a span."""
+    if log and high > 10 * low:
+        first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+        leads = (1, 2, 5) if high < 100 * low else (1,)
+        values = [
+            k * 10.0**p for p in range(first, last + 1, 1 + (last - first) // 8) for k in leads
+        ]
+        return [value for value in values if low <= value <= high]
+    unit = 10.0 ** math.floor(math.log10((high - low) / 6))
+    stride = next(k * unit for k in (1, 2, 5, 10) if 6 * k * unit >= high - low)
+    return [k * stride for k in range(math.ceil(low / stride), math.floor(high / stride) + 1)]
 
 
-def _log_ticks(low: float, high: float) -> Json:
-    if high - low < 2:
-        from matplotlib.ticker import LogLocator
-
-        values = np.asarray(LogLocator(subs=(1, 2, 5)).tick_values(10**low, 10**high))
-        return {"tickvals": np.log10(values).tolist(), "ticktext": [f"{v:.4g}" for v in values]}
-    powers = range(int(np.ceil(low)), int(np.floor(high)) + 1, 1 + int((high - low) / 7))
-    labels = [f"10<sup>{power}</sup>".replace("-", "−") for power in powers]
-    return {"tickvals": list(powers), "ticktext": labels}
+def _tick(value: float, digits: int) -> str:
+    """Such as 0.05, 978,500 or 2×10⁻⁷."""
+    lead, _, power = f"{value:z,.{digits}g}".replace("-", "−").partition("e")
+    raised = str(int(power.replace("−", "-") or 0)).translate(_SUPERSCRIPTS)
+    return f"{lead}×10{raised}".removeprefix("1×") if power else lead
 
 
-def _date_ticks(span: tuple[float, float]) -> Json:
+def _with_bar(drawn: Json, colors: Colors, theme: Theme) -> Json:
+    """The figure with a colour bar, and a margin for it. Usual ticks all get the same margin."""
+    values = _round_values(*colors.span, colors.log)
+    low, high, *places = (np.log if colors.log else np.array)([*colors.span, *values]).tolist()
+    texts = [_tick(value, min(6 + _shared_digits(colors.span), 15)) for value in values]
+    ems = max(3.1, *(0.3 + 0.62 * len(text) - 0.32 * text.count(".") for text in texts))
+    room = (22 if theme.presenting else 16) * theme.scale
+    room += (ems + 1.4 * bool(colors.label)) * theme.type_size
+    drawn["plot"]["layout"]["margin"]["r"] = room
+    ticks = [[(at - low) / (high - low), text] for at, text in zip(places, texts, strict=True)]
+    bar = {"colors": _color_scale(colors), "ticks": ticks, "label": colors.label, "room": ems}
+    return drawn | {"bar": bar}
+
+
+def _date_ticks(span: Span) -> Json:
     """The axis stays one of numbers, so that zooms and clicks need no special case."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, num2date
 
@@ -153,14 +156,16 @@ def _axis(axis: Axis, theme: Theme) -> Json:
         "fixedrange": True,
     }
     if axis.span and not axis.log and (digits := _shared_digits(axis.span)):
-        drawn |= _plain_ticks(axis.span) | {"hoverformat": f".{4 + digits}~g", "automargin": True}
+        drawn |= {"hoverformat": f".{4 + digits}~g", "automargin": True}
+        if 1 < abs(axis.span[0]) < 1e15:
+            drawn["exponentformat"] = "none"  # 978,500 reads better than 0.9785×10⁶
     if axis.log:
         # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
         drawn |= {"tickformat": "~g"} if axis.decimal else {"minorloglabels": "complete"}
     if axis.span:
         drawn["range"] = [float(end) for end in (np.log10(axis.span) if axis.log else axis.span)]
         # Labels with exponents are taller, so they thin out sooner.
-        if axis.log and axis.span[1] > (100 if axis.decimal else 20) * axis.span[0]:
+        if axis.log and axis.span[1] > (130 if axis.decimal else 20) * axis.span[0]:
             drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
         elif axis.log and axis.span[1] > 8 * axis.span[0]:
             drawn["dtick"] = "D2"  # 1, 2, 5: every digit would crowd the labels
@@ -227,11 +232,10 @@ def _traces(series: Series, theme: Theme) -> list[Json]:
     return [lower, upper | {"fill": "tonexty", "fillcolor": color + "30"}, line]
 
 
-def _inked(texts: NDArray[np.str_], shown: ArrayLike, colors: Colors) -> list[list[str]]:
+def _inked(texts: NDArray[np.str_], shown: ArrayLike, span: Span, meaning: str) -> list[list[str]]:
     """The cells' texts in black or white. Plotly's own grey is lost on middling colours."""
-    span = np.log10(colors.span) if colors.log else colors.span
     shades = np.nan_to_num(np.interp(np.asarray(shown), span, (0, 255))).astype(int)
-    is_light = _palette(colors.meaning)[shades, :3] @ (0.21, 0.72, 0.07) > 125
+    is_light = _palette(meaning)[shades, :3] @ (0.21, 0.72, 0.07) > 125
     opening = np.where(is_light, '<span style="color:#000">', '<span style="color:#fff">')
     return list(np.char.add(np.char.add(opening, texts), "</span>").tolist())
 
@@ -239,14 +243,15 @@ def _inked(texts: NDArray[np.str_], shown: ArrayLike, colors: Colors) -> list[li
 def _heatmap(cells: specs.Cells, theme: Theme) -> Json:
     values, known = cells.values, np.isfinite(cells.values)
     shown = np.log10(np.maximum(values, cells.colors.span[0])) if cells.colors.log else values
-    tips = [_tip(tip) for tip in cells.tips]
+    low, high = map(float, np.log10(cells.colors.span) if cells.colors.log else cells.colors.span)
+    tips, scale = [_tip(tip) for tip in cells.tips], _color_scale(cells.colors)
     texts = np.where(known, np.char.mod("%.3g", values), "")
     size = theme.scale * min(12.5, 160 / max(values.shape))
     is_written = values.size <= 200 and (size >= theme.type_size or not theme.presenting)
     return {
         "type": "heatmap",
         "z": np.where(known, shown, None).tolist(),  # type: ignore[call-overload]
-        "text": _inked(texts, shown, cells.colors) if is_written else None,
+        "text": _inked(texts, shown, (low, high), cells.colors.meaning) if is_written else None,
         "texttemplate": "%{text}" if is_written else "",
         # Left to itself, Plotly would shrink the type to fit the markup too.
         "textfont": {"size": size},
@@ -254,7 +259,10 @@ def _heatmap(cells: specs.Cells, theme: Theme) -> Json:
         "hovertemplate": ("" if tips else "%{x}, %{y}: ") + "%{hovertext}<extra></extra>",
         "hoverongaps": False,
         "customdata": np.reshape(cells.links, values.shape).tolist() if cells.links else None,
-        "coloraxis": "coloraxis",
+        "zmin": low,
+        "zmax": high,
+        "colorscale": [[k / (len(scale) - 1), color] for k, color in enumerate(scale)],
+        "showscale": False,
         "xgap": 2,
         "ygap": 2,
     }
@@ -262,13 +270,10 @@ def _heatmap(cells: specs.Cells, theme: Theme) -> Json:
 
 def _rule(line: Mark | Level, theme: Theme) -> Json:
     """A line right across the plot."""
-    place = (
-        {"yref": "paper", "x0": line.x, "x1": line.x, "y0": 0, "y1": 1}
-        if isinstance(line, Mark)
-        else {"xref": "paper", "x0": 0, "x1": 1, "y0": line.y, "y1": line.y}
-    )
-    stroke = {"color": theme.colors[line.color], "width": theme.scale, "dash": "dash"}
-    return {"type": "line", "line": stroke, **place}
+    place = {"x": float(line.x)} if isinstance(line, Mark) else {"y": float(line.y)}
+    return place | {
+        "line": {"color": theme.colors[line.color], "width": theme.scale, "dash": "dash"}
+    }
 
 
 def _dated(chart: Chart) -> Chart:
@@ -311,16 +316,17 @@ def _chart(chart: Chart, theme: Theme) -> Json:
         "yaxis": _axis(chart.y, theme),
         "hovermode": "x unified" if chart.by_step and not linked else "closest",
         "dragmode": False,
-        "shapes": [_rule(line, theme) for line in chain[Mark | Level](marks, levels)],
     }
+    rules = [_rule(line, theme) for line in chain[Mark | Level](marks, levels)]
+    # Plotly needs the data to find a span, to draw cells, and to follow a link at a first touch.
+    needs_data = linked or not (chart.x.span and chart.y.span)
     if chart.cells:
         data.insert(0, _heatmap(chart.cells, theme))
-        layout["coloraxis"] = _color_axis(chart.cells.colors, theme)
         for name in ("xaxis", "yaxis"):
             layout[name] |= {"showgrid": False, "showline": False}
-    return {
+    figure = {
         "title": chart.title,
-        "plot": {"data": data, "layout": layout},
+        "plot": {"data": data, "layout": layout, "rules": rules, "needsData": needs_data},
         "legend": legend,
         "marks": [[mark.label, mark.color, float(mark.x)] for mark in marks],
         "levels": [[level.label, level.color, float(level.y)] for level in levels],
@@ -328,37 +334,32 @@ def _chart(chart: Chart, theme: Theme) -> Json:
         "byStep": chart.by_step,
         "onClick": chart.on_click,
     }
+    return _with_bar(figure, chart.cells.colors, theme) if chart.cells else figure
 
 
-def _extra_room(span: tuple[float, float]) -> int:
+def _extra_room(span: Span) -> int:
     """For tick labels of more than three digits, which would otherwise squeeze the map."""
     return 8 * min(max(len(f"{max(map(abs, span)):.0f}") - 3, 0), 12)
 
 
 def _map(figure: Map, theme: Theme) -> Json:
     left, right, bottom, top = (float(edge) for edge in figure.shown)
-    margins = 42 + _extra_room(figure.extent[2:]), 46 + _extra_room(figure.colors.span), 8, 36
+    margins = 42 + _extra_room(figure.extent[2:]), 0, 8, 36
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
     if not figure.ticks:
-        margins = 10, margins[1] + (28 if figure.colors.label else 12), 10, 10
+        margins = 10, 0, 10, 10
         free["visible"] = False
     across = Axis(figure.x_label, span=(left, right), dates=figure.dates[0])
     up = Axis(figure.y_label, span=(bottom, top), dates=figure.dates[1])
     layout: Json = _layout(theme, margins) | {
         "xaxis": _axis(across, theme) | free | {"constraintoward": "right", "tickangle": 0},
         "yaxis": _axis(up, theme) | free,
-        "coloraxis": _color_axis(figure.colors, theme),
         "hovermode": False,
     }
-    if not figure.ticks:
-        # Clear of the large numbers of centres on the edge.
-        layout["coloraxis"]["colorbar"]["xpad"] = 10 * theme.scale
     if max(abs(bottom), abs(top)) >= 100 or top - bottom < 0.2:
         layout["yaxis"]["automargin"] = True
     if figure.aspect:
         layout["yaxis"] |= {"scaleanchor": "x", "scaleratio": figure.aspect}
-    # A colour bar needs a trace to hang from.
-    hanger = {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}}
     points = {
         "nodes": figure.nodes,
         "nodeValues": figure.node_values,
@@ -366,9 +367,9 @@ def _map(figure: Map, theme: Theme) -> Json:
         "nextPicks": figure.next_picks,
         "crossed": figure.crossed,
     }
-    return {
+    drawn = {
         "title": figure.title,
-        "plot": {"data": [hanger | {"mode": "markers"}], "layout": layout},
+        "plot": {"data": [], "layout": layout},
         "extent": [float(edge) for edge in figure.extent],
         "palette": typed(_palette(figure.colors.meaning), "u1"),
         "span": [float(end) for end in figure.colors.span],
@@ -382,3 +383,4 @@ def _map(figure: Map, theme: Theme) -> Json:
         "field": None if figure.field is None else coded(figure.field, figure.colors),
         **{name: None if values is None else typed(values) for name, values in points.items()},
     }
+    return _with_bar(drawn, figure.colors, theme)

@@ -14,7 +14,7 @@ from cachetools import TTLCache
 
 from pestolab.runtime import cache
 from pestolab.runtime.parallel import single_threaded_blas
-from pestolab.runtime.progress import Job, stop_if_cancelled, watch
+from pestolab.runtime.progress import Job, right_of_way, stop_if_cancelled, watch
 
 T = TypeVar("T")
 
@@ -86,5 +86,5 @@ def as_request(ticket: str, dropped: Callable[[], bool]) -> Iterator[None]:
     """Make the block a job in the request's own thread, which stops once that is `dropped()`."""
     job = _jobs["request", ticket] = Job(dropped)
     # Idle BLAS threads spin, on cores that the browser needs.
-    with watch(job.note, job), single_threaded_blas():
+    with watch(job.note, job), single_threaded_blas(), right_of_way():
         yield

@@ -168,7 +168,8 @@ def routes(pages: Mapping[str, Page], talks: Shelf) -> Blueprint:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryDirectory() as folder, _while_wanted():
             path = Path(folder, export.file_name)
-            sentence = export.write(_state(page), path)
+            # Without a tab, a page waits for its results rather than showing what it has so far.
+            sentence = export.write(replace(_state(page), tab=""), path)
             with path.open("rb") as written:
                 shutil.copyfileobj(written, copy)
         copy.seek(0)

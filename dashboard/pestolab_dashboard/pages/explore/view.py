@@ -13,13 +13,14 @@ from pestolab.figures.run_panels import PANELS
 from pestolab.figures.specs import Chart, Figure
 from pestolab.figures.words import counted, number
 from pestolab.fit_options import AUTO
-from pestolab.runtime.cache import is_cached
+from pestolab.runtime.parallel import in_parallel
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework.page import Steps, View, current_step
-from pestolab_dashboard.framework.state import OFF, State
+from pestolab_dashboard.framework.state import State
 from pestolab_dashboard.pages.explore import options, own, words
 from pestolab_dashboard.pages.explore.failures import failure, suspects
 from pestolab_dashboard.pages.explore.options import held_setting
+from pestolab_dashboard.pages.explore.previews import run_so_far
 from pestolab_dashboard.pages.explore.scores import Rivals, drop_old_baselines, rivals, score_table
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.pages.stops import jump_labels
@@ -85,7 +86,7 @@ def _moving(state: State, shown: Showing) -> View:
 def step_view(state: State) -> View:
     if state.on(options.COMPARE.key):
         return View()
-    return _moving(state, showing(state, run(setting_of(state))))
+    return _moving(state, showing(state, run_so_far(state, setting_of(state))[0]))
 
 
 def _curves(name: str, shown: Showing, held: Run | None, others: Rivals) -> Figure:
@@ -118,10 +119,12 @@ def _verdict(shown: Showing, held: Run | None, others: Rivals) -> View:
     """The headline and the scores. The headline is about the last thing that was asked for."""
     current = shown.run
     jumps = jump_labels(current.fit.options.stopping, current.steps, len(current.problem.X))
-    chosen, best, last, failed = current.score(), None, None, None
+    steps = [current.best_step, current.steps] if shown.complete else []
+    chosen, *ends = in_parallel(current.score, [current.fit.n_centers, *steps])
+    best, last = ends or (None, None)
+    failed = None
     texts = {"headline": words.stop_sentence(current) + ".", **jumps}
-    if shown.complete:
-        best, last = current.score(current.best_step), current.score(current.steps)
+    if best and last:
         texts["headline"] = words.headline(current, chosen, best, last)
         if failed := failure(current):
             texts |= words.failed(current, failed)
@@ -226,14 +229,12 @@ def _beside_controls(setting: Setting, current: Run) -> dict[str, str]:
 
 def view(state: State) -> View:
     drop_old_baselines(state, setting := setting_of(state))
-    compares = state.on(options.COMPARE.key)
-    adapts = replace(setting, method="auto").adapts if compares else setting.adapts
-    # Adapting takes several times as long, so a hand on a control gets the plain fit first.
-    plain = state.quick and adapts and not is_cached(every_method if compares else run, setting)
-    current = run(replace(setting, adapt=OFF) if plain else setting)
-    shown = (_side_by_side if compares else _single)(state, current)
-    if plain:
-        shown |= View(texts={"headline": "This is the plain fit, while Auto adapts…"}, refresh_ms=0)
+    current, provisional = run_so_far(state, setting)
+    shown = (_side_by_side if state.on(options.COMPARE.key) else _single)(state, current)
+    if provisional:
+        texts = {"headline": provisional, "step-headline": "", "note": ""}
+        sure_flags = [flag for flag in shown.flags if not flag.startswith("cure-")]
+        shown = replace(shown, flags=sure_flags) | View(texts=texts, refresh_ms=0)
     flags = {"line": setting.dimension == 1, "edited": setting.edits, "prior": prior_of(setting)}
     return shown | View(
         texts=_beside_controls(setting, current),
