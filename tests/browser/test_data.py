@@ -61,7 +61,7 @@ def test_from_a_drop_to_a_map_and_predictions(tab, survey, tmp_path):
     fitted = tab.query["file"]
     drop(tab, "other.csv", "a,b\n0.5,0.25\n")
     tab.click("Predict at its points").choose("match1", "2").choose("match2", "1")
-    assert tab.query["file"] == fitted and "1 rows" in tab.page.text_content(".offer")
+    assert tab.query["file"] == fitted and "1 row." in tab.page.text_content(".offer")
     for _ in range(2):
         tab.page.locator("[data-tick]:checked").first.click()
         tab.settle()

@@ -336,3 +336,23 @@ def test_the_footprint_is_one_lengthscale_and_comes_with_a_sentence(session):
     figure = session.view(method="refit", kernel="imq", scaling="equal", shape=20).figures["second"]
     ring = figure.outlines[0][:-1]
     assert np.linalg.norm(ring - ring.mean(axis=0), axis=1) == pytest.approx(1 / 20)
+
+
+def test_a_raster_has_the_samples_slider_under_any_name(session):
+    grid = b"ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2 3\n2 3 5\n"
+    flags = session.drop(grid, "grid.txt").view().flags
+    assert "sampled" in flags and "image" not in flags
+
+
+def test_on_the_globe_each_input_has_one_shape_in_its_own_unit(session):
+    frame = survey(40).assign(depth=np.arange(40) % 9 * 1000.0)
+    session.drop(frame.assign(v=frame.v + np.sin(frame.depth / 2000)))
+    said = session.view(inputs="3,2,5", value=4, scaling="per-axis").texts["chosen-shapes"]
+    *places, depth = map(float, said.removeprefix("By axis: ").replace("−", "-").split(", "))
+    assert len(places) == 2 and 1e-5 < depth < 1e-3
+
+
+def test_the_headline_stays_true_at_another_step(session):
+    view = session.drop(survey(12)).view(method="paper", noise=0, step=3)
+    assert view.texts["headline"].startswith("The fit went on to all 12 nodes")
+    assert view.figures["fit"].title.endswith("3 centres")

@@ -92,24 +92,23 @@ class Notation:
 
     mark: str | None = "."  # the decimal mark, or None where the file does not show it
     given: bool = False  # the user named the mark
-    by_custom: bool = False  # the marks in the file could be those of thousands too
     dates: str | None = None  # a key of DATE_ORDERS
     no_data: tuple[str, ...] = ()  # the user's own codes; "none" means that there are none
 
 
-def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> Notation:
-    """The mark that a sample of numeric columns proves, else the one that custom suggests."""
+def find_decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> tuple[str | None, bool]:
+    """The mark that a sample of numeric columns shows, and whether only custom suggests it."""
     columns = [[tidy(cell) for cell in column if is_number(cell)] for column in columns]
     proven = {_readings(cell) for column in columns for cell in column} - {".,"}
     if proven:
-        return Notation(proven.pop() if len(proven) == 1 else None)
+        return proven.pop() if len(proven) == 1 else None, False
     # Only the likes of 12 and 1.234 are left. Both in one column hint at thousands.
     body = [column[1:] if len(column) > 10 else column for column in columns]  # past any counts
     mixed = any(len({_has_mark(cell) for cell in column}) == 2 for column in body)
     used = {mark for mark in ".," for column in columns for cell in column if mark in cell}
     if separator == ";":  # those who write semicolons mostly mean thousands by a point
-        return Notation("," if used == {","} and not mixed else None, by_custom=True)
-    return Notation(None if "," in used else ".", by_custom=bool(used) and separator != ",")
+        return "," if used == {","} and not mixed else None, True
+    return None if "," in used else ".", bool(used) and separator != ","
 
 
 def parse_numbers(cells: Sequence[str], notation: Notation) -> Parsed:

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 
 import pandas as pd
 
@@ -37,7 +37,7 @@ class _Text:
         return _read_rows(self.body, self.structure).set_axis(self.names, axis="columns")
 
 
-def parse_table(text: str, name: str, separator: str | None, decimal: str | None) -> Table:
+def parse_table(text: str, name: str, separator: str | None, notation: Notation) -> Table:
     """The table in `text`. The separator and the decimal mark are found unless given."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -49,10 +49,11 @@ def parse_table(text: str, name: str, separator: str | None, decimal: str | None
         structure = find_structure(lines[:_SAMPLE_LINES], separator)
         check_table_size("the table", text.count("\n") - structure.skip, len(structure.sample))
         numeric = [column_kind(cells[:200]) not in ("text", "truth") for cells in structure.sample]
-        notation = Notation(decimal, given=True)
-        if decimal is None:
-            samples = [cells for cells, keep in zip(structure.sample, numeric, strict=True) if keep]
-            notation = find_decimal_mark([cells[:200] for cells in samples], structure.separator)
+        by_custom = False
+        if not notation.given:
+            samples = [cells[:200] for cells in compress(structure.sample, numeric)]
+            mark, by_custom = find_decimal_mark(samples, structure.separator)
+            notation = replace(notation, mark=mark)
 
         text, comments = text[sum(len(line) + 1 for line in lines[: structure.skip]) :], []
         if structure.has_comments and any(sign in text for sign in ("#", "%", "//", "```")):
@@ -88,7 +89,7 @@ def parse_table(text: str, name: str, separator: str | None, decimal: str | None
         f"Comments among the data, left out: {row_list(comments)}.": len(comments) > 0,
         f"Totals or remarks, left out: {row_list(totals)}.": len(totals) > 0,
         "Some quoted cells span several lines.": spans_lines,
-        f"{notation.mark!r} is taken as the decimal mark.": notation.mark and notation.by_custom,
+        f"{notation.mark!r} is taken as the decimal mark.": notation.mark and by_custom,
         "There is no header: columns go by number.": not has_header and not matrix,
     }
     table = matrix or replace(table, frame=frame.iloc[int(is_preface) :])

@@ -84,10 +84,10 @@ def read_raster(data: bytes, path: Path | None, name: str, samples: int | None, 
     axes = ["longitude", "latitude"] if crs and crs.is_geographic else ["x", "y"]
     titles = [title or (f"band {k}" if k > 1 else "value") for k, (title, _) in enumerate(about, 1)]
     frame = pd.DataFrame(np.column_stack([*places, values]), columns=axes + titles)
-    table = Table.from_frame(frame, name)
+    table = Table.from_frame(frame, name).noting(*notes)
     units = [crs.units_factor[0] if crs else None] * 2 + [unit for _, unit in about]
     known = {column: unit for column, unit in zip(table.columns, units, strict=True) if unit}
-    return replace(table, notes=tuple(notes), crs=crs.to_wkt() if crs else None, units=known)
+    return replace(table, crs=crs.to_wkt() if crs else None, units=known, drawn="cells")
 
 
 def unfold_matrix(table: Table, above: Sequence[str], first: Sequence[str]) -> Table | None:
@@ -120,7 +120,7 @@ def unfold_matrix(table: Table, above: Sequence[str], first: Sequence[str]) -> T
     cells = {names[1]: x.ravel(), names[0]: rows, "value": values.ravel()}
     unfolded = pd.DataFrame(cells, index=np.repeat(frame.index, count))
     note = f"Read as a matrix, with {names[1]} along the top and {names[0]} down the side."
-    return Table(unfolded, table.name, notes=(note,))
+    return Table(unfolded, table.name, notes=(note,), notation=table.notation)
 
 
 def _is_axis(values: Floats) -> bool:

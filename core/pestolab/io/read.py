@@ -15,7 +15,7 @@ import chardet
 
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath
-from pestolab.io.cells import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, tidy
+from pestolab.io.cells import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, Notation, tidy
 from pestolab.io.delimited import parse_table
 from pestolab.io.limits import MAX_BYTES, check_limit
 from pestolab.io.rasters import raster_driver, read_raster
@@ -53,9 +53,11 @@ def read_table(
     path = Path(path)
     name = name or path.name
     separator = separator and look_up("separator", separator, SEPARATORS)
-    decimal = decimal and look_up("decimal", decimal, DECIMAL_MARKS)
+    mark = look_up("decimal", decimal or "point", DECIMAL_MARKS)
     if dates:
         look_up("dates", dates, DATE_ORDERS)
+    codes = () if no_data is None else tuple(map(tidy, str(no_data).split(";")))
+    notation = Notation(mark, bool(decimal), dates, codes)
     try:
         check_limit("the file", path.stat().st_size, MAX_BYTES, "bytes")
         with path.open("rb") as file:
@@ -64,17 +66,16 @@ def read_table(
         if raster_driver(data):
             # Beside its file, a raster may have others that hold its coordinate system.
             table = read_raster(data, path if data is packed else None, name, samples, seed or 0)
+            table = replace(table, notation=notation)
         elif data.startswith((_ZIP, _XLS)):
-            table = read_workbook(data, name, None if member == sheet else sheet, decimal)
+            table = read_workbook(data, name, None if member == sheet else sheet, notation)
         else:
-            table = parse_table(_text(data, encoding), name, separator, decimal)
+            table = parse_table(_text(data, encoding), name, separator, notation)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
-    codes = () if no_data is None else tuple(map(tidy, str(no_data).split(";")))
-    table = table.noting(f"Read {member!r} from the archive.") if member else table
-    return replace(table, notation=replace(table.notation, dates=dates, no_data=codes))
+    return table.noting(f"Read {member!r} from the archive.") if member else table
 
 
 def _limited(file: IO[bytes] | gzip.GzipFile) -> bytes:

@@ -26,6 +26,7 @@ class Table:
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed
     notation: Notation = field(default_factory=Notation)
     as_written: Callable[[], pd.DataFrame] | None = None  # reads the file's cells again, as text
+    drawn: str = ""  # "cells" or "pixels", if the rows are drawn from a raster or a picture
     crs: str | None = None  # a raster's coordinate system, as WKT
     units: Mapping[str, str] = field(default_factory=dict)  # those that a raster declares
 

@@ -9,6 +9,7 @@ from datetime import timedelta
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from pestolab.errors import InputError
+from pestolab.io.cells import Notation
 from pestolab.io.delimited import parse_table
 from pestolab.io.limits import MAX_BYTES, MAX_CELLS, check_limit
 from pestolab.io.quantities import is_quantity
@@ -18,7 +19,7 @@ _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>\s*<(?:\w+:)?(?:v|f|is)\b')
 
 
-def read_workbook(data: bytes, name: str, sheet: str | None, decimal: str | None) -> Table:
+def read_workbook(data: bytes, name: str, sheet: str | None, notation: Notation) -> Table:
     """A sheet, read as its CSV text would be. The default is the first with a table."""
     try:
         if data.startswith(b"PK"):
@@ -34,8 +35,8 @@ def read_workbook(data: bytes, name: str, sheet: str | None, decimal: str | None
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"is not a readable workbook ({error})") from None
     rows, text = found.to_python(skip_empty_area=False), io.StringIO()
-    csv.writer(text).writerows([_plain(cell, decimal or ".") for cell in row] for row in rows)
-    table = parse_table(text.getvalue(), name, ",", decimal)
+    csv.writer(text).writerows([_plain(cell, notation) for cell in row] for row in rows)
+    table = parse_table(text.getvalue(), name, ",", notation)
     note = f"Read sheet {found.name!r} of {', '.join(map(repr, book.sheet_names))}."
     return table if len(book.sheet_names) == 1 else table.noting(note)
 
@@ -45,12 +46,13 @@ def _has_table(book: CalamineWorkbook, name: str) -> bool:
     return sum(sum(is_quantity(str(cell)) for cell in row) > 1 for row in rows) > 2
 
 
-def _plain(cell: object, mark: str) -> object:
+def _plain(cell: object, notation: Notation) -> object:
     if isinstance(cell, str):  # one line a row keeps wrapped headings whole
         return " ".join(cell.splitlines())
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:02g}"
+    mark = notation.mark or "."
     return repr(cell).removesuffix(".0").replace(".", mark) if isinstance(cell, float) else cell
 
 

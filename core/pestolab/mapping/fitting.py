@@ -40,10 +40,12 @@ def fit_map(
     `noise` is in the value's units, also with `log`, and takes the place of an error column.
     `floor` stops predictions at zero: by default, if the values crowd towards it and never cross.
     """
-    if log and len(wrong := np.flatnonzero(data.values <= 0)):
+    need = "the log transform needs positive values" if log else "Poisson noise needs counts"
+    wrong = np.flatnonzero(data.values <= 0 if log else data.values < 0)
+    if len(wrong) and (log or noise == "poisson"):
         raise InputError(
             f"{data.source}: row {data.rows[wrong[0]]}, column {data.columns.value!r}: "
-            f"the log transform needs positive values; got {data.values[wrong[0]]:g}"
+            f"{need}; got {data.values[wrong[0]]:g}"
         )
     columns, transform = data.columns, TRANSFORMS["log" if log else "none"]
     errors: Any = data.errors if noise is None else noise

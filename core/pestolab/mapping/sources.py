@@ -1,5 +1,6 @@
 """Where a table comes from: a file of measurements, a picture, or the built-in terrain."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ def open_table(
     table = Table.from_frame(pd.DataFrame({"x": x, "y": y, "brightness": brightness}), name)
     added = f", and noise of sd {image_noise:g} was added" if image_noise else ""
     note = f"A picture: {len(table):,} pixels were drawn, with brightness from 0 to 1{added}."
-    return table.noting(note)
+    return replace(table, notes=(note,), drawn="pixels")
 
 
 def example_table(count: int = 1_500, noise: float = 0.03, seed: int = 0) -> Table:

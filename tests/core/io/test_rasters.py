@@ -105,3 +105,12 @@ def test_a_matrix_may_have_units_on_its_axes_but_needs_axes(tmp_path):
     np.savetxt(tmp_path / "bare.txt", values)
     with pytest.raises(InputError, match="matrix without axes"):
         mapping.choose_columns(mapping.open_table(tmp_path / "bare.txt"))
+
+
+def test_a_matrix_heeds_the_users_gap_word_and_order_of_dates(tmp_path):
+    frame = pd.DataFrame(HEIGHTS, [f"0{k}/03/2024" for k in range(1, 9)], X).astype(object)
+    frame.iloc[2, 3] = "n.d."
+    frame.to_csv(tmp_path / "matrix.csv")
+    table = mapping.open_table(tmp_path / "matrix.csv", no_data="n.d.", dates="day-first")
+    data = mapping.check_data(table)
+    assert len(data) == 47 and np.ptp(data.points[:, 1]) == 7

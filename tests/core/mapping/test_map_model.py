@@ -213,3 +213,9 @@ def test_stated_errors_weigh_the_points_and_are_widened_only_if_too_small(unders
     fit = mapping.fit_map(mapping.check_data(frame)).fit
     assert np.sqrt(np.mean(fit.noise**2)) == pytest.approx(np.sqrt(np.mean(sd**2)), rel=0.2)
     assert np.allclose(fit.noise, frame.sd) == (understated == 1) == (not fit.warnings)
+
+
+def test_poisson_noise_names_the_row_in_the_file_that_is_no_count():
+    frame = pd.DataFrame({"t": [1, 2, 3, 4, 5], "hits": [np.nan, 0, 3, -2, 1]})
+    with pytest.raises(InputError, match="row 4, column 'hits': Poisson noise needs counts"):
+        mapping.fit_map(mapping.check_data(frame), noise="poisson")

@@ -44,14 +44,15 @@ def headline(model: mapping.MapModel, scores: CrossValidation | None) -> str:
 
 
 def _why_it_stopped(model: mapping.MapModel) -> str:
+    """In the past tense, since the maps may show another step."""
     fit, nodes, steps = model.fit, len(model.fit.sample), len(model.order)
     if fit.n_centers == nodes:
-        return f"The fit uses all {nodes:,} nodes"
+        return f"The fit went on to all {nodes:,} nodes"
     if fit.ended in _LIMITS and fit.n_centers >= 0.9 * steps:
-        used = f", of which the fit uses {fit.n_centers:,}" if fit.n_centers < steps else ""
+        used = f", of which the stop took {fit.n_centers:,}" if fit.n_centers < steps else ""
         return f"{_LIMITS[fit.ended]} ended the path at {steps:,} of {nodes:,} nodes{used}"
     if fit.n_centers == 1 and fit.prior.trend in ("constant", "linear"):
-        return f"The fit finds nothing beyond a {fit.prior.trend} trend"
+        return f"The fit found nothing beyond a {fit.prior.trend} trend"
     return stop_sentence(fit.options.stopping, fit.n_centers, nodes)
 
 
@@ -82,7 +83,10 @@ def chosen_values(model: mapping.MapModel) -> dict[str, str]:
     """What each open choice came to, to stand beside its control."""
     fit, coverage = model.fit, model.coverage
     scale = "never below zero" if model.floor else "any sign"
-    shapes = [number(shape) for shape in np.ravel(fit.shape)]
+    rates = np.ravel(fit.shape)
+    if coverage.globe and len(rates) > 1:  # the fit's third axis points up, and all are in km
+        rates = np.append(rates[:2], rates[3:] * coverage.globe.stretch)
+    shapes = [number(rate) for rate in rates]
     chosen = {
         o.KERNEL.key: fit.kernel.label,
         o.SHAPE.key: shapes[0] if len(set(shapes)) == 1 else "",

@@ -106,7 +106,11 @@ HELD_DATES = [_Date(f"on{k}", "The date", "The date and time of the slice.", "")
 MATCHED = [Parameter(f"match{k}", f"Input {k}", "Its column among your points.", "") for k in _EACH]
 MASK = toggle("mask", "Hide cells far from data", "They are left empty in exports too.", True)
 RADIUS = open_number(
-    "radius", "Mask radius", "How far from the nearest node a cell is hidden.", 1e-100
+    "radius",
+    "Mask radius",
+    "How far from the nearest node a cell is hidden: in km on the globe, in input units for one "
+    "input or two of like range, and else in shares of each input's range.",
+    1e-100,
 )
 SUGGEST = Number(
     "suggest",

@@ -10,6 +10,7 @@ from pestolab.errors import InputError
 from pestolab.figures import map_pictures
 from pestolab.figures.fit_panels import FIT_PANELS
 from pestolab.figures.specs import Figure
+from pestolab.figures.words import counted
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab.io.images import is_image
@@ -128,10 +129,11 @@ class _Draft:
         self.texts["headline"] = f"{name} cannot be read." if job.problem else f"Reading {name}…"
         if table is not None:
             self.flags += ["table", *(["paused"] if self.state.on(o.PAUSED.key) else [])]
-            if is_image(name) or name.lower().endswith(".asc"):
-                self.flags += ["sampled", *(["image"] if "brightness" in table.columns else [])]
+            if table.drawn:
+                self.flags += ["sampled", *(["image"] if table.drawn == "pixels" else [])]
                 self.values[o.SAMPLES.key] = len(table)
-            self.texts["size"] = f"{len(table):,} rows, {len(table.columns):,} columns"
+            rows, columns = counted(len(table), "row"), counted(len(table.columns), "column")
+            self.texts["size"] = f"{rows}, {columns}"
         return table
 
     def show_data(self, table: Table) -> Fitted | None:
@@ -238,7 +240,7 @@ class _Draft:
             found = self.result(predicting := self.work.predictions(table, model), quiet=True)
             if predicting.problem:
                 bars += notices.questions(table, filter(None, matched))
-            about = [f"{table.name}: {len(table):,} rows.", *table.notes]
+            about = [f"{table.name}: {counted(len(table), 'row')}.", *table.notes]
             text = predicting.problem or " ".join(about + (found.lines() if found else []))
         bars.append(notices.points(text, table, model.columns.inputs, bool(found)))
         self.flags += ["points"] if found else []
