@@ -11,14 +11,13 @@ from pestolab.errors import InputError
 from pestolab.io.atomic import AnyPath
 from pestolab.io.limits import MAX_BYTES, MAX_PIXELS, check_limit
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
 
 
 def is_image(name: AnyPath) -> bool:
     """Whether a file's name is that of a picture."""
-    return Path(name).suffix.lower() in IMAGE_SUFFIXES
+    return Path(name).suffix.lower() in _SUFFIXES
 
 
 def read_image(path: AnyPath, *, name: str | None = None) -> NDArray[np.float32]:

@@ -141,6 +141,12 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(result)
 
 
+def with_added(own: Mapping[str, object], added: Mapping[str, object]) -> pd.DataFrame:
+    """The user's columns, then ours, renamed where a name is taken."""
+    names = distinct_names([*own, *added])
+    return pd.DataFrame(dict(zip(names, [*own.values(), *added.values()], strict=True)), copy=False)
+
+
 def _show(cell: object) -> str:
     if pd.isna(cell):
         return ""

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from pestolab.errors import InputError
 from pestolab.mapping.globe import Globe
 from pestolab.runtime.arrays import Floats, Indices
 
@@ -82,9 +83,10 @@ class Coverage:
         site: Floats = self.sites[self._tree.query(self._places(median))[1][0]]
         return site
 
-    def near(self, points: Floats, radius: float | None = None) -> NDArray[np.bool_]:
-        """Which points have data within the radius."""
-        bound = self.radius if radius is None else radius
+    def near(self, points: Floats, radius: bool | float = True) -> NDArray[np.bool_]:
+        """Which points have data within the radius, or for True within the coverage's own."""
+        if not (bound := self.radius if radius is True else radius) > 0:
+            raise InputError(f"the mask radius must be positive; got {bound:g}")
         distances = self._tree.query(self._places(points), distance_upper_bound=bound)[0]
         return np.asarray(np.isfinite(distances))
 

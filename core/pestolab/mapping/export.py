@@ -14,7 +14,7 @@ from pyproj import CRS
 from pestolab.errors import InputError, look_up
 from pestolab.io.atomic import AnyPath, atomic_path
 from pestolab.io.days import date_cells
-from pestolab.io.table import distinct_names
+from pestolab.io.table import with_added
 from pestolab.io.write_csv import write_csv
 from pestolab.mapping.gis import coordinate_system
 from pestolab.mapping.grid import Grid, GridLayout
@@ -67,16 +67,15 @@ def _settings(grid: Grid) -> str:
 
 
 def _as_table(grid: Grid) -> pd.DataFrame:
-    layout, layers, columns = grid.layout, _layers(grid), []
+    layout, places = grid.layout, {}
     indices = dict(zip(layout.varied, np.indices(layout.shape, sparse=True)[::-1], strict=True))
     for k, name in enumerate(layout.inputs):
         nodes = layout.axes[layout.varied.index(k)] if k in indices else layout.base[[k]]
-        # As categories, the places of a large grid take little memory.
-        cells = pd.Categorical(date_cells(nodes) if name in grid.model.columns.dates else nodes)
-        columns.append(cells[np.broadcast_to(indices.get(k, 0), layout.shape).ravel()])
-    columns += [layer.ravel() for layer in layers.values()]
-    names = distinct_names([*layout.inputs, *layers])
-    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
+        cells: Any = np.array(date_cells(nodes)) if name in grid.model.columns.dates else nodes
+        if len(nodes) < layout.size:  # as categories, repeated places take little memory
+            cells = pd.Categorical(cells)
+        places[name] = cells[np.broadcast_to(indices.get(k, 0), layout.shape).ravel()]
+    return with_added(places, {name: layer.ravel() for name, layer in _layers(grid).items()})
 
 
 def _write_netcdf(grid: Grid, path: Path, system: CRS | None) -> None:

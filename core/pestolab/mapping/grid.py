@@ -19,8 +19,6 @@ from pestolab.mapping.model import MapModel
 from pestolab.runtime.arrays import Floats, chunks
 from pestolab.runtime.progress import report
 
-DEFAULT_SIZE = 200
-
 #: A number, or a date for an input of dates.
 Coordinate = float | str | date | np.datetime64
 
@@ -71,9 +69,7 @@ class GridLayout:
     def shows(self, points: Floats, coverage: Coverage, mask: bool | float) -> NDArray[np.bool_]:
         """Which points are on the visible map: within the boundary, and not masked."""
         shown = self.boundary.contains(points) if self.boundary else np.ones(len(points), bool)
-        if (radius := _mask_radius(coverage, mask)) is not None:
-            shown &= coverage.near(points, radius)
-        return shown
+        return shown if mask is False else shown & coverage.near(points, mask)
 
     def crossed_by(self, points: Floats, coverage: Coverage) -> NDArray[np.bool_]:
         """Which points lie in the slice.
@@ -100,7 +96,7 @@ class Grid:
 
 def grid_layout(
     coverage: Coverage,
-    size: int | Sequence[int] = DEFAULT_SIZE,
+    size: int | Sequence[int] = 200,
     *,
     axes: Sequence[str] | None = None,
     fixed: Mapping[str, Coordinate] | None = None,
@@ -197,15 +193,8 @@ def predict_grid(
         else:
             prediction[part], spread[part] = model.predict_with_std(points)
     spread = None if spread is None else spread.reshape(layout.shape)
-    radius = _mask_radius(model.coverage, mask)
+    radius = None if mask is False else model.coverage.radius if mask is True else float(mask)
     return Grid(model, layout, prediction.reshape(layout.shape), spread, radius)
-
-
-def _mask_radius(coverage: Coverage, mask: bool | float) -> float | None:
-    radius = None if mask is False else coverage.radius if mask is True else float(mask)
-    if radius is not None and not radius > 0:
-        raise InputError(f"the mask radius must be positive; got {radius:g}")
-    return radius
 
 
 def _position(inputs: Sequence[str], name: str) -> int:

@@ -1,7 +1,7 @@
 """What a model says about points: predictions, residuals, centres, and where to measure next."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from pestolab.errors import InputError
 from pestolab.io.days import date_cells
-from pestolab.io.table import Table, distinct_names
+from pestolab.io.table import Table, with_added
 from pestolab.mapping.check import Measurements, check_degrees, is_code
 from pestolab.mapping.columns import find_inputs
 from pestolab.mapping.grid import GridLayout, grid_layout
@@ -61,7 +61,7 @@ def predict_table(
         report("predicting", part.start / len(points))
         added[:, part] = (model.predict_with_std if std else model.predict)(points[part])
     complete = points[np.isfinite(points).all(axis=1)]
-    frame = _frame(dict(table.frame), dict(zip(("prediction", "std"), added, strict=False)))
+    frame = with_added(dict(table.frame), dict(zip(("prediction", "std"), added, strict=False)))
     far = int(np.sum(~model.coverage.near(complete)))
     return PointPredictions(frame, len(points) - len(complete), far, table)
 
@@ -101,7 +101,7 @@ def center_table(model: MapModel, data: Measurements) -> pd.DataFrame:
     points = data.points[picked]
     own = _places(model, points) | {data.columns.value: data.values[picked]}
     steps, rows = np.arange(1, len(picked) + 1), data.rows[picked]
-    return _frame(own, {"prediction": model.predict(points), "step": steps, "row": rows})
+    return with_added(own, {"prediction": model.predict(points), "step": steps, "row": rows})
 
 
 def check_suggestions(count: int) -> None:
@@ -124,7 +124,7 @@ def suggest_sites(
         raise InputError(f"only {len(candidates)} places are left on the visible map")
     points = candidates[model.suggest(candidates, count)]
     added = dict(zip(("prediction", "std"), model.predict_with_std(points), strict=True))
-    return _frame(_places(model, points), added)
+    return with_added(_places(model, points), added)
 
 
 def _places(model: MapModel, points: Floats) -> dict[str, object]:
@@ -144,9 +144,3 @@ def _with_decimal_point(cells: pd.Series, table: Table) -> pd.Series:
         return cells
     rewritten = {cell: m[1] + m[2].translate(_TO_POINT) + m[3] for cell, m in found.items()}
     return cells.map(rewritten).where(cells.isin(rewritten), cells)
-
-
-def _frame(own: Mapping[str, object], added: Mapping[str, object]) -> pd.DataFrame:
-    """The user's columns, then ours, renamed where a name is taken."""
-    names = distinct_names([*own, *added])
-    return pd.DataFrame(dict(zip(names, [*own.values(), *added.values()], strict=True)))
