@@ -170,10 +170,9 @@ def _surface(header: dict[str, Any], arrays: dict[str, Any]) -> Surface:
     n_centers, method = int(header["n_centers"]), METHODS[header["method"]]
     _require(1 <= n_centers <= steps, "header")
     _require(header["ended"] in ENDINGS and isinstance(header["metadata"], dict), "header")
-    noise = NOISES[header["noise_model"]](
-        floats("variance", n) if arrays["variance"].ndim else float(floats("variance")),
-        floats("relative_variance", n) if "relative_variance" in arrays else None,
-    )
+    variance = floats("variance", n) if arrays["variance"].ndim else float(floats("variance"))
+    relative = floats("relative_variance", n) if "relative_variance" in arrays else None
+    noise = NOISES[header["noise_model"]](variance, relative)
     data = Sample(floats("X", n, d), floats("y", n), noise, tuple(header["names"] or ()) or None)
     covariance = kernel(header["kernel"], shape=header["shape"])
     if "anchors" in arrays:

@@ -14,7 +14,7 @@ from PIL import Image
 import pestolab
 from pestolab import mapping
 from pestolab.errors import InputError
-from pestolab.figures.map_points import thinned
+from pestolab.figures.map_pictures import thinned
 from pestolab.figures.specs import Chart
 from pestolab.figures.theme import COLORS, Theme
 from pestolab.figures.words import number

@@ -153,6 +153,12 @@ def test_all_of_a_side_by_side_scene_is_compared(desk):
     assert [one.title for one in compared] == 2 * [f.title for f in desk.view(at).figures.values()]
 
 
+def test_the_list_typesets_its_captions(desk):
+    desk.talks.add(Talk("Given", (Scene("/?n=25", "<i>$P$"),)))
+    listed = repr(desk.view().parts["list"])
+    assert "<mi>P</mi>" in listed and "$" not in listed and "<i>" not in listed
+
+
 def test_alternatives_are_added_named_and_dropped(desk):
     desk.act("pin", at="/?n=25&noise=0.3")
     id, editor = desk.scenes[0].id, repr(desk.view("/scenes?vary=noise").parts["editor"])

@@ -9,8 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pestolab.figures.curves import by_step, step_chart
-from pestolab.figures.map_pictures import Look, beside_diagonal, pictures
-from pestolab.figures.map_points import at_random, sample_note
+from pestolab.figures.map_pictures import Look, at_random, beside_diagonal, pictures, sample_note
 from pestolab.figures.specs import MOST_NODES_DRAWN, Chart, Figure, Map, Mark, Series
 from pestolab.figures.words import number
 from pestolab.mapping import DataCheck, MapModel, Measurements, grid_layout
@@ -43,11 +42,9 @@ def _agreement(model: MapModel) -> Chart:
     data = model.fit.data
     rows = at_random(len(data), MOST_NODES_DRAWN)
     measured = model.transform.backward(data.y[rows])
-    fitted = model.restore(model.fit.predict(data.X[rows]))
+    points = Series("", measured, model.restore(model.fit.predict(data.X[rows])), style="points")
     title = "The fit at its own data" + sample_note(len(rows), len(data))
-    return beside_diagonal(
-        title, Series("", measured, fitted, style="points"), "Measured", "Fitted"
-    )
+    return beside_diagonal(title, points, "Measured", "Fitted")
 
 
 def _risk(title: str, label: str, key: str, model: MapModel) -> Chart:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from pestolab.figures import specs
-from pestolab.figures.map_points import at_random, sample_note, thinned, tips, wild_rows
 from pestolab.figures.specs import Axis, Chart, Colors, Figure, Map, Series, padded, span_of
 from pestolab.figures.words import counted, number
 from pestolab.mapping import GridLayout, MapModel, Measurements, grid_layout, predict_grid
@@ -18,6 +17,7 @@ from pestolab.runtime.arrays import Floats, Indices
 _SIDE, _CURVE_POINTS, _FOOTPRINTS = 240, 600, 12
 # More would hide the map under them.
 _MOST_CENTERS_DRAWN, _MOST_NODES_ON_A_FIELD = 800, 1500
+_MOST_CONSIDERED = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,45 @@ class Look:
     second: str
     nodes: bool
     centers: bool = False
+
+
+def at_random(count: int, most: int) -> Indices:
+    """At most so many of `count` rows, in a random order that is always the same."""
+    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
+
+
+def thinned(places: Floats, most: int) -> Indices:
+    """At most so many rows, spread evenly: crowded areas lose points, and sparse ones keep them."""
+    if len(places) <= most:
+        return np.arange(len(places))
+    rows = at_random(len(places), _MOST_CONSIDERED)
+    side = int(most ** (1 / places.shape[1]))
+    low, high = np.quantile(places[rows], [0.001, 0.999], axis=0)
+    cells = (side * (places[rows] - low) / np.where(high > low, high - low, 1)).clip(0, side - 1)
+    cell = pd.Series(cells.astype(int) @ side ** np.arange(places.shape[1]))
+    turn = cell.groupby(cell).cumcount().to_numpy()
+    return np.sort(rows[np.argsort(turn, kind="stable")[:most]])
+
+
+def _wild_rows(data: Measurements, model: MapModel | None) -> Indices:
+    """The rows that the fit left out. A rough model's rows are not the data's."""
+    return model.fit.wild_rows if model and len(model.fit.data) == len(data) else np.arange(0)
+
+
+def sample_note(drawn: int, count: int) -> str:
+    """The end of a title, which owns up to drawing only some of the points."""
+    return " (points sampled)" if drawn < count else ""
+
+
+def _tips(data: Measurements, rows: Indices, model: MapModel | None = None) -> list[str]:
+    """Each point's row in the file, its value and, given a model, its residual."""
+    values = data.values[rows]
+    lines = [f"Row {row}: {value:.12g}" for row, value in zip(data.rows[rows], values, strict=True)]
+    if model is None:
+        return lines
+    gaps = map(number, values - model.predict(data.points[rows]))
+    fates = np.where(np.isin(rows, _wild_rows(data, model)), ", left out", "")
+    return list(map("{}, residual {}{}".format, lines, gaps, fates))
 
 
 def _layout(data: Measurements, look: Look, side: float = 2) -> GridLayout:
@@ -43,8 +82,8 @@ def _side(cost: float, sketch: bool, least: int) -> float:
 
 def _value_colors(data: Measurements, model: MapModel | None) -> Colors:
     """A few wild values do not get to take up the whole scale."""
-    values = np.delete(data.values, wild_rows(data, model))
-    values = values[at_random(len(values), 50_000)]
+    values = np.delete(data.values, _wild_rows(data, model))
+    values = values[at_random(len(values), _MOST_CONSIDERED)]
     log = model is not None and model.transform.name == "log"
     low, high = np.quantile(values, [0.005, 0.995])
     room = 0.15 * (high - low) or np.inf
@@ -86,14 +125,14 @@ def scatter(
     layout, is_residual = _layout(data, look), look.second == "residuals"
     rows = _drawn(data, look, 1000 if sketch and is_residual else specs.MOST_NODES_DRAWN)
     title, values, colors = "Measurements", data.values[rows], _value_colors(data, model)
-    kept = ~np.isin(rows, wild_rows(data, model))
+    kept = ~np.isin(rows, _wild_rows(data, model))
     if model and is_residual:
         title, values = "Residuals: measured − fit", values - model.predict(data.points[rows])
         size = float(np.quantile(np.abs(values[kept]), 0.98))
         if _is_rounding(np.abs(values).max(), data.values):
             title, values, size = f"{title} is zero at every point", np.zeros(len(rows)), 1.0
         colors = Colors("difference", specs.about_zero(size))
-    places, labels = data.points[rows][:, layout.varied], [] if sketch else tips(data, rows, model)
+    places, labels = data.points[rows][:, layout.varied], [] if sketch else _tips(data, rows, model)
     title += (", in all slices" if layout.fixed else "") + sample_note(len(rows), len(data))
     if len(layout.axes) == 1:
         points = Series("", places[:, 0], values, "muted", "points", tips=labels)
@@ -158,7 +197,7 @@ def _curve(title: str, model: MapModel, data: Measurements, look: Look, sketch: 
     title = _flat_title(data, grid.prediction) or title
 
     def points(label: str, rows: Indices, color: str) -> Series:
-        labels = [] if sketch else tips(data, rows, model)
+        labels = [] if sketch else _tips(data, rows, model)
         return Series(label, data.points[rows, 0], data.values[rows], color, "points", tips=labels)
 
     if look.nodes:
@@ -166,7 +205,7 @@ def _curve(title: str, model: MapModel, data: Measurements, look: Look, sketch: 
         title += sample_note(len(rows), len(data))
     if len(centers := _center_rows(model, data, look)):
         series.append(points("Centres", centers, "orange"))
-    if len(wild := wild_rows(data, model)):
+    if len(wild := _wild_rows(data, model)):
         series.append(points("Left out", wild, "red"))
     span = padded(np.concatenate([data.values[np.setdiff1d(rows, wild)], grid.prediction]))
     return _chart(title, data, Axis(data.columns.value, span=span), *series)
@@ -195,13 +234,13 @@ def _surface(title: str, model: MapModel, data: Measurements, look: Look, sketch
         in_slice = in_slice[layout.crossed_by(data.points, data.coverage)]
     else:  # Centres are numbered by their place in the list, which a slice would upset.
         figure = replace(figure, centers=places[_center_rows(model, data, look)], center_scale=0.7)
-    wild = in_slice[np.isin(in_slice, wild_rows(data, model))]
+    wild = in_slice[np.isin(in_slice, _wild_rows(data, model))]
     figure = replace(figure, crossed=places[wild])
     if not look.nodes:
         return figure
     rows = in_slice[thinned(places[in_slice], _MOST_NODES_ON_A_FIELD)]
     rows = np.union1d(rows, wild)
-    labels = [] if sketch else tips(data, rows, model)
+    labels = [] if sketch else _tips(data, rows, model)
     figure = replace(figure, nodes=places[rows], node_values=data.values[rows], node_tips=labels)
     return replace(figure, title=figure.title + sample_note(len(rows), len(in_slice)))
 

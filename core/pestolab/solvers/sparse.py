@@ -136,15 +136,13 @@ def _enough_sites(near: Neighborhoods, most: int) -> int:
 def estimated_curves(functions: SparseExpansion, coefficients: Floats, sample: Sample) -> Floats:
     """Rows of residual, dof, SURE's penalty and leave-one-out error. `sample` is in order."""
     n, whole = len(sample), functions.neighborhoods(coefficients)
-    sites, values, ridges = whole.sites, whole.values, whole.ridges
+    kernel, sites, values, ridges = whole.kernel, whole.sites, whole.values, whole.ridges
     noise = np.broadcast_to(sample.noise.variance, n)
     steps = np.unique(np.maximum(n // np.array([1, 2, 4, 8, 24, 100, 500, 5000, n]), 1))
     count, sums = _CURVE_POINTS * _FEWEST_NEAREST // min(functions.nearest, 96), []
     for done, step in enumerate(steps):
         report("measuring the risk", done / len(steps))
-        near = Neighborhoods(
-            whole.kernel, sites[:step], values[:step], ridges[:step], whole.nearest
-        )
+        near = Neighborhoods(kernel, sites[:step], values[:step], ridges[:step], whole.nearest)
         most = count * (4 if step == n else 1)
         centers = np.linspace(0, step - 1, min(step, most)).astype(np.intp)
         others = np.linspace(step, n - 1, min(n - step, most)).astype(np.intp)

@@ -139,19 +139,14 @@ def _patches(
     points: Floats, rows: Indices, size: int, most: int, rng: np.random.Generator
 ) -> list[Indices]:
     """Up to `most` compact groups of at most `size` rows, spread over all of them."""
-    groups = -(-len(rows) // size)
-    if groups == 1:
-        return [rows]
+    groups = math.ceil(len(rows) / size)
+    if groups == 1 or not most:
+        return [rows][:most]
     coordinates = points[rows]
     axis = np.round(coordinates[:4096].std(axis=0), -2).argmax()
     ranked = np.argsort(coordinates[:, axis], kind="stable")
     cut = len(rows) * (groups // 2) // groups
     # Each half goes on in random order, which the likelihood's curvature estimate prefers.
-    halves = rows[np.sort(ranked[:cut])], rows[np.sort(ranked[cut:])]
-    share = int(min(most, groups) * (groups // 2) / groups + rng.random())
-    return [
-        patch
-        for half, count in zip(halves, (share, min(most, groups) - share), strict=True)
-        if count
-        for patch in _patches(points, half, size, count, rng)
-    ]
+    low, high, most = rows[np.sort(ranked[:cut])], rows[np.sort(ranked[cut:])], min(most, groups)
+    share = int(most * (groups // 2) / groups + rng.random())
+    return _patches(points, low, size, share, rng) + _patches(points, high, size, most - share, rng)

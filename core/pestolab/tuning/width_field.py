@@ -130,11 +130,9 @@ class _Widths:
 def vary_width(data: Unitless, prior: Prior) -> tuple[Prior, str] | None:
     """The prior with a varying width, and the reason for it, if that clearly predicts better."""
     sample, places, n = data.sample, data.places, data.count
-    is_open = (
-        data.may_adapt and data.given.regularization is None and type(prior.kernel) in CAN_VARY
-    )
-    has_few_inputs = np.count_nonzero(prior.coordinates.stretch) <= len(t.FIELDS)
-    if not (is_open and has_few_inputs and t.FEWEST_TO_VARY <= n <= t.MOST_TO_VARY):
+    is_open = data.may_adapt and data.given.regularization is None
+    can_vary = type(prior.kernel) in CAN_VARY and t.FEWEST_TO_VARY <= n <= t.MOST_TO_VARY
+    if not (is_open and can_vary) or np.count_nonzero(prior.coordinates.stretch) > len(t.FIELDS):
         return None
     shuffled = np.random.default_rng(0).permutation(n)
     seen = shuffled if n <= t.EXACT_POINTS else shuffled[: t.WIDTH_POINTS]

@@ -6,6 +6,7 @@ them directly, since an update through React costs more than a frame.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from dash import html
@@ -144,10 +145,8 @@ def set_button(label: Child, changes: Mapping[str, Value | None], title: str = "
 
 def tabs(parameter: Parameter, resets: Sequence[str] = ()) -> Native:
     """A row of buttons, one for each option. Picking one restores the defaults of `resets`."""
-    buttons = [
-        set_button(label, {parameter.key: name} | dict.fromkeys(resets))
-        for name, label in _labels(parameter).items()
-    ]
+    labels, defaults = _labels(parameter), dict.fromkeys(resets)
+    buttons = [set_button(labels[name], {parameter.key: name} | defaults) for name in labels]
     return element("div", *buttons, css="tabs", role="group", aria_label=parameter.label)
 
 
@@ -159,10 +158,8 @@ def switch(parameter: Choice) -> Native:
 
 def ticks(key: str, labels: Mapping[str, str]) -> Native:
     """Chips that add their name to a comma-separated value, or take it out."""
-    chips = [
-        element("label", element("input", type="checkbox", data_key=key, data_tick=name), label)
-        for name, label in labels.items()
-    ]
+    box = partial(element, "input", type="checkbox", data_key=key)
+    chips = [element("label", box(data_tick=name), label) for name, label in labels.items()]
     return element("div", *chips, css="ticks")
 
 

@@ -7,6 +7,7 @@ from pestolab.inputs.parameters import Choice, Number, Parameter, as_text
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.components.controls import Native, element
+from pestolab_dashboard.components.typesetting import typeset
 from pestolab_dashboard.framework.state import address
 from pestolab_dashboard.talks.scenes import Scene
 
@@ -25,11 +26,8 @@ def layout() -> Native:
     present = element("button", "Present", css="primary", data_deck="pinned")
     notes = element("button", "Notes", data_command="notes", title="Open the speaker's window")
     save = element("button", "Save", data_download="scenes")
-    talk = ui.group(
-        "Talk",
-        slots.part_slot("talk", "talk"),
-        ui.row(ui.when("scenes", present, notes, save), ui.file_button("Load", ".talk,.json")),
-    )
+    tools = ui.row(ui.when("scenes", present, notes, save), ui.file_button("Load", ".talk,.json"))
+    talk = ui.group("Talk", slots.part_slot("talk", "talk"), tools)
     slide = ui.action_button("Add a title or text slide", "slide")
     tour = ui.action_button("Start from a copy of the tour", "tour")
     nothing = element("div", element("h2", "No scenes yet"), element("p", _HOW), tour, css="empty")
@@ -66,8 +64,8 @@ def talk_tools(name: str, others: list[str], undo: str) -> list[Native | None]:
 
 
 def entry(number: int, scene: Scene, is_compared: bool) -> Native:
-    words = (scene.caption or scene.title or scene.text or scene.address).replace(r"\$", "$")
-    label = element("span", element("b", str(number)), words[:120] or "Empty slide")
+    words = (scene.caption or scene.title or scene.text or scene.address)[:120] or "Empty slide"
+    label = element("span", dangerouslySetInnerHTML={"__html": f"<b>{number}</b>{typeset(words)}"})
     tools = [
         ui.set_button("B", {B.key: None if is_compared else scene.id}, "Compare, on or off"),
         ui.action_button("↑", "up", scene.id, title=f"Move scene {number} up", repeats=True),
