@@ -1,5 +1,6 @@
 import base64
 import io
+import re
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -356,3 +357,28 @@ def test_the_headline_stays_true_at_another_step(session):
     view = session.drop(survey(12)).view(method="paper", noise=0, step=3)
     assert view.texts["headline"].startswith("The fit went on to all 12 nodes")
     assert view.figures["fit"].title.endswith("3 centres")
+
+
+def test_a_fit_that_takes_its_whole_path_is_not_said_to_have_stopped(session):
+    session.drop(survey()).state(method="refit", kernel="gaussian", shape=1e-4, regularization=0)
+    view = session.view(stopping="tolerance", tolerance=0)
+    assert view.steps.current == view.steps.count < 80
+    assert view.texts["headline"].startswith(
+        f"The path ended at {view.steps.count} of 80 nodes, as"
+    )
+
+
+def test_a_first_centre_past_the_last_row_is_refused_by_its_label(session):
+    fault = session.drop(survey()).view(start=80).texts["fault"]
+    assert fault.startswith("First centre must be a whole number from 0 to 79")
+
+
+def test_dates_are_suggested_in_round_times_and_owned_up_to_as_values(session):
+    hours = np.random.default_rng(1).integers(0, 1000, 40)
+    frame = survey(40).assign(time=np.datetime64("2024-06-01T00") + hours)
+    session.drop(frame.assign(v=frame.v + hours / 500))
+    sites = str(session.view(inputs="3,2,5", value=4, suggest=3, across=3, up=1).parts["sites"])
+    assert len(re.findall(r"'2024-0\d-\d\d( \d\d:00)?'", sites)) == 3
+    assert "'lon'" in sites and "'lat'" not in sites
+    as_value = session.view(inputs="3,2", value=5, suggest=0, across=None, up=None)
+    assert "counts days since 1970-01-01" in said(as_value)

@@ -25,3 +25,12 @@ def date_cells(days: Floats) -> list[str]:
     elif np.ptp(days) > 1 / 24 or np.all(moments == moments.astype("datetime64[s]")):
         moments = (moments + np.timedelta64(500, "ms")).astype("datetime64[s]")
     return [str(moment).replace("T", " ") for moment in moments]
+
+
+def round_dates(days: Floats) -> Floats:
+    """Evenly spaced days, moved inwards to whole days, hours or minutes as their spacing allows."""
+    for parts in (1, 24, 24 * 60):
+        if (days[1] - days[0]) * parts >= 1:
+            first, last = np.ceil(days[0] * parts), np.floor(days[-1] * parts)
+            return np.asarray(np.unique(np.round(days * parts).clip(first, last)) / parts)
+    return days

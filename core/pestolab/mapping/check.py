@@ -104,6 +104,8 @@ def check_data(
     columns = replace(columns, dates=tuple(n for n in columns.inputs if read[n].kind == "date"))
     units = {**table.units, **{name: column.unit for name, column in read.items() if column.unit}}
     notes = [*table.notes, *columns.notes, *(column.note for column in read.values())]
+    if read[columns.value].kind == "date":
+        notes.append(f"The value {columns.value!r} is a date, so it counts days since 1970-01-01.")
     data = np.column_stack([column.values for column in read.values()])
     rows = table.frame.index.to_numpy(np.intp)
     for index, name in enumerate(names):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pestolab.errors import InputError
-from pestolab.io.days import date_cells
+from pestolab.io.days import date_cells, round_dates
 from pestolab.io.table import Table, with_added
 from pestolab.mapping.check import Measurements, check_degrees, is_code
 from pestolab.mapping.columns import find_inputs
@@ -117,8 +117,10 @@ def suggest_sites(
     check_suggestions(count)
     layout = layout or grid_layout(model.coverage)
     nodes = round(_CANDIDATES_PER_AXIS ** (2 / len(layout.axes)))
-    axes = tuple(axis[:: max(1, len(axis) // nodes)] for axis in layout.axes)
-    candidates = replace(layout, axes=axes).points()
+    axes = [axis[:: max(1, len(axis) // nodes)] for axis in layout.axes]
+    named = zip(layout.names, axes, strict=True)
+    axes = [round_dates(axis) if name in model.columns.dates else axis for name, axis in named]
+    candidates = replace(layout, axes=tuple(axes)).points()
     candidates = candidates[layout.shows(candidates, model.coverage, mask)]
     if len(candidates) < count:
         raise InputError(f"only {len(candidates)} places are left on the visible map")

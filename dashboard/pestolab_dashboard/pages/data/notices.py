@@ -1,6 +1,6 @@
 """What the page says: the headline, the data check, its tables, and bars that offer a next step."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,12 @@ from dash.development.base_component import Component
 from pestolab import mapping
 from pestolab.figures.words import number
 from pestolab.io.cells import AmbiguityError
+from pestolab.io.days import date_text
 from pestolab.io.table import Table, row_list
+from pestolab.mapping.grid import coordinate
 from pestolab.mapping.model import IN_BLOCKS
 from pestolab.prediction.validation import CrossValidation
+from pestolab.solvers.path import ENDINGS
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
@@ -53,6 +56,8 @@ def _why_it_stopped(model: mapping.MapModel) -> str:
         return f"{_LIMITS[fit.ended]} ended the path at {steps:,} of {nodes:,} nodes{used}"
     if fit.n_centers == 1 and fit.prior.trend in ("constant", "linear"):
         return f"The fit found nothing beyond a {fit.prior.trend} trend"
+    if fit.n_centers == steps:
+        return f"The path ended at {steps:,} of {nodes:,} nodes, as {ENDINGS[fit.ended]}"
     return stop_sentence(fit.options.stopping, fit.n_centers, nodes)
 
 
@@ -116,12 +121,16 @@ def preview(table: Table, columns: mapping.Columns | None) -> Component:
     return slots.table(header, [[cell[:_CELL_LETTERS] for cell in row] for row in cells])
 
 
-def site_table(sites: pd.DataFrame) -> list[Component]:
-    rows = [
-        [*(x if isinstance(x, str) else f"{x:.7g}" for x in place), number(std)]
-        for *place, _, std in sites.to_numpy()
-    ]
-    return [html.H3("Measure next"), slots.table([*sites.columns[:-2], "sd now"], rows)]
+def site_table(sites: pd.DataFrame, held: Collection[str]) -> list[Component]:
+    """The inputs that a slice holds are left out: they are the same in every row."""
+    sites = sites.drop(columns=held)
+    rows = [[*map(_place, place), number(std)] for *place, _, std in sites.to_numpy()]
+    title = html.H3("Measure next in this slice" if held else "Measure next")
+    return [title, slots.table([*sites.columns[:-2], "sd now"], rows)]
+
+
+def _place(at: float | str) -> str:
+    return date_text(coordinate(at)) if isinstance(at, str) else f"{at:.7g}"
 
 
 def _bar(text: str, *controls: Child, css: str = "") -> Component:

@@ -55,7 +55,7 @@ METHOD, KERNEL, RIDGE = FIT_OPTIONS["method"], FIT_OPTIONS["kernel"], FIT_OPTION
 NOISE, TREND, WILD = FIT_OPTIONS["noise"], FIT_OPTIONS["trend"], FIT_OPTIONS["wild"]
 MOST, STOPPING, SHAPE = FIT_OPTIONS["max_centers"], FIT_OPTIONS["stopping"], FIT_OPTIONS["shape"]
 SHAPE = replace(SHAPE, help=f"{SHAPE.help} In 1/input units, or 1/km.")
-SCALING = cast(Choice, FIT_OPTIONS["scaling"])
+SCALING, START = cast(Choice, FIT_OPTIONS["scaling"]), cast(Number, FIT_OPTIONS["start"])
 #: These go to `fit_map` under their own keys.
 FIT = tuple(FIT_OPTIONS.values())
 _BASIC = {option.key for option in (METHOD, KERNEL, SHAPE, RIDGE, NOISE)}

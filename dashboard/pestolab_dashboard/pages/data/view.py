@@ -198,7 +198,8 @@ class _Draft:
             self.parts["blank"] = notices.blank("slices" in self.flags, bool(look.mask))
             self.flags.append("blank")
         if sites is not None:
-            self.parts["sites"] = notices.site_table(sites)
+            held = mapping.grid_layout(fitted.data.coverage, 2, **look.slicing).fixed
+            self.parts["sites"] = notices.site_table(sites, list(held))
             self.flags.append("sites")
 
     def show_fit(self, fitted: Fitted, model: mapping.MapModel) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -106,7 +106,9 @@ class Work:
 
         def fit(job: Job[Fitted]) -> Fitted:
             job.result = checked = check(job)
-            if len(data := checked.data) > 2 * ROUGH_ROWS:
+            data = checked.data
+            replace(o.START, high=len(data) - 1).parse(state[o.START.key])  # in the page's words
+            if len(data) > 2 * ROUGH_ROWS:
                 with suppress(InputError):  # the real fit will name the cause
                     job.result = Fitted(data, mapping.rough_map(data, **self.fitting))
             model = mapping.fit_map(data, **self.fitting)
