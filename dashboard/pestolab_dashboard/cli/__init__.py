@@ -3,14 +3,22 @@
 import io
 import signal
 import sys
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
-from pestolab_dashboard.cli.maps import fit, predict
-from pestolab_dashboard.cli.serve import serve
-from pestolab_dashboard.cli.sweep import reproduce, sweep
-from pestolab_dashboard.cli.talk import talk
+from pestolab_dashboard.cli.options import INPUT_FILE, plugin_option
+
+#: The module of each command that is imported only when asked for, and its line of help.
+_LAZY = {
+    "fit": ("maps", "Fit a table of measurements, a raster or a picture."),
+    "predict": ("maps", "Add a saved model's prediction and std to a table of points."),
+    "sweep": ("sweep", "Run every combination of some settings, and score each run."),
+    "reproduce": ("sweep", "Compute the paper's Tables 1-3, beside the published figures."),
+    "talk": ("talk", "Hand over a talk as HTML or PDF."),
+}
 
 
 class _Commands(click.Group):
@@ -21,6 +29,12 @@ class _Commands(click.Group):
         if not args or args[0] not in {*self.commands, *ctx.help_option_names, "--version"}:
             args = [str(serve.name), *args]
         return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name in _LAZY:
+            command = getattr(import_module(f"{__name__}.{_LAZY[name][0]}"), name)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         # A plain kill then cleans up as Ctrl-C does.
@@ -58,5 +72,19 @@ def main() -> None:
     """
 
 
-for command in (serve, fit, predict, sweep, reproduce, talk):
-    main.add_command(command)
+for name, (_, summary) in _LAZY.items():
+    main.add_command(click.Command(name, short_help=summary))
+
+
+@main.command("open")
+@click.argument("file", required=False, type=INPUT_FILE)
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: 8050, or any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--window", is_flag=True, help="Open a desktop window, with Chrome or Edge.")
+@click.option("--debug", is_flag=True, help="Turn on Dash's dev tools.")
+@plugin_option
+def serve(file: Path | None, port: int | None, no_browser: bool, window: bool, debug: bool) -> None:
+    """Open the dashboard, on FILE if one is given. This is the default command."""
+    from pestolab_dashboard import server
+
+    server.serve(file, port=port, browser=not no_browser, window=window, debug=debug)

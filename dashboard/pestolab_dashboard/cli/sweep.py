@@ -2,47 +2,43 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import platformdirs
 
-from pestolab_dashboard.cli import options
-from pestolab_dashboard.cli.options import OUTPUT_FILE, Command, typed_option
-from pestolab_dashboard.cli.plugins import plugin_option
-from pestolab_dashboard.cli.progress import progress_bar
-
-if TYPE_CHECKING:
-    from pestolab.experiments.sweeps.plan import Plan, Runs
+from pestolab.experiments import reproduce as paper
+from pestolab.experiments.parameters import SWEEP_PARAMETERS
+from pestolab.experiments.plugins import LOADED
+from pestolab.experiments.sweeps import export, schedule
+from pestolab.experiments.sweeps.engine import execute
+from pestolab.experiments.sweeps.journal import SUFFIX, Journal, fingerprint
+from pestolab.experiments.sweeps.plan import REPEATS, Plan, Runs, make_plan, split_list
+from pestolab.experiments.sweeps.presets import PRESETS
+from pestolab.experiments.sweeps.summaries import failures
+from pestolab.experiments.sweeps.workers import open_workers, worker_count
+from pestolab.io.write_csv import write_csv
+from pestolab_dashboard.cli.options import OUTPUT_FILE, plugin_option
+from pestolab_dashboard.cli.shared import check_outputs, progress_bar, typed_option
 
 _ROWS_BESIDE_A_FILE = 40
+_SETTINGS = [typed_option(one, multiple=True, metavar="LIST") for one in SWEEP_PARAMETERS.values()]
+_workers = click.option("--workers", type=int, help="Local processes. Default: one a core.")
+_scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 
-def _worker_options(command: Command) -> Command:
-    """The options that say where runs are done."""
-    workers = click.option("--workers", type=int, help="Local processes. Default: one a core.")
-    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-    return workers(scheduler(command))
-
-
-def _plan_options() -> list[click.Option]:
-    from pestolab.experiments.parameters import SWEEP_PARAMETERS
-    from pestolab.experiments.sweeps.plan import REPEATS
-    from pestolab.experiments.sweeps.presets import PRESETS
-
-    start = "Start from a ready-made sweep, which other options then change."
-    return [
-        *(typed_option(one, multiple=True, metavar="LIST") for one in SWEEP_PARAMETERS.values()),
-        typed_option(REPEATS, metavar="N"),
-        click.Option(["--preset"], type=click.Choice(list(PRESETS)), help=start),
-    ]
-
-
-@click.command(cls=options.CommandWithCoreOptions, core_options=_plan_options)
+@click.command(params=[*_SETTINGS, typed_option(REPEATS, metavar="N")])
+@click.option(
+    "--preset",
+    type=click.Choice(list(PRESETS)),
+    help="Start from a ready-made sweep, which other options then change.",
+)
 @click.option("--baselines", is_flag=True, help="Also score the best and the last step in full.")
 @click.option("--output", type=OUTPUT_FILE, help="Write one row a run, as CSV.")
 @click.option("--latex", type=OUTPUT_FILE, help="Write the medians as a LaTeX table.")
 @click.option("--dry-run", is_flag=True, help="Only print the run count and the time estimate.")
-@_worker_options
+@_workers
+@_scheduler
 @plugin_option
 def sweep(
     preset: str | None,
@@ -63,35 +59,25 @@ def sweep(
     \b
       pestolab sweep --kernel gaussian,imq --shape 5:20:4 --repeats 30 --output runs.csv
     """
-    from platformdirs import user_cache_path
-
-    from pestolab.experiments.plugins import LOADED
-    from pestolab.experiments.sweeps import export, journal, schedule
-    from pestolab.experiments.sweeps.plan import make_plan, split_list
-    from pestolab.experiments.sweeps.presets import PRESETS
-    from pestolab.experiments.sweeps.workers import worker_count
-
     base: dict[str, Any] = PRESETS[preset].plan.texts if preset else {}
     for key in ("function", "layout"):
         items = [item for text in given[key] for item in split_list(text)]
         given[key] = tuple(Path(item) if _is_file(item) else item for item in items)
     files = [item for item in given["function"] + given["layout"] if isinstance(item, Path)]
     plan = make_plan(**(base | {key: v for key, v in given.items() if v not in (None, ())}))
-    options.check_outputs([output, latex], inputs=[*files, *LOADED], tables=[output])
+    check_outputs([output, latex], inputs=[*files, *LOADED], tables=[output])
     seconds = schedule.estimate_seconds(plan, 1 if scheduler else worker_count(workers))
     duration = schedule.duration_text(seconds) + (" of one core" if scheduler else "")
     click.echo(f"{plan.title}: {plan.count:,} runs, about {duration}", err=not dry_run)
     if dry_run:
         return
     saved = output or latex
-    folder = saved.parent if saved else user_cache_path("pestolab", ensure_exists=True)
+    folder = saved.parent if saved else platformdirs.user_cache_path("pestolab", ensure_exists=True)
     # The journal is named for the plan, so that no other sweep can pick it up.
-    path = folder / f"pestolab-{journal.fingerprint(plan)}{journal.SUFFIX}"
+    path = folder / f"pestolab-{fingerprint(plan)}{SUFFIX}"
     runs = _run(plan, path, workers, scheduler)
     if runs["mse"].notna().any():
         if output:
-            from pestolab.io.write_csv import write_csv
-
             write_csv(runs, output)
         if latex:
             export.write_latex(runs, plan, latex)
@@ -103,13 +89,11 @@ def sweep(
 
 @click.command()
 @click.option("--output", type=OUTPUT_FILE, help="Write our medians and MADs, as CSV.")
-@_worker_options
+@_workers
+@_scheduler
 def reproduce(output: Path | None, workers: int | None, scheduler: str | None) -> None:
     """Compute the paper's Tables 1-3, beside the published figures."""
-    from pestolab.experiments import reproduce as paper
-    from pestolab.io.write_csv import write_csv
-
-    options.check_outputs([output], tables=[output])
+    check_outputs([output], tables=[output])
     with progress_bar():
         runs = paper.paper_runs(workers, scheduler)
     _report_failures(runs)
@@ -123,12 +107,8 @@ def _is_file(text: str) -> bool:
     return bool(re.search(r"[^.]\.[a-zA-Z]{3,4}$", text))
 
 
-def _run(plan: "Plan", path: Path, workers: int | None, scheduler: str | None) -> "Runs":
+def _run(plan: Plan, path: Path, workers: int | None, scheduler: str | None) -> Runs:
     """The plan's runs, which the journal at `path` keeps in case of an interruption."""
-    from pestolab.experiments.sweeps.engine import execute
-    from pestolab.experiments.sweeps.journal import Journal
-    from pestolab.experiments.sweeps.workers import open_workers
-
     with open_workers(workers, scheduler) as pool:
         journal = Journal.open(plan, path)
         if journal.altered:
@@ -145,10 +125,8 @@ def _run(plan: "Plan", path: Path, workers: int | None, scheduler: str | None) -
     return journal.runs()
 
 
-def _report_failures(runs: "Runs") -> None:
+def _report_failures(runs: Runs) -> None:
     """Say why runs failed. It is an error if all did."""
-    from pestolab.experiments.sweeps.summaries import failures
-
     causes = failures(runs)
     for cause, count in causes.items():
         click.echo(f"{count:,} of {len(runs):,} runs failed: {cause}", err=True)

@@ -6,9 +6,14 @@ from pathlib import Path
 
 import click
 
-from pestolab_dashboard.cli.options import INPUT_FILE, OUTPUT_FILE
-from pestolab_dashboard.cli.plugins import plugin_option
-from pestolab_dashboard.cli.progress import progress_bar
+from pestolab.io.atomic import atomic_path
+from pestolab_dashboard.cli.options import INPUT_FILE, OUTPUT_FILE, plugin_option
+from pestolab_dashboard.cli.shared import progress_bar
+from pestolab_dashboard.exports import hand_over
+from pestolab_dashboard.framework.page import Workspace
+from pestolab_dashboard.pages import make_pages
+from pestolab_dashboard.talks.scenes import Talk
+from pestolab_dashboard.talks.tour import TOUR
 
 
 @click.command()
@@ -18,13 +23,6 @@ from pestolab_dashboard.cli.progress import progress_bar
 @plugin_option
 def talk(file: Path | None, output: Path, notes: bool) -> None:
     """Hand over the talk saved in FILE, or else the built-in tour, as HTML or PDF."""
-    from pestolab.io.atomic import atomic_path
-    from pestolab_dashboard.exports import hand_over
-    from pestolab_dashboard.framework.page import Workspace
-    from pestolab_dashboard.pages import make_pages
-    from pestolab_dashboard.talks.scenes import Talk
-    from pestolab_dashboard.talks.tour import TOUR
-
     with atomic_path(output, inputs=[file] if file else []) as path, ExitStack() as stack:
         # What the talk carries is unpacked here, and not among the user's own sweeps and tables.
         workspace = Workspace(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)
