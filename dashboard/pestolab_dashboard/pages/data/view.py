@@ -24,7 +24,7 @@ from pestolab_dashboard.framework.page import Gesture, Outcome, Steps, View
 from pestolab_dashboard.framework.state import OFF, ON, address
 from pestolab_dashboard.pages.data import choices, notices
 from pestolab_dashboard.pages.data import options as o
-from pestolab_dashboard.pages.data.work import AFTER_FIT, Fitted, Work
+from pestolab_dashboard.pages.data.work import Fitted, Work
 from pestolab_dashboard.pages.stops import jump_labels
 
 T = TypeVar("T")
@@ -36,7 +36,11 @@ _FIRST_WAIT, _LATER_WAIT = 0.25, 0.5
 
 
 def view(work: Work) -> View:
-    return _Draft(work).view()
+    draft = _Draft(work)
+    draft.show_file()
+    work.release_the_rest()
+    content = draft.figures, draft.texts, draft.parts, draft.flags, draft.values, draft.errors
+    return View(*content, draft.steps, _POLL_MS if "busy" in draft.flags else None)
 
 
 def step_view(work: Work) -> View:
@@ -76,25 +80,7 @@ class _Draft:
         self.flags: list[str] = []
         self.values: dict[str, Value] = {}
         self.errors: dict[str, str] = {}
-
-    def view(self) -> View:
-        if offered := self.state.text(o.OFFERED.key):
-            with suppress(InputError):  # the question went with the file
-                name = self.work.uploads.find(offered).name
-                self.parts["notices"].append(notices.offer(offered, name))
-        table, steps = self.show_file(), None
-        fitted = None if table is None else self.show_data(table)
-        if "columns" not in self.flags:
-            jobs.release(self.state.tab, "fit")
-        if not (fitted and fitted.final):
-            jobs.release(self.state.tab, *AFTER_FIT)
-        if fitted:
-            self.show_pictures(fitted)
-        if fitted and fitted.model and fitted.final:
-            self.show_fit(fitted, fitted.model)
-            steps = self.work.steps(fitted.model)
-        content = self.figures, self.texts, self.parts, self.flags, self.values, self.errors
-        return View(*content, steps, _POLL_MS if "busy" in self.flags else None)
+        self.steps: Steps | None = None
 
     def result(self, job: Job[T], patient: bool = True, quiet: bool = False) -> T | None:
         """What the job has by the deadline. Shows its progress, and its problem unless `quiet`."""
@@ -114,29 +100,32 @@ class _Draft:
         except InputError as error:
             self.errors[key] = str(error)
 
-    def show_file(self) -> Table | None:
+    def show_file(self) -> None:
         key, uploads = self.state.text(o.FILE.key), self.work.uploads
+        if offered := self.state.text(o.OFFERED.key):
+            with suppress(InputError):  # the question went with the file
+                self.parts["notices"].append(notices.offer(offered, uploads.find(offered).name))
         try:
             name = "The terrain example" if key == o.EXAMPLE else key and uploads.find(key).name
         except InputError as error:
             name, self.texts["gone"] = "", str(error)
         self.flags.append("file" if name else "welcome")
         if not name:
-            jobs.release(self.state.tab, "table")
-            return None
+            return
         table = self.result(job := self.work.table())
         self.texts["name"] = name
         self.texts["headline"] = f"{name} cannot be read." if job.problem else f"Reading {name}…"
-        if table is not None:
-            self.flags += ["table", *(["paused"] if self.state.on(o.PAUSED.key) else [])]
-            if table.drawn:
-                self.flags += ["sampled", *(["image"] if table.drawn == "pixels" else [])]
-                self.values[o.SAMPLES.key] = len(table)
-            rows, columns = counted(len(table), "row"), counted(len(table.columns), "column")
-            self.texts["size"] = f"{rows}, {columns}"
-        return table
+        if table is None:
+            return
+        self.flags += ["table", *(["paused"] if self.state.on(o.PAUSED.key) else [])]
+        if table.drawn:
+            self.flags += ["sampled", *(["image"] if table.drawn == "pixels" else [])]
+            self.values[o.SAMPLES.key] = len(table)
+        rows, columns = counted(len(table), "row"), counted(len(table.columns), "column")
+        self.texts["size"] = f"{rows}, {columns}"
+        self.show_data(table)
 
-    def show_data(self, table: Table) -> Fitted | None:
+    def show_data(self, table: Table) -> None:
         state = self.state
         columns, self.errors = choices.columns(state, table)
         self.parts["columns"] = choices.column_controls(state, table, columns)
@@ -144,8 +133,7 @@ class _Draft:
         if columns is None:
             self.texts["headline"] = "Choose the inputs and the value."
             self.values[o.ERROR.key] = state[o.ERROR.key] or o.NONE
-            return None
-        self.flags.append("columns")
+            return
         self.values |= choices.column_values(table, columns)
         job, paused = self.work.fit(table, columns), "paused" in self.flags
         fitted = self.result(job, patient=not (paused and job.result))
@@ -155,14 +143,16 @@ class _Draft:
             self.parts["notices"] += asked
             self.texts |= {"headline": "The file can be read in two ways.", "fault": ""}
         if fitted is None:
-            return None
+            return
         self.flags += ["checked", *(["alone"] if state[o.SECOND.key] == o.NONE else [])]
         self.parts["findings"] = notices.findings(fitted.data, None, None)
         if len(columns.inputs) > 2:
             self.parts["slices"], held = choices.slice_controls(state, fitted.data)
             self.values |= held
             self.flags.append("slices")
-        return fitted
+        self.show_pictures(fitted)
+        if fitted.model and fitted.final:
+            self.show_fit(fitted, fitted.model)
 
     def show_place(self, data: mapping.Measurements) -> mapping.Boundary | None:
         """The projection and the boundary. The map is drawn without one that is at fault."""
@@ -204,6 +194,7 @@ class _Draft:
 
     def show_fit(self, fitted: Fitted, model: mapping.MapModel) -> None:
         state, data, fit, scores = self.state, fitted.data, model.fit, None
+        self.steps = self.work.steps(model)
         self.figures["risk"] = FIT_PANELS["sure"](model)
         self.values[o.CENTERS.key] = ON if choices.shows_centers(state) else OFF
         self.flags += ["fitted", *(["surface"] if len(model.columns.inputs) > 1 else [])]
@@ -218,9 +209,8 @@ class _Draft:
         if fitted.better_stop:
             self.parts["notices"].append(notices.failed_stop(model, fitted.better_stop))
 
-        if "paused" in self.flags or not self.work.validates(data):
-            jobs.release(state.tab, "scores")
-        elif scores := self.result(self.work.scores(data, model)):
+        validates = "paused" not in self.flags and self.work.validates(data)
+        if validates and (scores := self.result(self.work.scores(data, model))):
             self.figures["validation"] = map_pictures.held_out(scores)
         self.parts["findings"] = notices.findings(data, model, scores)
         self.texts["headline"] = notices.headline(model, scores)

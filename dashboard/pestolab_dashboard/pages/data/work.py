@@ -1,10 +1,10 @@
 """The page's slow steps as background jobs: reading, fitting, drawing and cross-validating."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -27,9 +27,9 @@ from pestolab_dashboard.pages.data import choices
 from pestolab_dashboard.pages.data import options as o
 from pestolab_dashboard.pages.data.uploads import Uploads
 
-#: The kinds of job that depend on a fit.
-AFTER_FIT = ("pictures", "scores", "points table", "points")
+T = TypeVar("T")
 
+_JOBS = {"table", "check", "fit", "sketch", "pictures", "scores", "points table", "points"}
 _SCALES = {"free": {"floor": False}, "floor": {"floor": True}, "log": {"log": True}}
 _VALIDATED_ROWS = 50_000
 _read_boundary = lru_cache(maxsize=1)(mapping.read_boundary)
@@ -61,6 +61,15 @@ class Work:
         self.blocks = {"rows": False, "areas": True}.get(state.text(o.VALIDATION.key))
         self._table_key = state[o.FILE.key], *self.reading.items()
         self._fit_key = self._table_key, state.on(o.STRAYS.key), *self.fitting.items()
+        self._asked: set[str] = set()
+
+    def _ask(self, kind: str, key: Hashable, work: Callable[[Job[T]], T]) -> Job[T]:
+        self._asked.add(kind)
+        return jobs.ask(self.state.tab, kind, key, work)
+
+    def release_the_rest(self) -> None:
+        """Give up the tab's earlier jobs of the kinds that this state has not asked for."""
+        jobs.release(self.state.tab, *(_JOBS - self._asked))
 
     def _changed(self, parameters: Iterable[Parameter]) -> dict[str, Any]:
         return {p.key: self.state[p.key] for p in parameters if self.state[p.key] != p.default}
@@ -94,7 +103,7 @@ class Work:
         if (key := self.state.text(o.FILE.key)) != o.EXAMPLE:
             file = self.uploads.find(key)
             read = partial(mapping.open_table, file.path, name=file.name, **self.reading)
-        return jobs.ask(self.state.tab, "table", self._table_key, lambda _: read())
+        return self._ask("table", self._table_key, lambda _: read())
 
     def fit(self, table: Table, columns: mapping.Columns) -> Job[Fitted]:
         """While the state is paused, this starts nothing but the data check."""
@@ -116,10 +125,9 @@ class Work:
             return Fitted(data, model, True, model.fit.better_stop if may_fail else None)
 
         if not state.on(o.PAUSED.key):
-            return jobs.ask(state.tab, "fit", key, fit)
+            return self._ask("fit", key, fit)
         begun = jobs.peek("fit", key)
-        jobs.release(state.tab, "fit")
-        return begun if begun and begun.result else jobs.ask(state.tab, "check", key, check)
+        return begun if begun and begun.result else self._ask("check", key, check)
 
     def pictures(self, fitted: Fitted, look: map_pictures.Look, sketch: bool) -> Job[Pictures]:
         """Of the current step. A sketch is coarse, and quick whatever the size of the fit."""
@@ -140,19 +148,18 @@ class Work:
 
         area = state[o.BOUNDARY.key], self.epsg
         key = self._fit_key, data.columns, model is None, step, repr(look), area, count
-        return jobs.ask(state.tab, "sketch" if sketch else "pictures", key, draw)
+        return self._ask("sketch" if sketch else "pictures", key, draw)
 
     def scores(self, data: mapping.Measurements, model: mapping.MapModel) -> Job[CrossValidation]:
         key = self._fit_key, data.columns, self.blocks
-        validate = partial(model.cross_validate, blocks=self.blocks)
-        return jobs.ask(self.state.tab, "scores", key, lambda _: validate())
+        return self._ask("scores", key, lambda _: model.cross_validate(blocks=self.blocks))
 
     def points(self) -> Job[Table]:
         """The table of the user's own points, read in the notation of the data."""
         file = self.uploads.find(self.state.text(o.POINTS.key))
         notation = self._changed([o.DECIMAL, o.DATES, o.NO_DATA])
         read = partial(read_table, file.path, name=file.name, **notation)
-        return jobs.ask(self.state.tab, "points table", (file, *notation.items()), lambda _: read())
+        return self._ask("points table", (file, *notation.items()), lambda _: read())
 
     def predictions(self, points: Table, model: mapping.MapModel) -> Job[mapping.PointPredictions]:
         """At those points, at the current step."""
@@ -165,7 +172,7 @@ class Work:
             return mapping.predict_table(model.at(step), points, list(matched.values()))
 
         key = self._fit_key, model.columns, points, step, *matched.values()
-        return jobs.ask(self.state.tab, "points", key, predict)
+        return self._ask("points", key, predict)
 
     def finished(self) -> tuple[Table, mapping.Measurements, mapping.MapModel, map_pictures.Look]:
         """What is on screen, at the current step, if the fit is ready."""
