@@ -182,19 +182,15 @@ def predict_grid(
 ) -> Grid:
     """Predict at the nodes that have data nearby. `mask` may be False, or a radius."""
     layout = layout or grid_layout(model.coverage)
-    prediction = np.full(layout.size, np.nan)
-    spread = prediction.copy() if std else None
+    layers = np.empty((1 + std, layout.size))
     for part in chunks(layout.size, 32):
         report("mapping", part.start / layout.size)
         points = layout.points(part)
         points[~layout.shows(points, model.coverage, mask)] = np.nan
-        if spread is None:
-            prediction[part] = model.predict(points)
-        else:
-            prediction[part], spread[part] = model.predict_with_std(points)
-    spread = None if spread is None else spread.reshape(layout.shape)
+        layers[:, part] = (model.predict_with_std if std else model.predict)(points)
+    layers = layers.reshape(-1, *layout.shape)
     radius = None if mask is False else model.coverage.radius if mask is True else float(mask)
-    return Grid(model, layout, prediction.reshape(layout.shape), spread, radius)
+    return Grid(model, layout, layers[0], layers[1] if std else None, radius)
 
 
 def _position(inputs: Sequence[str], name: str) -> int:

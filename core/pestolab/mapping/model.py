@@ -29,34 +29,26 @@ IN_BLOCKS = "Cross-validation held out whole areas, a harder test than random ro
 _VERSION = 2
 
 
+@dataclass(frozen=True)
 class Transform:
-    """The way back from what the fit sees to the user's values: here, the identity."""
+    """The way back from what the fit sees, the values or their logarithm, to the user's values."""
 
-    name = "none"
-
-    def backward(self, fitted: Floats) -> Floats:
-        """Fitted values in the user's units."""
-        return fitted
-
-    def backward_std(self, fitted: Floats, std: Floats) -> Floats:
-        """The sd of fitted values in the user's units."""
-        return std
-
-
-class Log(Transform):
-    """Fit log(value). The prediction is the median of a log-normal law, and std is its sd."""
-
-    name = "log"
+    name: str
 
     def backward(self, fitted: Floats) -> Floats:
-        return np.exp(np.clip(fitted, -700, 700))  # a trend must not reach 0 or infinity
+        """Fitted values in the user's units: from logarithms, the median of a log-normal law."""
+        # A trend must not reach 0 or infinity.
+        return np.exp(np.clip(fitted, -700, 700)) if self.name == "log" else fitted
 
     def backward_std(self, fitted: Floats, std: Floats) -> Floats:
+        """The sd of fitted values in the user's units: from logarithms, that of the same law."""
+        if self.name != "log":
+            return std
         variance = np.minimum(std**2, 700)
         return self.backward(fitted + variance) * np.sqrt(-np.expm1(-variance))
 
 
-TRANSFORMS = {transform.name: transform for transform in (Transform(), Log())}
+TRANSFORMS = {name: Transform(name) for name in ("none", "log")}
 
 
 def crowd_towards_zero(values: Floats, ratio: float, skewness: float) -> bool:

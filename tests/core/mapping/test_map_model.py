@@ -10,7 +10,7 @@ import pestolab
 from pestolab import mapping
 from pestolab.errors import InputError
 from pestolab.io.table import Table
-from pestolab.mapping.model import Log
+from pestolab.mapping.model import TRANSFORMS
 
 
 def surface(east, north):
@@ -61,7 +61,7 @@ def test_a_log_model_is_positive_everywhere_and_right_near_the_data(model):
 def test_the_sd_of_a_log_model_is_log_normal():
     mean, sd = np.array([-3.0, 2.0]), np.array([1e-3, 1.5])
     expected = stats.lognorm(s=sd, scale=np.exp(mean)).std()
-    np.testing.assert_allclose(Log().backward_std(mean, sd), expected)
+    np.testing.assert_allclose(TRANSFORMS["log"].backward_std(mean, sd), expected)
 
 
 def test_log_names_the_value_that_is_not_positive():
