@@ -363,9 +363,7 @@ def test_a_fit_that_takes_its_whole_path_is_not_said_to_have_stopped(session):
     session.drop(survey()).state(method="refit", kernel="gaussian", shape=1e-4, regularization=0)
     view = session.view(stopping="tolerance", tolerance=0)
     assert view.steps.current == view.steps.count < 80
-    assert view.texts["headline"].startswith(
-        f"The path ended at {view.steps.count} of 80 nodes, as"
-    )
+    assert f"went to the end of its path, {view.steps.count} of 80 nodes" in view.texts["headline"]
 
 
 def test_a_first_centre_past_the_last_row_is_refused_by_its_label(session):

@@ -15,7 +15,6 @@ from pestolab.io.table import Table, row_list
 from pestolab.mapping.grid import coordinate
 from pestolab.mapping.model import IN_BLOCKS
 from pestolab.prediction.validation import CrossValidation
-from pestolab.solvers.path import ENDINGS
 from pestolab.solvers.stopping import STOPPING_RULES
 from pestolab_dashboard.components import controls as ui
 from pestolab_dashboard.components import slots
@@ -57,7 +56,7 @@ def _why_it_stopped(model: mapping.MapModel) -> str:
     if fit.n_centers == 1 and fit.prior.trend in ("constant", "linear"):
         return f"The fit found nothing beyond a {fit.prior.trend} trend"
     if fit.n_centers == steps:
-        return f"The path ended at {steps:,} of {nodes:,} nodes, as {ENDINGS[fit.ended]}"
+        return f"The fit went to the end of its path, {steps:,} of {nodes:,} nodes"
     return stop_sentence(fit.options.stopping, fit.n_centers, nodes)
 
 

@@ -1,8 +1,7 @@
 """From the Data page's state to what it shows, which is as much as the jobs have ready."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pestolab import mapping
@@ -12,7 +11,7 @@ from pestolab.figures.fit_panels import FIT_PANELS
 from pestolab.figures.specs import Figure
 from pestolab.figures.words import counted
 from pestolab.fit_options import AUTO
-from pestolab.inputs.parameters import Value
+from pestolab.inputs.parameters import Parameter, Value
 from pestolab.io.images import is_image
 from pestolab.io.table import Table
 from pestolab.mapping.gis import coordinate_system
@@ -92,14 +91,6 @@ class _Draft:
             self.texts["fault"] = job.problem
         return job.result
 
-    @contextmanager
-    def beside(self, key: str) -> Iterator[None]:
-        """Show the block's complaint beside a control, and go on."""
-        try:
-            yield
-        except InputError as error:
-            self.errors[key] = str(error)
-
     def show_file(self) -> None:
         key, uploads = self.state.text(o.FILE.key), self.work.uploads
         if offered := self.state.text(o.OFFERED.key):
@@ -156,15 +147,18 @@ class _Draft:
 
     def show_place(self, data: mapping.Measurements) -> mapping.Boundary | None:
         """The projection and the boundary. The map is drawn without one that is at fault."""
-        area = None
         if self.state[o.BOUNDARY.key]:
             self.flags.append("boundary")
-        with self.beside(o.EPSG.key):
+        control: Parameter = o.EPSG  # beside which a complaint goes
+        try:
             system = coordinate_system(data, self.work.epsg)
             self.texts["projection"] = system.name if system else ""
-            with self.beside(o.BOUNDARY.key):
-                area = self.work.boundary(data)
-                self.texts["boundary"] = area.name if area else ""
+            control = o.BOUNDARY
+            area = self.work.boundary(data)
+        except InputError as error:
+            self.errors[control.key] = str(error)
+            return None
+        self.texts["boundary"] = area.name if area else ""
         return area
 
     def show_pictures(self, fitted: Fitted) -> None:
