@@ -100,6 +100,18 @@ def test_survey_lines_are_cross_validated_at_the_maps_distances():
     assert not pestolab.fit(*noisy()[:2]).cross_validate().in_blocks
 
 
+@pytest.mark.parametrize("offset", [0, 0.1])
+def test_intervals_allow_for_the_offsets_of_survey_lines(offset):
+    Z, line, covered = noisy()[2], np.repeat(np.arange(10), 45), []
+    for rng in map(np.random.default_rng, range(3)):
+        X = np.column_stack([line / 9 + rng.normal(0, 0.002, 450), rng.random(450)])
+        fit = pestolab.fit(X, rng.normal(wave(X), 0.02) + rng.normal(0, offset, 10)[line])
+        errors, sd = fit.predict(Z) - wave(Z), fit.predict_std(Z)
+        covered.append(np.abs(errors) < 1.96 * sd)
+        assert rms(sd) < 2 * rms(errors) and fit.predict_std(X, measurement=True).max() < 0.04
+    assert np.mean(covered) > 0.88
+
+
 @pytest.mark.parametrize("far", [1e3, 1e6])
 @pytest.mark.parametrize("places", [0, 2])
 def test_one_far_point_does_not_flatten_the_rest(far, places):

@@ -38,7 +38,7 @@ def splits_like_the_map(fit: Surface, folds: int, places: Floats | None) -> list
     Distances are the kernel's. By default the places fill the hull of data in one or two inputs.
     """
     X, rng, place = fit.sample.X, np.random.default_rng(0), fit.prior.coordinates.place
-    places = _between(X, rng) if places is None else places
+    places = between(X, rng) if places is None else places
     if not len(places):
         return []
     points, rows, at_random = place(X), rng.permutation(len(X)), assign_folds(X, folds)
@@ -66,20 +66,26 @@ def splits_like_the_map(fit: Surface, folds: int, places: Floats | None) -> list
     return [(fold, rows)]
 
 
-def _by_cluster(points: Floats, some: Indices, link: float, folds: int) -> Indices | None:
-    """Folds of whole clusters, linked by short steps among `some` rows, unless one is large."""
-    tree = KDTree(points[some])
-    cluster = connected_components(tree.sparse_distance_matrix(tree, 2 * link), directed=False)[1]
+def clusters(tree: KDTree, link: float, fewest: int) -> Indices | None:
+    """Each point's cluster, joined by steps up to `link`; None if few, or if one is large."""
+    cluster = connected_components(tree.sparse_distance_matrix(tree, link), directed=False)[1]
     sizes = np.bincount(cluster)
-    if len(sizes) < folds or sizes.max() > 0.3 * len(some):
+    return None if len(sizes) < fewest or sizes.max() > 0.3 * len(cluster) else cluster
+
+
+def _by_cluster(points: Floats, some: Indices, gap: float, folds: int) -> Indices | None:
+    """Folds of whole clusters among `some` rows."""
+    if (cluster := clusters(tree := KDTree(points[some]), 2 * gap, folds)) is None:
         return None
+    sizes = np.bincount(cluster)
     middles = np.array([np.bincount(cluster, axis) / sizes for axis in points[some].T])
     # Clusters that follow each other go to different folds.
     rank = np.argsort(np.argsort(middles[np.ptp(middles, axis=1).argmax()]))
     return np.asarray(rank[cluster[tree.query(points)[1]]] % folds)
 
 
-def _between(X: Floats, rng: np.random.Generator) -> Floats:
+def between(X: Floats, rng: np.random.Generator) -> Floats:
+    """Places that fill the hull of data in one or two inputs; none for other data."""
     unit = rng.random((_SAMPLED, X.shape[1]))
     low, span = X.min(axis=0), np.ptp(X, axis=0)
     if X.shape[1] > 2 or not span.all():

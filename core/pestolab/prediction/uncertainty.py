@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from pestolab.inputs.sample import Sample
 from pestolab.prediction.local_scale import LocalScale, local_scale
+from pestolab.prediction.shared_error import SharedError, shared_error
 from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices, chunks
 from pestolab.runtime.parallel import in_parallel
@@ -58,7 +59,7 @@ class Uncertainty:
             # The fit is not weighted, so it is no surer of the surface where the noise is low.
             held = 1 if measurement else np.minimum(factors, 1) ** self._scale.noise_share
             variance *= factors / held
-        return np.sqrt(variance)
+        return np.sqrt(variance + (self._shared(Z, measurement) if self._shared else 0))
 
     def covariance(self, fit: Surface, Z: Floats) -> Floats:
         """Between the points Z, over the amplitude."""
@@ -94,6 +95,10 @@ class Uncertainty:
     @cached_property
     def _scale(self) -> LocalScale | None:
         return local_scale(self.sample, self.prior, self._scale_rows)
+
+    @cached_property
+    def _shared(self) -> SharedError | None:
+        return shared_error(self.sample) if self.prior.varies else None
 
     def _variance(self, fit: Surface, Z: Floats) -> Floats:
         """What the basis misses, plus what the noise leaves open of the rest."""

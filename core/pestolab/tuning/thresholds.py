@@ -176,3 +176,14 @@ SCALE_LEVELS = (0.5, 2.0)  # a larger overall factor speaks of the few sites, no
 SCALE_FREEDOM = 10  # misses have somewhat heavier tails than the normal law
 SCALE_GAIN = 6.0  # a level must gain this much on held-out misses
 SCALE_SITES = 4  # whose factors are blended at a new point; more would blur them
+
+# An error that a whole survey line shares. A gap is the map's median distance to the nearest row
+FEWEST_LINES = 4  # fewer offsets say too little about their spread
+LINE_GAP = 1.3  # over the rows' distance to each other; for scattered rows it is 1
+LINE_LINK = 3.0  # gaps, within which two rows are of one line; lines lie 4 apart
+LINE_LENGTH = 6.0  # gaps; the offset of a shorter cluster cannot be told from the surface
+SHARED_LINKED = 2000  # rows enough to outline the lines
+SHARED_LINES, SHARED_ROWS = 24, 240  # enough for a spread to within a fifth, and quick
+SHARED_KERNELS = ("matern12", "matern52", "gaussian")  # an unsuited kernel's misfit looks the same
+SHARED_GAIN = 5.0  # surfaces that the lines barely resolve gain less
+ABSORBED_OFFSETS = 1.7  # the surface absorbs part of their variance, such as their mean and slope
