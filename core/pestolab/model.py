@@ -5,7 +5,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from pestolab.prediction.surface import Surface
 from pestolab.prediction.uncertainty import SHORTLIST, Uncertainty
 from pestolab.runtime import notebook
 from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.cache import cached_property
 from pestolab.solvers.stopping import STOPPING_RULES, Evidence
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist
 
 import pestolab
 from pestolab.problems import FUNCTIONS
@@ -103,3 +104,10 @@ def test_one_point_or_none_can_be_predicted_and_the_inputs_stay_the_callers():
     assert fit.predict(Z[0]) == pytest.approx(before[:1])
     assert fit.predict(Z[:0]).shape == fit.predict_std(Z[:0]).shape == (0,)
     assert fit.cross_validate().rmse > 0.05
+
+
+def test_a_flat_fit_spreads_its_suggestions():
+    rng = np.random.default_rng(0)
+    fit, places = pestolab.fit(rng.random((60, 2)), rng.normal(size=60)), rng.random((900, 2))
+    assert "no structure" in fit.warnings[0]
+    assert pdist(places[fit.suggest(places, 10)]).min() > 0.1

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from pestolab.errors import InputError
 from pestolab.io.cells import Notation, Parsed
 from pestolab.io.quantities import read_joined
 from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.cache import cached_property
 
 _SAMPLE_ROWS = 2_000
 

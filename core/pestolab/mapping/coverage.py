@@ -1,7 +1,6 @@
 """Where there are data: the extent of a map, and which places are too far from any point."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy.spatial import KDTree
 from pestolab.errors import InputError
 from pestolab.mapping.globe import Globe
 from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.cache import cached_property
 
 _MAX_SITES = 20_000
 _RESOLUTION = 1 / 200  # of the diagonal

@@ -1,7 +1,6 @@
 """All that a fit consists of, and so all that its file holds."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from pestolab.inputs.options import PathOptions
 from pestolab.inputs.sample import Sample
 from pestolab.runtime.arrays import Floats, Indices
+from pestolab.runtime.cache import cached_property
 from pestolab.solvers.path import Prior, Solution
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -13,6 +12,7 @@ from pestolab.prediction.local_scale import LocalScale, local_scale
 from pestolab.prediction.shared_error import SharedError, shared_error
 from pestolab.prediction.surface import Surface
 from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.cache import cached_property
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import lower_product
@@ -83,10 +83,12 @@ class Uncertainty:
             rows = np.sort(np.argsort(keys)[:SHORTLIST])
         covariance = self.covariance(fit, points[rows])
         left, factor = np.diagonal(covariance).copy(), np.empty((count, len(rows)))
-        picks = np.empty(count, dtype=np.intp)
+        picks, ridge = np.empty(count, dtype=np.intp), fit.prior.regularization
+        # A flat fit expects to learn nothing anywhere, so its picks are simply spread out.
+        ridge = RANK_TOLERANCE if ridge == t.FLAT_RIDGE else max(ridge, RANK_TOLERANCE)
         for k in range(count):
             picks[k] = pick = left.argmax()
-            pivot = max(left[pick], 0) + max(fit.prior.regularization, RANK_TOLERANCE)
+            pivot = max(left[pick], 0) + ridge
             factor[k] = (covariance[pick] - factor[:k, pick] @ factor[:k]) / np.sqrt(pivot)
             left -= np.square(factor[k])
             left[pick] = -np.inf

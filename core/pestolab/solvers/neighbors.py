@@ -1,7 +1,6 @@
 """Kriging from a few well-chosen sites: a place's row of the sparse factor (Vecchia)."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from scipy.spatial import KDTree
 from pestolab.inputs.sample import Sample
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.cache import cached_property
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
 from pestolab.solvers.path import Prior

@@ -1,12 +1,12 @@
 """A fit with local detail, from a model file of format 1: a sparse fit that predicts as it did."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from pestolab.kernels import Kernel
 from pestolab.runtime.arrays import Floats
+from pestolab.runtime.cache import cached_property
 from pestolab.solvers.expansion import Expansion
 from pestolab.solvers.neighbors import Neighborhoods
 from pestolab.solvers.sparse import SparseExpansion

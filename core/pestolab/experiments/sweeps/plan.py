@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,6 +15,7 @@ from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Number, Parameter, Value, as_text
 from pestolab.problems import FUNCTIONS
 from pestolab.problems.own import is_own
+from pestolab.runtime.cache import cached_property
 
 if TYPE_CHECKING:
     import pandas as pd

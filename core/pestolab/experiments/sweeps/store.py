@@ -5,7 +5,7 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from threading import RLock
@@ -20,6 +20,7 @@ from pestolab.experiments.sweeps.plan import Plan, Runs
 from pestolab.experiments.sweeps.schedule import Batch, estimate_seconds
 from pestolab.experiments.sweeps.workers import LocalWorker, Pending, local_workers
 from pestolab.io.atomic import AnyPath
+from pestolab.runtime.cache import cached_property
 from pestolab.runtime.progress import Job
 
 
