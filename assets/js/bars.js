@@ -9,8 +9,9 @@ export function placeBar({ bar, figure }, { across, up }) {
   bar.shown = json;
   bar.replaceChildren();
   if (bar.toggleAttribute("hidden", !figure.bar)) return;
-  const { colors, ticks, label, room } = figure.bar;
-  bar.style.cssText = `${place}; --room: ${room}em; background: linear-gradient(to top, ${colors})`;
+  const { colors, ticks, label, room, beyond } = figure.bar;
+  bar.style.cssText = `${place}; --room: ${room}em; --colors: linear-gradient(to top, ${colors})`;
+  ["--under", "--over"].forEach((end, k) => bar.style.setProperty(end, beyond[k] ? "0.9rem" : "0px"));
   // A short bar has room for fewer ticks, and keeps the one at zero.
   const gaps = ticks.slice(1).map(([share], k) => share - ticks[k][0]);
   const every = Math.ceil((1.2 * rem()) / (up.length * Math.min(...gaps, 1)));

@@ -72,9 +72,10 @@ function sizeOf(slot) {
 
 /** A short chart has room for fewer tick labels. */
 function fittedAxis({ yaxis, margin, font }, height) {
-  const fitting = Math.max(Math.floor((height - margin.t - margin.b) / (1.3 * font.size)), 2);
+  const room = Math.floor((height - margin.t - margin.b) / (1.3 * font.size));
+  const fitting = Math.max(room, 2);
   // Left to itself, Plotly aims at five or more.
-  if (!(yaxis.dtick >= 1)) return fitting < 5 ? { ...yaxis, nticks: Math.max(fitting, 3) } : yaxis;
+  if (!(yaxis.dtick >= 1)) return fitting < 5 ? { ...yaxis, nticks: room < 2 ? 2 : Math.max(room, 3) } : yaxis;
   return { ...yaxis, dtick: Math.max(yaxis.dtick, Math.ceil((yaxis.range[1] - yaxis.range[0]) / fitting)) };
 }
 

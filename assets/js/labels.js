@@ -73,6 +73,14 @@ function aroundLine(places, { width, height }) {
   });
 }
 
+/** Corners for a box on a level line, from its end backwards. */
+function onLine(places, { width, height }) {
+  return along(PLACES).map((share) => {
+    const [x, y] = places[Math.round((1 - share) * (places.length - 1))];
+    return [x - width - 1, y - height / 2, 8 * share];
+  });
+}
+
 /** The cheapest of the corners whose box is in the plot and free. A crowd may use any height. */
 function choose(corners, size, ink, taken) {
   const { area } = ink;
@@ -107,7 +115,9 @@ export function placeLabels({ figure, labels, plot }, direct) {
   }
   for (const [text, color, value] of levels) {
     const places = ink.add([[area.x, up.toPixel(value)], [right, up.toPixel(value)]], true, 2);
-    if (places.length) rules.push({ text, color, corners: (size) => aroundLine(places, size) });
+    // Beside close lines, a label would seem to belong to another. It then sits on its own.
+    const isCrowded = ({ height }) => levels.some(([other, , y]) => other !== text && Math.abs(up.toPixel(y) - up.toPixel(value)) < 2 * height);
+    if (places.length) rules.push({ text, color, corners: (size) => (isCrowded(size) ? onLine : aroundLine)(places, size) });
   }
   for (const { points, mode, name, line } of seriesOf(figure, { across, up })) {
     const places = ink.add(points, mode.includes("lines"), line?.width === 0 ? 0 : 3).sort((a, b) => a[0] - b[0]);

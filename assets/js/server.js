@@ -76,9 +76,9 @@ export async function layoutOf(path) {
   return structuredClone(layout);
 }
 
-/** Hands over the view of the address that is about to open, which then needs no request. */
-export function supply(view, scene) {
-  supplied = view && { view, scene };
+/** `find()` may give the view of the address that is about to open, in the look that it has then. */
+export function supply(find, scene) {
+  supplied = { find, scene };
 }
 
 export function upload(file, kind) {
@@ -164,9 +164,9 @@ async function pump() {
     [flight, wanted, dragged] = [mine, null, null];
     const timer = setTimeout(dropIfSlow, PATIENCE_MS + 5);
     const route = move ? `drag/${move.action}` : kind;
-    const ready = route === "view" && supplied && supplied.scene === asked.scene && { ...supplied.view };
+    const ready = route === "view" && supplied && supplied.scene === asked.scene && supplied.find();
     supplied = null;
-    const answer = await (ready || read(post(route, { quick: true, gesture: move?.gesture }, mine.controller.signal)));
+    const answer = await (ready ? { ...ready } : read(post(route, { quick: true, gesture: move?.gesture }, mine.controller.signal)));
     clearTimeout(timer);
     if (!answer || mine.controller.signal.aborted) continue;
     if (answer.changes) {

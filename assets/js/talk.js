@@ -33,7 +33,7 @@ async function openScene(number) {
   [coming, toPlay] = [null, scene.play && !isSpeaker ? scene : null];
   // Behind a slide, the view that follows it is drawn already.
   const behind = scene.address || deck.scenes.slice(number).find((next) => next.address)?.address;
-  supply(viewOf(behind), String(number));
+  supply(() => viewOf(behind), String(number));
   address.go(behind ?? address.path, { present: "on", deck: deck.name, scene: String(number) });
 }
 

@@ -223,6 +223,6 @@ def _warnings(fit: Fit, structured: bool) -> tuple[str, ...]:
         warnings.append(
             f"The fit swings between the points: its leave-one-out error is "
             f"{fit.loo[fit.n_centers - 1] / fit.loo[step - 1]:,.1f} times that with {step:,} "
-            f"centres, where the stopping rule “loo” stops."
+            f"centres, where the leave-one-out rule (“loo”) stops."
         )
     return tuple(warnings)

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from live import running_server
@@ -83,6 +84,19 @@ def test_a_caption_shows_only_while_it_is_true(loaded):
 def test_a_slide_never_covers_a_page_that_is_not_presented(loaded):
     assert loaded.open("/kernels?deck=x").page.is_visible(".page")
     assert loaded.open("/kernels?deck=pinned&present=on").page.is_visible("#slide")
+
+
+def test_a_first_scene_is_drawn_for_the_room_and_gives_tips(new_tab):
+    tab = new_tab(size=(1920, 1080)).open("/scenes")
+    give(tab, "talk.json", to_json(Talk("One", (Scene("/?n=49", "First"),))))
+    tab.page.get_by_text("First").first.wait_for()
+    # A browser may refuse full screen, and then no resizing draws the scene again.
+    tab.page.evaluate("() => { document.documentElement.requestFullscreen = null; }")
+    tab.settle().page.click('[data-deck="pinned"]')
+    tab.page.wait_for_selector(".direct")
+    assert tab.settle().texts_under(24) == []
+    tab.page.mouse.move(*tab.position("curves", 20, 0.02), steps=3)
+    expect(tab.page.locator(".hoverlayer .legend")).to_be_visible()
 
 
 def test_the_notes_keep_step_both_ways(loaded):

@@ -152,3 +152,10 @@ def test_a_function_on_the_line_is_one_definition(monkeypatch, layout):
     bound = bounds(result)
     assert np.all(bound.expected_error <= bound.sharp * (1 + 1e-9))
     assert basis_key(chosen).domain == LINE
+
+
+def test_ssim_is_the_same_at_any_distant_level():
+    near, far = (run(setting(function=f"{level}+sin(5*x)", n=49)).problem for level in (150, 1e7))
+    wobble = 0.01 * np.sin(np.arange(200**2))
+    ssim = [problem.judge(1, problem.truth_on_grid + wobble).ssim for problem in (near, far)]
+    assert ssim[1] == pytest.approx(ssim[0], abs=1e-5) and ssim[0] < 0.99

@@ -91,7 +91,7 @@ def test_a_printed_legend_lies_clear_of_its_chart():
 
 def test_a_long_path_shows_its_start_and_then_the_whole(monkeypatch):
     may_finish = threading.Event()
-    monkeypatch.setattr(previews, "_LENGTHS", (10, 30))
+    monkeypatch.setattr(previews, "LENGTHS", (10, 30))
     monkeypatch.setattr(previews, "run", lambda chosen: may_finish.wait(60) and run(chosen))
     state = replace(read_state(PAGE.parameters, {"n": "50", "seed": "77"})[0], tab="one")
     views = [PAGE.view(replace(state, quick=quick)) for quick in (True, False, False)]
@@ -102,6 +102,12 @@ def test_a_long_path_shows_its_start_and_then_the_whole(monkeypatch):
     assert (whole.steps.count, whole.refresh_ms) == (50, None)
     for start, curve in zip(*(v.figures["curves"].series for v in (views[2], whole)), strict=True):
         np.testing.assert_allclose(start.y, curve.y[:30])
+
+
+def test_a_colour_bar_says_where_the_values_go_beyond_it():
+    figures = PAGE.view(read_state(PAGE.parameters, {"n": "49", "third": "power"})[0]).figures
+    bars = [to_json(figures[slot], THEME)["bar"]["beyond"] for slot in ("first", "third")]
+    assert bars == [(False, False), (True, False)]
 
 
 @pytest.mark.parametrize("seed", range(30))

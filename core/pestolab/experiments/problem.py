@@ -60,7 +60,10 @@ class Problem:
 
         truth = self.true_picture
         picture = values.reshape(truth.shape)
-        ssim = structural_similarity(truth, picture, data_range=np.ptp(truth) or 1)
+        # A level farther than this from zero changes nothing but the rounding of SSIM's variances.
+        spread, level = np.ptp(truth) or 1, truth.mean()
+        far = level - np.clip(level, -100 * spread, 100 * spread)
+        ssim = structural_similarity(truth - far, picture - far, data_range=spread)
         gaps = np.abs(picture - truth) / self.unit
         return Score(n_centers, float(np.mean(gaps**2)), float(ssim), float(gaps.max()))
 

@@ -178,10 +178,12 @@ def _height(figure: Figure, width: float) -> float:
     return max(_CHART_ROW, 0.45 * width) + _LEGEND_ROW * legend
 
 
-def _color_bar(axes: Axes, colors: specs.Colors) -> ScalarMappable:
+def _color_bar(axes: Axes, colors: specs.Colors, shown: Floats | None) -> ScalarMappable:
     norm = LogNorm(*colors.span, clip=True) if colors.log else Normalize(*colors.span)
     scale = ScalarMappable(norm, COLOR_MAPS[colors.meaning])
-    bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
+    below, above = colors.beyond(shown)
+    ends = ("neither", "min", "max", "both")[below + 2 * above]
+    bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.03, 0, 0.04, 1)), extend=ends)
     bar.set_label(_plain(colors.label), fontsize=_TYPE)
     bar.ax.tick_params(which="both", labelsize=_TYPE - 0.5, width=0.5)
     bar.ax.yaxis.get_offset_text().set_fontsize(_TYPE - 0.5)
@@ -235,7 +237,7 @@ def _centers(axes: Axes, figure: Map, centers: Floats, side: float) -> None:
 
 
 def _map(axes: Axes, figure: Map) -> None:
-    scale = _color_bar(axes, figure.colors)
+    scale = _color_bar(axes, figure.colors, figure.colored)
     if figure.field is not None:
         # The extent runs through the outermost samples, and an image's around its pixels.
         (left, right, bottom, top), (rows, columns) = figure.extent, figure.field.shape
@@ -288,7 +290,7 @@ def _series(axes: Axes, series: specs.Series) -> None:
 
 
 def _cells(axes: Axes, cells: specs.Cells) -> None:
-    scale = _color_bar(axes, cells.colors)
+    scale = _color_bar(axes, cells.colors, cells.values)
     axes.imshow(scale.to_rgba(cells.values), origin="lower", aspect="auto", interpolation="none")
     for row, column in np.argwhere(np.isfinite(cells.values) & (cells.values.size <= 100)):
         value = cells.values[row, column]

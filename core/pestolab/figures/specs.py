@@ -46,6 +46,12 @@ class Colors:
     def __post_init__(self) -> None:
         object.__setattr__(self, "span", span_of(self.span))  # A scale needs two distinct ends.
 
+    def beyond(self, values: Floats | None) -> tuple[bool, bool]:
+        """Whether some values lie clearly below the scale, and whether some lie clearly above."""
+        (low, high), shown = self.span, np.empty(0) if values is None else values
+        slack = 0.02 * (low if self.log else high - low)
+        return bool(np.any(shown < low - slack)), bool(np.any(shown > high + slack))
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -152,6 +158,11 @@ class Map:
     on_click: str = ""
     #: Whether the axes have ticks and labels.
     ticks: bool = True
+
+    @property
+    def colored(self) -> Floats | None:
+        """The values that the colour bar is mainly for."""
+        return self.node_values if self.field is None else self.field
 
     @property
     def shown(self) -> Extent:

@@ -191,15 +191,15 @@ def heatmap(subject: Subject) -> Chart:
     return Chart(f"{scale.label}: median", _names(subject, x), _names(subject, y), cells=cells)
 
 
-def _boxes(middles: Floats, half: float, rows: Runs) -> list[Series]:
+def _boxes(middles: Floats, half: float, rows: Runs, color: str) -> list[Series]:
     """Each box's outline and its median's line. NaN lifts the pen."""
     left, right, gap = middles - half, middles + half, np.full(len(rows), np.nan)
     low, median, high = (rows[name].to_numpy() for name in ("lower", "median", "upper"))
     outline = np.c_[left, right, right, left, left, gap], np.c_[low, low, high, high, low, gap]
     line = np.c_[left, right, gap], np.c_[median, median, gap]
     return [
-        Series("", outline[0].ravel(), outline[1].ravel(), "ink", "faint"),
-        Series("", line[0].ravel(), line[1].ravel(), "ink"),
+        Series("", outline[0].ravel(), outline[1].ravel(), color, "faint"),
+        Series("", line[0].ravel(), line[1].ravel(), color),
     ]
 
 
@@ -213,7 +213,7 @@ def distributions(subject: Subject) -> Chart:
         scatter = 0.6 * width * ((rows.index.to_numpy() * _GOLDEN_RATIO + 0.5) % 1 - 0.5)
         x = subject.places(rows, key) + shift + scatter
         series.append(_points(subject, label, color, rows, x, metric))
-        series += _boxes(subject.places(box, key).astype(float) + shift, 0.42 * width, box)
+        series += _boxes(subject.places(box, key).astype(float) + shift, 0.42 * width, box, color)
     up = _scale(METRICS[metric], points[metric].to_numpy(float), metric not in _LINEAR)
     title = f"{METRICS[metric]}: runs, median and quartiles"
     return Chart(title, _names(subject, key), up, series)

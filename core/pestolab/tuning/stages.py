@@ -79,8 +79,9 @@ def _conclude(tuning: Tuning, decisions: list[str | None]) -> Prior:
     if candidate.shear is not None:
         logs, axes = candidate.plane
         ratio, angle = math.exp(logs[1] - logs[0]), math.degrees(math.atan2(axes[1, 0], axes[0, 0]))
+        kind = "turned" if round(angle) % 90 else "stretched"
         decisions.append(
-            f"A turned kernel is likelier: it reaches {ratio:,.1f} times as far along its length, "
+            f"A {kind} kernel is likelier: it reaches {ratio:,.1f} times as far along its length, "
             f"at {round(angle) % 180}° to the first axis, as across."
         )
     elif candidate.per_axis and not (given.scaling or data.places):

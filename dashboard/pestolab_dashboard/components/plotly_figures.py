@@ -118,7 +118,7 @@ def _tick(value: float, digits: int) -> str:
     return f"{lead}×10{raised}".removeprefix("1×") if power else lead
 
 
-def _with_bar(drawn: Json, colors: Colors, theme: Theme) -> Json:
+def _with_bar(drawn: Json, colors: Colors, shown: Floats | None, theme: Theme) -> Json:
     """The figure with a colour bar, and a margin for it. Usual ticks all get the same margin."""
     values = _round_values(*colors.span, colors.log)
     low, high, *places = (np.log if colors.log else np.array)([*colors.span, *values]).tolist()
@@ -129,7 +129,7 @@ def _with_bar(drawn: Json, colors: Colors, theme: Theme) -> Json:
     drawn["plot"]["layout"]["margin"]["r"] = room
     ticks = [[(at - low) / (high - low), text] for at, text in zip(places, texts, strict=True)]
     bar = {"colors": _color_scale(colors), "ticks": ticks, "label": colors.label, "room": ems}
-    return drawn | {"bar": bar}
+    return drawn | {"bar": bar | {"beyond": colors.beyond(shown)}}
 
 
 def _date_ticks(span: Span) -> Json:
@@ -159,6 +159,8 @@ def _axis(axis: Axis, theme: Theme) -> Json:
         drawn |= {"hoverformat": f".{4 + digits}~g", "automargin": True}
         if 1 < abs(axis.span[0]) < 1e15:
             drawn["exponentformat"] = "none"  # 978,500 reads better than 0.9785×10⁶
+    elif not (axis.log or axis.dates) and 1e4 < max(map(abs, axis.span or (0,))) < 1e15:
+        drawn |= {"tickformat": "~s", "hoverformat": ",.4~r"}  # 50k leaves room for the axis title
     if axis.log:
         # Plotly writes 0.02 or 2×10⁻², but only a format gives the first on a log axis.
         drawn |= {"tickformat": "~g"} if axis.decimal else {"minorloglabels": "complete"}
@@ -320,6 +322,8 @@ def _chart(chart: Chart, theme: Theme) -> Json:
     rules = [_rule(line, theme) for line in chain[Mark | Level](marks, levels)]
     # Plotly needs the data to find a span, to draw cells, and to follow a link at a first touch.
     needs_data = linked or not (chart.x.span and chart.y.span)
+    if chart.by_step and max(chart.x.span or (10,)) < 10:
+        layout["xaxis"]["dtick"] = 1
     if chart.cells:
         data.insert(0, _heatmap(chart.cells, theme))
         for name in ("xaxis", "yaxis"):
@@ -334,7 +338,9 @@ def _chart(chart: Chart, theme: Theme) -> Json:
         "byStep": chart.by_step,
         "onClick": chart.on_click,
     }
-    return _with_bar(figure, chart.cells.colors, theme) if chart.cells else figure
+    return (
+        _with_bar(figure, chart.cells.colors, chart.cells.values, theme) if chart.cells else figure
+    )
 
 
 def _extra_room(span: Span) -> int:
@@ -383,4 +389,4 @@ def _map(figure: Map, theme: Theme) -> Json:
         "field": None if figure.field is None else coded(figure.field, figure.colors),
         **{name: None if values is None else typed(values) for name, values in points.items()},
     }
-    return _with_bar(drawn, figure.colors, theme)
+    return _with_bar(drawn, figure.colors, figure.colored, theme)

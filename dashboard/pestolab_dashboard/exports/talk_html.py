@@ -49,8 +49,9 @@ def _thinned(figure: Figure, theme: Theme) -> Json:
     if not isinstance(figure, Map) or figure.field is None:
         return to_json(figure, theme)
     thinned = zoom(figure.field, min(1, _FRAME_SIDE / np.sqrt(figure.field.size)), order=1)
-    drawn = to_json(replace(figure, field=None), theme)
-    return drawn | {"field": coded(thinned, figure.colors, "u1")}
+    return to_json(replace(figure, field=thinned), theme) | {
+        "field": coded(thinned, figure.colors, "u1")
+    }
 
 
 def _drawn(slide: Slide, theme: Theme, room: int) -> str:

@@ -68,9 +68,9 @@ def suspects(setting: Setting) -> list[str]:
 
 
 def failure(result: Run) -> Failure | None:
-    """None if the stop is within a factor of two of the best, or the error is only rounding."""
+    """None if the stop is within a factor of two of the best, or the error is too small to see."""
     error, setting = _error(result), result.setting
-    if error <= 1e-14 * (result.problem.truth_on_grid**2).mean():
+    if error <= 1e-9 * (truth := result.problem.truth_on_grid).var() + 1e-14 * (truth**2).mean():
         return None
     for key in suspects(setting):
         usual: dict[str, Any] = {key: PARAMETERS[key].default}

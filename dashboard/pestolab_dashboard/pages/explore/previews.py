@@ -14,7 +14,7 @@ from pestolab_dashboard.pages.explore.options import COMPARE
 
 _JOB, _WAIT_SECONDS = "path", 0.08
 #: The lengths at which a long path is shown as it grows.
-_LENGTHS = 250, 700
+LENGTHS = 250, 700
 
 
 def _start_of(state: State, setting: Setting) -> Run | None:
@@ -25,13 +25,15 @@ def _start_of(state: State, setting: Setting) -> Run | None:
             _ = run(setting).best_step
 
     job = jobs.ask(state.tab, _JOB, setting, work)
-    begun = [first_steps(setting, k) for k in _LENGTHS if is_cached(first_steps, setting, k)]
+    begun = [first_steps(setting, k) for k in LENGTHS if is_cached(first_steps, setting, k)]
     if job.wait(0 if begun else _WAIT_SECONDS):
         return None
-    if begun and (state.quick or not begun[-1].grid_is_ready):
+    if begun and state.quick:
+        return begun[-1] if begun[-1].grid_is_ready else begun[0]
+    if begun and not begun[-1].grid_is_ready:
         return begun[-1]
-    if len(begun) < len(_LENGTHS):
-        return first_steps(setting, _LENGTHS[len(begun)])
+    if len(begun) < len(LENGTHS):
+        return first_steps(setting, LENGTHS[len(begun)])
     job.wait()
     return None
 
@@ -39,7 +41,7 @@ def _start_of(state: State, setting: Setting) -> Run | None:
 def run_so_far(state: State, setting: Setting) -> tuple[Run, str]:
     """The run and no words, or else a stand-in and the sentence that says so."""
     compares = state.on(COMPARE.key)
-    is_long = _LENGTHS[-1] < setting.n <= LONGEST_PATH and setting.patience == AUTO
+    is_long = LENGTHS[-1] < setting.n <= LONGEST_PATH and setting.patience == AUTO
     if not (state.tab and is_long) or setting.is_tuned or compares:
         jobs.release(state.tab, _JOB)
     elif start := _start_of(state, setting):

@@ -17,10 +17,9 @@ from pestolab.runtime.parallel import in_parallel
 from pestolab_dashboard.components import slots
 from pestolab_dashboard.framework.page import Steps, View, current_step
 from pestolab_dashboard.framework.state import State
-from pestolab_dashboard.pages.explore import options, own, words
+from pestolab_dashboard.pages.explore import options, own, previews, words
 from pestolab_dashboard.pages.explore.failures import failure, suspects
 from pestolab_dashboard.pages.explore.options import held_setting
-from pestolab_dashboard.pages.explore.previews import run_so_far
 from pestolab_dashboard.pages.explore.scores import Rivals, drop_old_baselines, rivals, score_table
 from pestolab_dashboard.pages.links import setting_of
 from pestolab_dashboard.pages.stops import jump_labels
@@ -86,7 +85,7 @@ def _moving(state: State, shown: Showing) -> View:
 def step_view(state: State) -> View:
     if state.on(options.COMPARE.key):
         return View()
-    return _moving(state, showing(state, run_so_far(state, setting_of(state))[0]))
+    return _moving(state, showing(state, previews.run_so_far(state, setting_of(state))[0]))
 
 
 def _curves(name: str, shown: Showing, held: Run | None, others: Rivals) -> Figure:
@@ -119,6 +118,8 @@ def _verdict(shown: Showing, held: Run | None, others: Rivals) -> View:
     """The headline and the scores. The headline is about the last thing that was asked for."""
     current = shown.run
     jumps = jump_labels(current.fit.options.stopping, current.steps, len(current.problem.X))
+    if current.fit.options.max_centers in previews.LENGTHS:
+        jumps["last"] = "Last so far"
     steps = [current.best_step, current.steps] if shown.complete else []
     chosen, *ends = in_parallel(current.score, [current.fit.n_centers, *steps])
     best, last = ends or (None, None)
@@ -229,7 +230,7 @@ def _beside_controls(setting: Setting, current: Run) -> dict[str, str]:
 
 def view(state: State) -> View:
     drop_old_baselines(state, setting := setting_of(state))
-    current, provisional = run_so_far(state, setting)
+    current, provisional = previews.run_so_far(state, setting)
     shown = (_side_by_side if state.on(options.COMPARE.key) else _single)(state, current)
     if provisional:
         texts = {"headline": provisional, "step-headline": "", "note": ""}

@@ -17,7 +17,7 @@ from pestolab_dashboard.pages import stops
 from pestolab_dashboard.pages.explore.failures import Failure
 
 _EARLY_ENDS = {
-    "patience": "by patience, after {patience} steps without a better SURE",
+    "patience": "by patience, after {patience} without a better SURE",
     "rank": "at the kernel matrix's numerical rank",
     "max_centers": "at this page's limit on centres",
     "memory": "at the memory budget",
@@ -57,10 +57,10 @@ def headline(run: Run, chosen: Score, best: Score, last: Score) -> str:
     excess = _ratio(chosen.mse, best.mse)
     if chosen.n_centers == best.n_centers:
         nearness = "the least of any step"
-    elif excess < 2:
+    elif excess < 1.25:
         nearness = f"within {max(1, math.ceil(100 * (excess - 1)))}% of the best step's"
     else:
-        nearness = f"{_times(excess)} above the best step's"
+        nearness = f"{_times(excess)} the best step's"
     if chosen.n_centers == last.n_centers:
         return f"{stop_sentence(run)}, the last step of the path: the error is {nearness}."
     gain = _against(chosen.mse, last.mse)
@@ -128,7 +128,7 @@ def note(shown: Showing) -> str:
     fit, count = run.fit, len(run.problem.X)
     if run.steps < len(fit.sample):
         reason = _EARLY_ENDS.get(fit.ended, "once more centres made no difference")
-        reason = reason.format(patience=fit.options.patience)
+        reason = reason.format(patience=counted(fit.options.patience or 0, "step"))
         notes.append(f"The path ended at step {run.steps:,} {reason}.")
     if shown.is_sample:
         notes.append(f"The nodes drawn are a sample: {len(shown.rows):,} of {count:,}.")
