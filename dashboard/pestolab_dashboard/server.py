@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -25,6 +26,8 @@ from pestolab_dashboard.window import open_in_browser
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8050
+# A slow view holds a thread. These are more than the browsers open connections.
+_THREADS = 32
 # Past the table readers' own limit, so that they give the message.
 _LARGEST_REQUEST_BYTES = 2**31
 
@@ -76,11 +79,13 @@ def serve(
             page = pages["data"]
             with file.open("rb") as stream:
                 start = page.upload(stream, file.name).go_to if page.upload else page.path
+        app = create_app(pages, workspace, panels or {}, debug).server
+        # Waitress takes its threads in turn. This pool reuses the few whose memory is warm.
+        warm = ThreadPoolExecutor(_THREADS)
         server = create_server(
-            create_app(pages, workspace, panels or {}, debug).server,
+            lambda *call: warm.submit(app, *call).result(),
             sockets=[listener],
-            # A slow view holds a thread. These are more than the browsers open connections.
-            threads=32,
+            threads=_THREADS,
             # Reading ahead is how a handler learns that the browser has dropped its request.
             channel_request_lookahead=1,
             max_request_body_size=_LARGEST_REQUEST_BYTES,

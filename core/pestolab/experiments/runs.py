@@ -16,7 +16,7 @@ from pestolab.experiments.problem import (
     make_problem,
     stated_noise,
 )
-from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled
+from pestolab.experiments.sampled import errors_by_step, partial_sum, sampled, walk
 from pestolab.experiments.setting import TUNABLE, Setting, defaults, label_of, prior_of
 from pestolab.fit_options import AUTO
 from pestolab.fitting import fit
@@ -59,7 +59,9 @@ class Run:
     def grid_errors(self) -> Floats:
         """The MSE on the fine grid; entry j − 1 belongs to j centres."""
         fit, grid, truth = self.fit, self.grid, self.problem.truth_on_grid
-        return errors_by_step(fit.functions, fit.path.coefficients, grid, truth, self.one_of_many)
+        if self.one_of_many:
+            return errors_by_step(fit.functions, fit.path.coefficients, grid, truth, True)
+        return walk(fit.functions, fit.path.coefficients, grid, truth)[0][fit.functions.terms(0) :]
 
     @cached_property
     def node_errors(self) -> Floats:

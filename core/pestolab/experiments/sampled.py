@@ -3,11 +3,11 @@
 import numpy as np
 
 from pestolab.runtime.arrays import Floats, chunks
-from pestolab.runtime.cache import cached
+from pestolab.runtime.cache import cached, cached_briefly
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import Expansion
-from pestolab.solvers.path import gaps_by_step
+from pestolab.solvers.path import gaps_by_step, squared_errors
 
 # Below this share of the terms being summed, the quadratic form has lost too many digits.
 _CANCELLATION = 1e-8
@@ -36,8 +36,8 @@ def _overlap(functions: Expansion, points: Floats, target: Floats) -> Floats:
     return sampled(functions, points) @ target / len(points)
 
 
-@cached
-def _walk(
+@cached_briefly
+def walk(
     functions: Expansion, coefficients: Floats, points: Floats, target: Floats
 ) -> tuple[Floats, list[Floats]]:
     """In one pass: the mean squared gap of each partial sum, and every `_STRIDE`th sum itself."""
@@ -53,7 +53,7 @@ def partial_sum(
     functions: Expansion, coefficients: Floats, points: Floats, target: Floats, terms: int
 ) -> Floats:
     """The sum of the first `terms` functions, from the pass that found its errors to `target`."""
-    sums, rest = _walk(functions, coefficients, points, target)[1], terms % _STRIDE
+    sums, rest = walk(functions, coefficients, points, target)[1], terms % _STRIDE
     rows = slice(terms - rest, terms)
     return sums[terms // _STRIDE] + coefficients[rows] @ sampled(functions, points)[rows]
 
@@ -81,4 +81,4 @@ def errors_by_step(
         errors: Floats = squares - 2 * cross + np.mean(target**2)
         if errors.min() >= _CANCELLATION * squares.max():
             return errors[first:]
-    return _walk(functions, coefficients, points, target)[0][first:]
+    return squared_errors(coefficients, sampled(functions, points), target)[first:]

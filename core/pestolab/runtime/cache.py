@@ -110,6 +110,15 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], remember(function))
 
 
+def cached_briefly(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember only the last few results. A drag would fill the cache with them."""
+    key = functools.partial(_key, function)
+    return cast(
+        Callable[P, T],
+        cachetools.cached(cachetools.LRUCache(5), key, condition=_condition)(function),
+    )
+
+
 def is_cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> bool:
     """Whether this call of a `cached` function would return at once."""
     return _key(inspect.unwrap(function), *args, **kwargs) in _results
