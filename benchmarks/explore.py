@@ -44,6 +44,18 @@ EVERY_PAGE = (
     "/paper",
     "/?focus=fit-curves",
 )
+# A hand that takes 2 s whatever the page does. Playwright's mouse would wait for each frame.
+SLIDE = """async (slider, [start, end]) => {
+    for (let began = performance.now(), share = 0; share < 1; ) {
+        await new Promise(requestAnimationFrame);
+        share = Math.min((performance.now() - began) / 2000, 1);
+        const stop = String(Math.round((start + share * (end - start)) * slider.max));
+        if (stop === slider.value) continue;
+        slider.value = stop;
+        slider.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    slider.dispatchEvent(new Event("change", { bubbles: true }));
+}"""
 # Waits as a speaker would, and then promises the time at which scene `number` shows.
 SPEAKING = """async (number) => {
     const { around, viewOf } = await import("/assets/js/deck.js");
@@ -93,26 +105,28 @@ def controls(tab: Tab) -> None:
 
 
 def drag(tab: Tab, selector: str, start: float, end: float) -> tuple[float, float, float]:
-    """Drag a slider between two shares of its length."""
-    box = tab.page.locator(selector).bounding_box()
-    y = box["y"] + box["height"] / 2
-    return drag_between(tab, *((box["x"] + share * box["width"], y) for share in (start, end)))
+    """Slide a slider between two shares of its length."""
+    recorded(tab)
+    tab.page.locator(selector).evaluate(SLIDE, [start, end])
+    return pictures(tab)
 
 
 def drag_between(tab: Tab, start: Pixel, end: Pixel) -> tuple[float, float, float]:
-    """Drag for 2 s: pictures a second, the longest gap, and the ms to settle."""
+    """Drag with the mouse, which moves once the browser has taken its last move."""
     tab.page.mouse.move(*start)
-    tab.page.mouse.down()
     recorded(tab)
-    began = tab.page.evaluate("performance.now()")
-    # The browser takes one move a frame.
+    tab.page.mouse.down()
+    tab.page.evaluate("inputs.push(performance.now())")
     tab.page.mouse.move(*end, steps=120)
     tab.page.mouse.up()
+    return pictures(tab)
+
+
+def pictures(tab: Tab) -> tuple[float, float, float]:
+    """Of the drag just made: pictures a second, the longest gap, and the ms to settle."""
     inputs, paints = recorded(tab.settle())
-    # A slider reports its input; a point on a chart does not.
-    began = inputs[0] if inputs[0] < inputs[-1] - 1000 else began
-    during = [began, *(paint for paint in paints if paint <= inputs[-1])]
-    rate = 1000 * (len(during) - 1) / (inputs[-1] - began)
+    during = [inputs[0], *(paint for paint in paints if paint <= inputs[-1])]
+    rate = 1000 * (len(during) - 1) / (inputs[-1] - inputs[0])
     return rate, float(np.diff(during).max()), max(paints[-1] - inputs[-1], 0)
 
 

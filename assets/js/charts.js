@@ -1,6 +1,7 @@
 // Paints a chart's lines, bands, points and rules on the canvas over its Plotly axes.
 
 import { decode } from "./arrays.js";
+import { thinned } from "./scales.js";
 
 const crisp = (pixel) => Math.floor(pixel) + 0.5;
 const isFinitePoint = ([x, y]) => Number.isFinite(x) && Number.isFinite(y);
@@ -42,6 +43,9 @@ export function paintChart(context, figure, geometry) {
   const { across, up } = geometry;
   context.rect(across.start, up.start, across.length, up.length);
   context.clip();
+  const { ownTicks = [], gridcolor } = figure.plot.layout.yaxis;
+  context.fillStyle = gridcolor;
+  for (const [share] of thinned(ownTicks, up.length)) context.fillRect(across.start, Math.floor(up.start + (1 - share) * up.length), across.length, 1);
   seriesOf(figure, geometry).forEach(({ points, mode, line, marker, fillcolor, opacity = 1 }, k, series) => {
     context.globalAlpha = opacity;
     if (fillcolor) fillBetween(context, series[k - 1].points, points, fillcolor);

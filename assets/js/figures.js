@@ -1,6 +1,5 @@
 // Draws figures into their slots, and reports clicks, drags and zooms on them as events.
 
-import { placeBar } from "./bars.js";
 import { paintChart } from "./charts.js";
 import { add, all, rem, tell } from "./dom.js";
 import { placeLabels } from "./labels.js";
@@ -8,6 +7,7 @@ import { listenToMap, paintMap } from "./maps.js";
 import { paintMathematics } from "./mathematics.js";
 import { geometryOf, listenToPlot, release, render, unhover } from "./plotly.js";
 import { listenToPointer, locate } from "./pointer.js";
+import { placeScale } from "./scales.js";
 
 const slots = new WeakMap();
 const MOST_LABELLED = 7; // More lines than this keep their legend in a talk.
@@ -32,9 +32,9 @@ function slotOf(card) {
     const stage = add(drawing, "div", "stage");
     const canvas = add(stage, "canvas", "");
     const plot = add(stage, "div", "plot");
-    const [bar, cursor, labels, probe] = ["color-bar", "cursor", "labels", "probe"].map((name) => add(stage, "div", name));
+    const [scale, cursor, labels, probe] = ["scale", "cursor", "labels", "probe"].map((name) => add(stage, "div", name));
     const legend = card.insertBefore(add(card, "div", "legend"), drawing);
-    slots.set(card, { card, drawing, stage, canvas, plot, bar, cursor, labels, probe, legend });
+    slots.set(card, { card, drawing, stage, canvas, plot, scale, cursor, labels, probe, legend });
     resizing.observe(drawing);
   }
   return slots.get(card);
@@ -73,6 +73,7 @@ function sizeOf(slot) {
 /** A short chart has room for fewer tick labels. */
 function fittedAxis({ yaxis, margin, font }, height) {
   const room = Math.floor((height - margin.t - margin.b) / (1.3 * font.size));
+  if (yaxis.ownTicks) return { ...yaxis, ownTicks: undefined, range: [0, 1] };
   const fitting = Math.max(room, 2);
   // Left to itself, Plotly aims at five or more.
   if (!(yaxis.dtick >= 1)) return fitting < 5 ? { ...yaxis, nticks: room < 2 ? 2 : Math.max(room, 3) } : yaxis;
@@ -94,7 +95,7 @@ function paintCanvas(slot) {
   context.scale(devicePixelRatio, devicePixelRatio);
   if (figure.palette) paintMap(context, slot, geometry);
   else paintChart(context, figure, geometry);
-  placeBar(slot, geometry);
+  placeScale(slot, geometry);
 }
 
 /** Plotly takes longer than a frame, so it gets a chart's data only once the pointer may ask. */
@@ -102,7 +103,9 @@ function offerTips(slot) {
   const { data } = slot.figure.plot ?? {};
   if (!data?.length || slot.offered === data || !slot.drawn) return;
   slot.offered = data;
-  render(slot.plot, JSON.parse(JSON.stringify({ ...JSON.parse(slot.drawn), data })));
+  const drawn = JSON.parse(slot.drawn);
+  if (slot.plot.ownRange) drawn.layout.yaxis.range = [...slot.plot.ownRange];
+  render(slot.plot, { ...drawn, data: structuredClone(data) });
 }
 
 async function draw(slot) {
@@ -115,6 +118,7 @@ async function draw(slot) {
   slot.room = roomOf(slot); // The legend may just have come or gone.
   const size = sizeOf(slot);
   const json = JSON.stringify({ data: needsData ? data : [], layout: { ...layout, ...size, yaxis: fittedAxis(layout, size.height) } });
+  slot.plot.ownRange = layout.yaxis.ownTicks && layout.yaxis.range;
   if (slot.offered && slot.offered !== data) unhover(slot.plot);
   if (json !== slot.drawn && size.width > 60 && size.height > 60) {
     [slot.drawn, slot.offered] = [json, null];

@@ -39,9 +39,20 @@ function axisOf(axis) {
   };
 }
 
-/** The size and axes of a plot in pixels from its top left corner, or null until it is drawn. */
+/** The same pixels as a log axis over another range, of exponents. */
+function logAxis({ start, length }, range) {
+  const [low, high] = range;
+  const toPixel = (value) => start + (length * (high - Math.log10(value))) / (high - low);
+  return { range, start, length, toPixel, toValue: (pixel) => 10 ** (high - ((pixel - start) * (high - low)) / length) };
+}
+
+/**
+ * The size and axes of a plot in pixels from its top left corner, or null until it is drawn.
+ * A plot whose y axis Plotly does not draw holds that axis's `ownRange`.
+ */
 export function geometryOf(plot) {
   const layout = plot._fullLayout;
   if (!layout) return null;
-  return { width: layout.width, height: layout.height, across: axisOf(layout.xaxis), up: axisOf(layout.yaxis) };
+  const up = axisOf(layout.yaxis);
+  return { width: layout.width, height: layout.height, across: axisOf(layout.xaxis), up: plot.ownRange ? logAxis(up, plot.ownRange) : up };
 }

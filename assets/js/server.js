@@ -8,6 +8,7 @@ import { hurried, paint, showProblem } from "./paint.js";
 
 const PATIENCE_MS = 350; // A slower request is dropped when a newer one is waiting.
 const REST_MS = 25; // The slow parts of a view wait for the hand to rest this long.
+const SLIDING_REST_MS = 120; // And longer while it is still on a slider.
 const PROGRESS_MS = 700;
 const RETRY_MS = 1000;
 
@@ -25,6 +26,7 @@ let pumping = null;
 let supplied = null;
 const layouts = new Map();
 let isLost = false;
+let isSliding = false;
 let painting = Promise.resolve();
 
 export function look() {
@@ -137,6 +139,7 @@ function enqueue(answer, kind, asked) {
 function scheduleFollowUp(delay, waited = 0) {
   const mine = { controller: new AbortController(), status: delay ? "waiting" : "finishing" };
   mine.timer = setTimeout(async () => {
+    mine.isSent = true;
     const asked = address.query;
     const answer = await read(post("view", {}, mine.controller.signal));
     if (followUp !== mine) return;
@@ -146,9 +149,18 @@ function scheduleFollowUp(delay, waited = 0) {
     if (answer.refreshMs != null) scheduleFollowUp(answer.refreshMs);
     if (asked.step !== address.query.step) request("frame");
     showStatus();
-  }, Math.max(delay, REST_MS - waited));
+  }, Math.max(delay, (isSliding ? SLIDING_REST_MS : REST_MS) - waited));
   followUp = mine;
 }
+
+addEventListener("input", ({ target }) => (isSliding = target.matches("[type=range][data-key]")), true);
+addEventListener("change", () => {
+  const isResting = isSliding && followUp?.status === "finishing" && !followUp.isSent;
+  isSliding = false;
+  if (!isResting) return;
+  stopFollowUp();
+  scheduleFollowUp(0, REST_MS);
+}, true);
 
 function dropIfSlow() {
   if (wanted === "view" && !flight?.move && performance.now() - flight?.started >= PATIENCE_MS) {
@@ -178,7 +190,8 @@ async function pump() {
       stopFollowUp();
       scheduleFollowUp(answer.refreshMs, kind === "view" ? performance.now() - mine.started : 0);
     }
-    const painted = enqueue(answer, kind, asked);
+    // Tables wait for the hand to rest.
+    const painted = enqueue(isSliding && wanted === "view" ? { ...answer, parts: {} } : answer, kind, asked);
     // The next picture of a drag is fetched while this one is painted.
     if (!wanted) await painted;
   }

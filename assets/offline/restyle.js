@@ -2,7 +2,7 @@
 
 import { rem } from "../js/dom.js";
 
-const LENGTHS = new Set(["size", "width", "l", "r", "t", "b"]);
+const LENGTHS = new Set(["size", "width", "standoff", "l", "r", "t", "b"]);
 
 /** A plot is stored in the light colours, for type of 13 px. */
 export function themed(figure, colors) {

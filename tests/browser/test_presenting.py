@@ -143,8 +143,10 @@ def test_the_page_hands_over_a_pdf_and_keeps_its_message_from_the_audience(loade
 def test_the_ticks_of_short_charts_stand_apart(new_tab):
     tab = new_tab(size=(1920, 900))
     for address in ("/?dimension=1&step=last", "/?n=49&noise=0&kernel=gaussian&curves=formula"):
-        for axis in tab.open(address + "&present=on").page.locator(".yaxislayer-above").all():
-            places = sorted(tick.bounding_box()["y"] for tick in axis.locator("text:visible").all())
+        page = tab.open(address + "&present=on").page
+        for axis in page.locator(".yaxislayer-above, .scale").all():
+            ticks = axis.locator("text:visible, span:visible").all()
+            places = sorted(tick.bounding_box()["y"] for tick in ticks)
             assert all(np.diff(places) >= 20)
 
 

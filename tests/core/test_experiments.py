@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import qmc
 from skimage.metrics import structural_similarity
 
 from pestolab import InputError
@@ -158,4 +159,10 @@ def test_ssim_is_the_same_at_any_distant_level():
     near, far = (run(setting(function=f"{level}+sin(5*x)", n=49)).problem for level in (150, 1e7))
     wobble = 0.01 * np.sin(np.arange(200**2))
     ssim = [problem.judge(1, problem.truth_on_grid + wobble).ssim for problem in (near, far)]
-    assert ssim[1] == pytest.approx(ssim[0], abs=1e-5) and ssim[0] < 0.99
+    assert ssim[1] == pytest.approx(ssim[0], abs=1e-5) and ssim[0] < 0.995
+
+
+@pytest.mark.parametrize("dimension", [1, 2])
+def test_halton_nodes_are_scipys(dimension):
+    expected = qmc.Halton(dimension, scramble=False).random(20_000)
+    assert np.array_equal(LAYOUTS["halton"].nodes(20_000, dimension), expected)

@@ -117,8 +117,8 @@ def test_a_colour_bar_has_true_and_distinct_ticks(seed):
     low = size * (1 if log else rng.choice([0, -0.5, 1e5]))
     high = low * 10 ** rng.uniform(0.1, 9) if log else low + size
     ticks = to_json(Map("", None, Colors("values", (low, high), log=log)), THEME)["bar"]["ticks"]
-    assert 2 <= len(ticks) == len({text for _, text in ticks}) <= 8
-    for share, text in ticks:
+    assert 2 <= len(ticks) == len({text for _, text, _ in ticks}) <= 8
+    for share, text, _ in ticks:
         plain = re.sub("(×|^)10(?=[⁻⁰¹²³⁴-⁹])", lambda found: "e" if found[1] else "1e", text)
         value = float(unicodedata.normalize("NFKC", plain).replace("−", "-").replace(",", ""))
         scale = np.log if log else float

@@ -52,7 +52,7 @@ def log_chart(
 
 
 def _in_strides(low: float, high: float) -> Span:
-    """A log span with room for both values. It moves in strides, since new axes cost a frame."""
+    """A log span with room for both values. It moves in strides, and so mostly rests."""
     return 2.0 ** math.floor(math.log2(low / 1.3)), 2.0 ** math.ceil(math.log2(high * 1.2))
 
 

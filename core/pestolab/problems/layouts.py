@@ -35,9 +35,13 @@ def _grid(n: int, dimension: int) -> Floats:
 
 
 def _halton(n: int, dimension: int) -> Floats:
-    from scipy.stats import qmc
-
-    return np.ascontiguousarray(qmc.Halton(dimension, scramble=False).random(n))
+    """SciPy's unscrambled points to the last bit, without the third of a second to import them."""
+    points, bases = np.zeros((n, dimension)), np.array([2, 3][:dimension])
+    rest, place = np.arange(n)[:, None], np.ones(dimension)
+    while rest.any():
+        (rest, digit), place = np.divmod(rest, bases), place / bases
+        points += digit * place
+    return points
 
 
 def _sobol(n: int, dimension: int) -> Floats:

@@ -101,7 +101,7 @@ def _round_values(low: float, high: float, log: bool) -> list[float]:
     """Three to seven of them, within a span."""
     if log and high > 10 * low:
         first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
-        leads = (1, 2, 5) if high < 100 * low else (1,)
+        leads = (1, 2, 5) if high < 130 * low else (1,)
         values = [
             k * 10.0**p for p in range(first, last + 1, 1 + (last - first) // 8) for k in leads
         ]
@@ -111,23 +111,32 @@ def _round_values(low: float, high: float, log: bool) -> list[float]:
     return [k * stride for k in range(math.ceil(low / stride), math.floor(high / stride) + 1)]
 
 
-def _tick(value: float, digits: int) -> str:
+def _tick(value: float, style: str) -> str:
     """Such as 0.05, 978,500 or 2×10⁻⁷."""
-    lead, _, power = f"{value:z,.{digits}g}".replace("-", "−").partition("e")
+    lead, _, power = f"{value:z,{style}}".replace("-", "−").partition("e")
     raised = str(int(power.replace("−", "-") or 0)).translate(_SUPERSCRIPTS)
     return f"{lead}×10{raised}".removeprefix("1×") if power else lead
 
 
+def _ticks(span: Span, log: bool) -> list[tuple[float, str, bool]]:
+    """Each tick's share of the span, its text, and whether it lies between the powers of ten."""
+    values, is_wide = _round_values(*span, log), log and span[1] > 10 * span[0]
+    low, high, *places = (np.log if log else np.array)([*span, *values]).tolist()
+    is_plain = not is_wide or Axis("", log, span).decimal
+    style = f".{min(6 + _shared_digits(span), 15)}g" if is_plain else ".0e"
+    return [
+        ((at - low) / (high - low), _tick(value, style), is_wide and f"{value:.0e}"[0] != "1")
+        for at, value in zip(places, values, strict=True)
+    ]
+
+
 def _with_bar(drawn: Json, colors: Colors, shown: Floats | None, theme: Theme) -> Json:
     """The figure with a colour bar, and a margin for it. Usual ticks all get the same margin."""
-    values = _round_values(*colors.span, colors.log)
-    low, high, *places = (np.log if colors.log else np.array)([*colors.span, *values]).tolist()
-    texts = [_tick(value, min(6 + _shared_digits(colors.span), 15)) for value in values]
-    ems = max(3.1, *(0.3 + 0.62 * len(text) - 0.32 * text.count(".") for text in texts))
+    ticks = _ticks(colors.span, colors.log)
+    ems = max(3.1, *(0.3 + 0.62 * len(text) - 0.32 * text.count(".") for _, text, _ in ticks))
     room = (22 if theme.presenting else 16) * theme.scale
     room += (ems + 1.4 * bool(colors.label)) * theme.type_size
     drawn["plot"]["layout"]["margin"]["r"] = room
-    ticks = [[(at - low) / (high - low), text] for at, text in zip(places, texts, strict=True)]
     bar = {"colors": _color_scale(colors), "ticks": ticks, "label": colors.label, "room": ems}
     return drawn | {"bar": bar | {"beyond": colors.beyond(shown)}}
 
@@ -322,6 +331,15 @@ def _chart(chart: Chart, theme: Theme) -> Json:
     rules = [_rule(line, theme) for line in chain[Mark | Level](marks, levels)]
     # Plotly needs the data to find a span, to draw cells, and to follow a link at a first touch.
     needs_data = linked or not (chart.x.span and chart.y.span)
+    if chart.by_step and chart.y.log and chart.y.span and not needs_data:
+        # This axis changes with the values, so the browser draws it without Plotly.
+        title = _title(chart.y.label, theme) | {"standoff": 3.2 * theme.type_size}
+        unmarked = {"showticklabels": False, "showgrid": False, "tickformat": "", "dtick": 1}
+        layout["yaxis"] |= unmarked | {
+            "title": title,
+            "ownTicks": _ticks(chart.y.span, True),
+            "minorloglabels": None,
+        }
     if chart.by_step and max(chart.x.span or (10,)) < 10:
         layout["xaxis"]["dtick"] = 1
     if chart.cells:
