@@ -27,7 +27,7 @@ RANK_TOLERANCE = 1e-13
 # Scores this close count as tied, so that rounding does not choose between symmetric nodes.
 _TIE_TOLERANCE = 2e-15
 # A wider pool makes each step slower but each block longer. Measured best: this many times √n.
-_POOL_FACTOR = 5
+_POOL_FACTOR = 4
 _SHORT_BLOCK = 12
 _LONGEST_BLOCK = 96
 # Λ² is tracked over the whole pool once centres × rivals exceed this many times its size.
@@ -134,7 +134,8 @@ class _Selector:
             # At first nearly all nodes tie at Q² = 1; look for a smaller pool again soon.
             longest = _SHORT_BLOCK if len(pool) > 2 * width else _LONGEST_BLOCK
             local = np.empty((min(first + longest, len(self.V)), len(pool)))
-            self.V[:first].take(pool, axis=1, out=local[:first], mode="clip")
+            bands = chunks(first, n, 2**19)
+            in_parallel(lambda rows: self.V[rows].take(pool, 1, local[rows], "clip"), bands)
             bound = self.unexplained.max(where=~inside, initial=-math.inf)
             picks, pivots = self._pick(pool, local, bound)
         if picks:
