@@ -12,6 +12,7 @@ from statistics import median
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
+from playwright.sync_api import Browser
 
 from live import COMMAND, Tab, running_server
 from page_timing import RECORDER, chromium, dashboard, recorded, response
@@ -72,13 +73,20 @@ def start_up() -> None:
     heading("Starting")
     help_time = seconds(lambda: subprocess.run([*COMMAND, "--help"], capture_output=True), 5)
     at_most("pestolab --help", help_time, 0.3, "s")
-    with tempfile.TemporaryDirectory() as home, chromium() as browser:
-        start = time.perf_counter()
-        with running_server(Path(home)) as server:
-            tab = Tab(browser, server.url)
-            tab.page.goto(server.url)
-            tab.page.wait_for_selector("[data-figure=curves] .main-svg")
-            at_most("Command to first plot", time.perf_counter() - start, 2, "s")
+    with chromium() as browser:
+        at_most("Command to first plot", median(first_plot(browser) for _ in range(5)), 2, "s")
+
+
+def first_plot(browser: Browser) -> float:
+    start = time.perf_counter()
+    with (
+        tempfile.TemporaryDirectory() as home,
+        running_server(Path(home)) as server,
+        closing(Tab(browser, server.url)) as tab,
+    ):
+        tab.page.goto(server.url)
+        tab.page.wait_for_selector("[data-figure=curves] .main-svg")
+        return time.perf_counter() - start
 
 
 def controls(tab: Tab) -> None:

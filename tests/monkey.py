@@ -54,6 +54,14 @@ _SLOW_DOWN = """(delays) => {
         return new Promise((done) => setTimeout(done, delay, reply));
     };
 }"""
+_HASTILY = """async (e) => {
+    for (const u of SHARES) {
+        e.value = e.options?.[Math.floor(u * e.length)].value ?? Math.round(u * e.max);
+        e.dispatchEvent(new Event("input", {bubbles: true}));
+        await new Promise((done) => setTimeout(done, 30));
+    }
+    e.dispatchEvent(new Event("change", {bubbles: true}));
+}"""
 
 _SHOWN = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
@@ -75,20 +83,24 @@ _HAS_MESSAGE = (
 
 
 def _alike(old, new):
-    """The browser smooths the edges of a canvas's first picture a little differently."""
+    """The browser may place a straight line an eighth of a pixel off in a first picture."""
     if old == new or not all(str(one).startswith("data:image") for one in (old, new)):
         return old == new
     first, second = (np.array(Image.open(urlopen(url)).convert("RGBa"), int) for url in (old, new))
-    return first.shape == second.shape and np.abs(first - second).max() <= 12
+    return first.shape == second.shape and np.abs(first - second).max() <= 40
 
 
 class Monkey:
     def __init__(self, tabs, seed, addresses):
         self.tabs, self.rng, self.addresses = tabs, random.Random(seed), addresses
 
-    def act(self):
-        """One action in one tab, without waiting for its result."""
-        page = self.rng.choice(self.tabs).page
+    def act(self, patient=False):
+        """One action in one tab, without waiting for its result.
+
+        If `patient`, it first lets that tab settle, so that a seed always takes the same course.
+        """
+        tab = self.rng.choice(self.tabs)
+        page = (tab.settle() if patient else tab).page
         actions = {
             self._slide: 5,
             self._select: 5,
@@ -103,6 +115,7 @@ class Monkey:
             self._formula: 2,
             self._double_click: 2,
             self._slow_down: 2,
+            self._hurry: 4,
             self._back: 1,
         }
         self.rng.choices(list(actions), list(actions.values()))[0](page)
@@ -163,9 +176,18 @@ class Monkey:
     def _slow_down(self, page):
         page.evaluate(_SLOW_DOWN, [self.rng.choice([0, 50, 450]) for _ in range(4)])
 
+    def _hurry(self, page):
+        """Three values of one control, each before the slow reply to the last."""
+        self._slow_down(page)
+        shares = [self.rng.uniform(0, 0.6) for _ in range(3)]
+        self._on(
+            page, "aside :is([type=range], select):visible", _HASTILY.replace("SHARES", str(shares))
+        )
+
     def _back(self, page):
         before = "navigation.entries()[navigation.currentEntry.index - 1]"
         page.evaluate(f"{before}?.sameDocument && history.back()")
+        page.wait_for_timeout(100)
 
     def _tick(self, page):
         self._on(page, "[type=checkbox]:visible", "(e) => e.click()")

@@ -1,8 +1,10 @@
 import os
 import subprocess
 import sys
+from urllib.request import urlopen
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from pestolab.experiments.runs import run
@@ -109,6 +111,22 @@ def test_negative_sure_is_drawn_on_the_log_axis(tab):
     negative = (run(setting(n=169, method="refit", assumed_noise=2)).fit.sure <= 0).sum()
     tab.open("/?n=169&method=refit&assumed_noise=2")
     assert f"SURE ≤ 0 at {negative} steps" in tab.page.inner_text("[data-figure=curves] .legend")
+
+
+def test_a_curve_its_ticks_and_its_tip_agree_after_the_axis_has_moved(tab):
+    tab.open("/?n=49&curves=mse&step=1").page.mouse.move(*tab.position("curves", 20, 0.02), steps=2)
+    error = run(setting(n=49, noise=0.4)).grid_errors[29]
+    x, y = tab.type("noise", "0.4").position("curves", 30, error)
+    card = tab.page.locator("[data-figure=curves]")
+    corner = card.locator("canvas").bounding_box()
+    red, _, blue, alpha = Image.open(urlopen(tab.pixels("curves"))).getpixel(
+        (int(x - corner["x"]), int(y - corner["y"]))
+    )
+    assert alpha > 200 and red > 200 > 50 > blue
+    tick = card.locator(".scale").get_by_text("0.1", exact=True).bounding_box()
+    assert abs(tick["y"] + tick["height"] / 2 - tab.position("curves", 30, 0.1)[1]) < 1
+    tab.page.mouse.move(x, y, steps=2)
+    expect(card.locator(".hoverlayer")).to_contain_text(f"{error:.4g}")
 
 
 def test_every_map_curve_and_method_draws(tab):

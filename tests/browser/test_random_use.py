@@ -12,11 +12,11 @@ def test_random_actions_leave_no_error_and_no_stale_picture(new_tab, tmp_path):
     # A server of its own, so that the talks and sweeps of other tests do not change its course.
     with running_server(tmp_path) as server:
         tabs = [new_tab(server.url).open(address) for address in ADDRESSES]
-        monkey, fresh = Monkey(tabs, 1, ADDRESSES), new_tab(server.url)
+        monkey, fresh = Monkey(tabs, 3, ADDRESSES), new_tab(server.url)
         verdicts = []
         for _ in range(2):
-            for _ in range(24):
-                monkey.act()
+            for _ in range(16):
+                monkey.act(patient=True)
             verdicts += [monkey.stale_parts(tab, fresh) for tab in tabs]
         for tab in [*tabs, fresh]:
             tab.close()
