@@ -46,9 +46,12 @@ function ask(action, gesture) {
   return read(post(`action/${action}`, { gesture }));
 }
 
+/** The path of the page on screen. It lags behind the address while another page is on its way. */
+const shownPath = () => document.querySelector("[data-page]")?.dataset.path;
+
 /** Each action waits for the one before, so that it starts from the state which that one left. */
 function act(action, gesture) {
-  const { path } = address;
+  const path = shownPath();
   lastAction = lastAction.then(() => address.path === path && carryOut(ask(action, gesture)));
   whileBusy(lastAction);
 }
@@ -122,6 +125,7 @@ export function listenToActions() {
     const button = target.closest("button[data-action], [data-download]");
     const menu = document.querySelector(".menu[open]");
     if (menu && (button || !menu.contains(target))) menu.open = false;
+    if (shownPath() !== address.path) return;
     if (button?.dataset.download) download(button.dataset.download);
     else if (button) whileBusy(press(button));
     if (target.matches(".menu > summary")) all('[data-export="focus"]').forEach(offerFigures);

@@ -129,6 +129,15 @@ def test_a_curve_its_ticks_and_its_tip_agree_after_the_axis_has_moved(tab):
     expect(card.locator(".hoverlayer")).to_contain_text(f"{error:.4g}")
 
 
+def test_the_buttons_of_a_page_that_is_being_left_do_nothing(tab):
+    pressed = ['nav a[href="/kernels"]', '[data-action="new-noise"]', '[data-download="png"]']
+    tab.open("/?n=49").page.evaluate(
+        "all => all.forEach(s => document.querySelector(s).click())", pressed
+    )
+    tab.page.wait_for_selector(".page.kernels")
+    assert "seed" not in tab.settle().query and not tab.page.is_visible("#toast")
+
+
 def test_every_map_curve_and_method_draws(tab):
     tab.open("/?n=100&rules=on&theme=dark")
     pictures = {tab.choose("third", name).pixels("third") for name in ("power", "lebesgue", "std")}
