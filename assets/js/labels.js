@@ -63,22 +63,23 @@ function besideMark(x, { width, height }, area) {
   ]).flat();
 }
 
-/** Corners for a box around the places of a line, from its end backwards. */
+/** Places along a line, from its end backwards. Each is [x, y, cost]. */
+function backwards(places) {
+  return along(PLACES).map((share) => [...places[Math.round((1 - share) * (places.length - 1))], 8 * share]);
+}
+
+/** Corners for a box around a line. */
 function aroundLine(places, { width, height }) {
   const gap = height / 4;
-  return along(PLACES).flatMap((share) => {
-    const [x, y] = places[Math.round((1 - share) * (places.length - 1))];
+  return backwards(places).flatMap(([x, y, cost]) => {
     const lefts = [x - width, x - width / 2, x];
-    return lefts.flatMap((left) => [[left, y - height - gap, 8 * share], [left, y + gap, 8 * share + 1]]);
+    return lefts.flatMap((left) => [[left, y - height - gap, cost], [left, y + gap, cost + 1]]);
   });
 }
 
-/** Corners for a box on a level line, from its end backwards. */
+/** Corners for a box on a level line. */
 function onLine(places, { width, height }) {
-  return along(PLACES).map((share) => {
-    const [x, y] = places[Math.round((1 - share) * (places.length - 1))];
-    return [x - width - 1, y - height / 2, 8 * share];
-  });
+  return backwards(places).map(([x, y, cost]) => [x - width - 1, y - height / 2, cost]);
 }
 
 /** The cheapest of the corners whose box is in the plot and free. A crowd may use any height. */

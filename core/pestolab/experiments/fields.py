@@ -11,7 +11,7 @@ from pestolab.experiments.runs import Run
 from pestolab.experiments.setting import Setting
 from pestolab.inputs import checks
 from pestolab.problems.domain import Domain
-from pestolab.runtime.arrays import Floats, chunks
+from pestolab.runtime.arrays import Floats, chunks, column_squares
 from pestolab.runtime.cache import cached, is_cached
 from pestolab.runtime.parallel import in_parallel
 from pestolab.solvers.expansion import Expansion, lower_product
@@ -114,7 +114,7 @@ def lebesgue_bound(run: Run, step: int) -> float:
     """
     functions = run.fit.functions
     V = coarse_basis(functions, run.problem.domain, step)
-    largest = max(1 - np.einsum("ij,ij->j", V, V).min(), 0)
+    largest = max(1 - column_squares(V).min(), 0)
     return math.sqrt(largest / functions.ridge) if functions.ridge else math.inf
 
 

@@ -17,7 +17,7 @@ from pestolab.experiments.fields import cardinal_functions, coarse_basis, tabula
 from pestolab.experiments.runs import Run
 from pestolab.experiments.sampled import sampled
 from pestolab.problems.domain import Domain
-from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.arrays import Floats, Indices, chunks, column_squares
 from pestolab.runtime.cache import cached
 from pestolab.runtime.progress import report
 from pestolab.solvers.expansion import Expansion
@@ -98,13 +98,13 @@ def _largest_error(run: Run, step: int) -> float:
 def _max_power(functions: Expansion, domain: Domain, step: int) -> float:
     """On the coarse grid. P² = Q² − λΛ², so only points with a large Q² need their Λ²."""
     V = coarse_basis(functions, domain, step)
-    unexplained = 1 - np.einsum("ij,ij->j", V, V)
+    unexplained = 1 - column_squares(V)
 
     def largest(points: Indices) -> float:
         lebesgue = np.square(cardinal_functions(functions, V[:, points])).sum(axis=0)
         return float((unexplained[points] - functions.ridge * lebesgue).max(initial=0))
 
-    first = largest(unexplained.argmax(keepdims=True))
+    first = largest(np.array([unexplained.argmax()]))
     return math.sqrt(max(first, largest(np.flatnonzero(unexplained > first))))
 
 

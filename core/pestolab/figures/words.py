@@ -11,3 +11,8 @@ def number(value: float, digits: int = 3) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 centre" or "1,024 centres"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def about_the_kernel(decisions: tuple[str, ...]) -> list[str]:
+    """Those of the tuner's sentences that say what it did to the kernel."""
+    return [line for line in decisions if "kernel" in line or "shape" in line]

@@ -64,16 +64,14 @@ def _offset_variance(sample: Sample, span: Floats, line: Indices) -> float:
         share, ridge, *shapes = np.exp(logs)
         factor = cho_factor(KERNELS[name](1)(points * shapes) + 1 + share * same + ridge * noise)
         amplitude = float(y @ cho_solve(factor, y)) / len(y) + 1e-300
-        return len(y) * np.log(amplitude) + 2 * np.log(
-            factor[0].diagonal()
-        ).sum(), share * amplitude
+        deviance = len(y) * np.log(amplitude) + 2 * np.log(factor[0].diagonal()).sum()
+        return deviance, share * amplitude
 
     def likeliest(name: str, shares: tuple[float, float]) -> tuple[float, float]:
         start, bounds = [-4, -4, 1, 1], [shares, (-16, 4), (-3, 6), (-3, 6)]
         steps = {"eps": 1e-4, "ftol": 1e-5}
-        return scored(
-            minimize(lambda x: scored(x, name)[0], start, bounds=bounds, options=steps).x, name
-        )
+        found = minimize(lambda logs: scored(logs, name)[0], start, bounds=bounds, options=steps)
+        return scored(found.x, name)
 
     with single_threaded_blas():
         without = min(likeliest(name, (-30, -30)) for name in t.SHARED_KERNELS)[0]

@@ -11,7 +11,7 @@ from pestolab.inputs.sample import Sample
 from pestolab.prediction.local_scale import LocalScale, local_scale
 from pestolab.prediction.shared_error import SharedError, shared_error
 from pestolab.prediction.surface import Surface
-from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.arrays import Floats, Indices, chunks, column_squares
 from pestolab.runtime.cache import cached_property
 from pestolab.runtime.parallel import in_parallel
 from pestolab.runtime.progress import report
@@ -113,7 +113,7 @@ class Uncertainty:
 
         def fill(part: slice) -> None:
             newton = functions.newton(Z[part], step)
-            missed = 1 - np.einsum("ij,ij->j", newton, newton)
+            missed = 1 - column_squares(newton)
             variance[part] = amplitude * np.maximum(missed, RANK_TOLERANCE)
             if (refit := functions.refit_inverse) is not None:
                 features = np.vstack([functions.coordinates.trend(Z[part]), newton])

@@ -18,6 +18,11 @@ def chunks(count: int, width: int, elements: int = CHUNK_ELEMENTS) -> Iterator[s
         yield slice(start, min(start + size, count))
 
 
+def column_squares(matrix: Floats) -> Floats:
+    """The squared norm of each column, without a temporary matrix."""
+    return np.asarray(np.einsum("ij,ij->j", matrix, matrix))
+
+
 def frozen(values: Floats) -> Floats:
     """A read-only copy, which is safe to share and quick to use as a cache key."""
     copy = values.copy()

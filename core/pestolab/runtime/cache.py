@@ -99,24 +99,23 @@ def _key(function: object, /, *args: object, **kwargs: object) -> Hashable:
     return (function, *map(_identity, args), *((name, _identity(kwargs[name])) for name in kwargs))
 
 
+def _remembered(function: Callable[P, T], store: cachetools.Cache[Hashable, Any]) -> Callable[P, T]:
+    # With the condition, a second caller waits for the first one's result.
+    remember = cachetools.cached(store, functools.partial(_key, function), condition=_condition)
+    return cast(Callable[P, T], remember(function))
+
+
 def cached(function: Callable[P, T]) -> Callable[P, T]:
     """Remember results, which callers must not change.
 
     Arguments are arrays, objects with a `fingerprint`, or small hashable values.
     """
-
-    # With the condition, a second caller waits for the first one's result.
-    remember = cachetools.cached(_results, functools.partial(_key, function), condition=_condition)
-    return cast(Callable[P, T], remember(function))
+    return _remembered(function, _results)
 
 
 def cached_briefly(function: Callable[P, T]) -> Callable[P, T]:
     """Remember only the last few results. A drag would fill the cache with them."""
-    key = functools.partial(_key, function)
-    return cast(
-        Callable[P, T],
-        cachetools.cached(cachetools.LRUCache(5), key, condition=_condition)(function),
-    )
+    return _remembered(function, cachetools.LRUCache(5))
 
 
 def is_cached(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> bool:

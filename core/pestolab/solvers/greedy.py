@@ -16,7 +16,7 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from pestolab.kernels import Kernel
-from pestolab.runtime.arrays import Floats, Indices, chunks
+from pestolab.runtime.arrays import Floats, Indices, chunks, column_squares
 from pestolab.runtime.cache import digest
 from pestolab.runtime.parallel import in_parallel, single_threaded_blas
 from pestolab.runtime.progress import report, stop_if_cancelled
@@ -80,11 +80,6 @@ def build_basis(
                 width = max(width // 2, usual)
     j = state.count
     return Basis(state.order[:j], state.V[:j], state.inverse[:j, :j], state.exhausted)
-
-
-def _squares(rows: Floats) -> Floats:
-    """The squared norm of each column."""
-    return np.asarray(np.einsum("ij,ij->j", rows, rows))
 
 
 class _Selector:
@@ -218,7 +213,7 @@ class _Selector:
     def _account_for(self, end: int) -> None:
         """Take the rows of V up to `end` out of Q² and out of the residual."""
         rows, picks = self.V[self.count : end], self.order[:end]
-        self.unexplained -= _squares(rows)
+        self.unexplained -= column_squares(rows)
         self.unexplained[picks] = -math.inf
         if self.rule.uses_values:
             self.residual -= (self.inverse[self.count : end, :end] @ self.values[picks]) @ rows
@@ -249,7 +244,8 @@ class _Rivals:
         if self._count * max(len(rivals), _RIVAL_WORK) > _RIVAL_WORK * len(power):
             return None
         if len(rivals) > 1:
-            power[rivals] = unexplained[rivals] - self._lam * _squares(self._cardinal(rivals).T)
+            lebesgue = column_squares(self._cardinal(rivals).T)
+            power[rivals] = unexplained[rivals] - self._lam * lebesgue
         return power
 
     def add(self, z: int, row: Floats, pivot: float) -> None:
@@ -282,7 +278,7 @@ class _Lebesgue:
         in_parallel(fill, chunks(V.shape[1], 1, min(half, 2500)))
         self._lam = lam
         #: λΛ².
-        self.ridged: Floats = lam * _squares(self._rows[:j])
+        self.ridged: Floats = lam * column_squares(self._rows[:j])
 
     def power(self, unexplained: Floats) -> Floats:
         return unexplained - self.ridged

@@ -27,14 +27,17 @@ Json = dict[str, Any]
 
 _FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
 _CLEAR = "rgba(0,0,0,0)"
+# As a ratio of a log scale's ends. A wider one has no ticks at 2 and 5.
+_WIDEST_WITH_MINOR_TICKS = 130
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def to_json(figure: specs.Figure, theme: Theme) -> Json:
+def to_json(figure: specs.Figure, theme: Theme, codes: str = "u2") -> Json:
+    """`codes` is the type of the whole numbers that a map's field is sent in."""
     shown = for_talk(figure) if theme.presenting else figure
     if isinstance(shown, specs.Mathematics):
         return {"title": shown.title, "lines": list(map(_line, shown.lines))}
-    return _map(shown, theme) if isinstance(shown, Map) else _chart(shown, theme)
+    return _map(shown, theme, codes) if isinstance(shown, Map) else _chart(shown, theme)
 
 
 def _line(line: specs.Line) -> Json:
@@ -48,7 +51,7 @@ def typed(values: ArrayLike, dtype: str = "f8") -> Json:
     return {"dtype": dtype, "bdata": base64.b64encode(array.data).decode()}
 
 
-def coded(field: Floats, colors: Colors, dtype: str = "u2") -> Json:
+def _coded(field: Floats, colors: Colors, dtype: str) -> Json:
     """A field as whole numbers of steps above its least value, which is a quarter of the bytes.
 
     The last code marks a gap. A field that runs far off its colour scale is sent as it is.
@@ -101,7 +104,7 @@ def _round_values(low: float, high: float, log: bool) -> list[float]:
     """Three to seven of them, within a span."""
     if log and high > 10 * low:
         first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
-        leads = (1, 2, 5) if high < 130 * low else (1,)
+        leads = (1, 2, 5) if high < _WIDEST_WITH_MINOR_TICKS * low else (1,)
         values = [
             k * 10.0**p for p in range(first, last + 1, 1 + (last - first) // 8) for k in leads
         ]
@@ -113,9 +116,10 @@ def _round_values(low: float, high: float, log: bool) -> list[float]:
 
 def _tick(value: float, style: str) -> str:
     """Such as 0.05, 978,500 or 2×10⁻⁷."""
-    lead, _, power = f"{value:z,{style}}".replace("-", "−").partition("e")
-    raised = str(int(power.replace("−", "-") or 0)).translate(_SUPERSCRIPTS)
-    return f"{lead}×10{raised}".removeprefix("1×") if power else lead
+    text, _, power = f"{value:z,{style}}".partition("e")
+    if power:
+        text = f"{text}×10{str(int(power)).translate(_SUPERSCRIPTS)}".removeprefix("1×")
+    return text.replace("-", "−")
 
 
 def _ticks(span: Span, log: bool) -> list[tuple[float, str, bool]]:
@@ -176,7 +180,8 @@ def _axis(axis: Axis, theme: Theme) -> Json:
     if axis.span:
         drawn["range"] = [float(end) for end in (np.log10(axis.span) if axis.log else axis.span)]
         # Labels with exponents are taller, so they thin out sooner.
-        if axis.log and axis.span[1] > (130 if axis.decimal else 20) * axis.span[0]:
+        widest = _WIDEST_WITH_MINOR_TICKS if axis.decimal else 20
+        if axis.log and axis.span[1] > widest * axis.span[0]:
             drawn["dtick"] = 1 + int(np.log10(axis.span[1] / axis.span[0]) / 7)
         elif axis.log and axis.span[1] > 8 * axis.span[0]:
             drawn["dtick"] = "D2"  # 1, 2, 5: every digit would crowd the labels
@@ -366,7 +371,7 @@ def _extra_room(span: Span) -> int:
     return 8 * min(max(len(f"{max(map(abs, span)):.0f}") - 3, 0), 12)
 
 
-def _map(figure: Map, theme: Theme) -> Json:
+def _map(figure: Map, theme: Theme, codes: str) -> Json:
     left, right, bottom, top = (float(edge) for edge in figure.shown)
     margins = 42 + _extra_room(figure.extent[2:]), 0, 8, 36
     free = {"fixedrange": False, "showgrid": False, "showline": False, "constrain": "domain"}
@@ -404,7 +409,7 @@ def _map(figure: Map, theme: Theme) -> Json:
         "dates": [bool(dates) for dates in figure.dates],
         "onClick": figure.on_click,
         "zoomed": figure.window is not None,
-        "field": None if figure.field is None else coded(figure.field, figure.colors),
+        "field": None if figure.field is None else _coded(figure.field, figure.colors, codes),
         **{name: None if values is None else typed(values) for name, values in points.items()},
     }
     return _with_bar(drawn, figure.colors, figure.colored, theme)

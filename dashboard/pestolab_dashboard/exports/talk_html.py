@@ -16,7 +16,7 @@ from pestolab.figures.specs import Figure, Map
 from pestolab.figures.theme import COLORS, Theme
 from pestolab_dashboard.asset_folder import ASSETS, PLOTLY_JS
 from pestolab_dashboard.components import typesetting
-from pestolab_dashboard.components.plotly_figures import Json, coded, to_json
+from pestolab_dashboard.components.plotly_figures import Json, to_json
 from pestolab_dashboard.exports.slides import Slide, slides_of
 from pestolab_dashboard.exports.steps import figures_at, named_steps, spread
 from pestolab_dashboard.framework.page import Page
@@ -49,9 +49,7 @@ def _thinned(figure: Figure, theme: Theme) -> Json:
     if not isinstance(figure, Map) or figure.field is None:
         return to_json(figure, theme)
     thinned = zoom(figure.field, min(1, _FRAME_SIDE / np.sqrt(figure.field.size)), order=1)
-    return to_json(replace(figure, field=thinned), theme) | {
-        "field": coded(thinned, figure.colors, "u1")
-    }
+    return to_json(replace(figure, field=thinned), theme, "u1")
 
 
 def _drawn(slide: Slide, theme: Theme, room: int) -> str:

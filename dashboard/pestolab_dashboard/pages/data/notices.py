@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from pestolab import mapping
-from pestolab.figures.words import number
+from pestolab.figures.words import about_the_kernel, number
 from pestolab.io.cells import AmbiguityError
 from pestolab.io.days import date_text
 from pestolab.io.table import Table, row_list
@@ -138,7 +138,7 @@ def _bar(text: str, *controls: Child, css: str = "") -> Component:
 
 def kernel_choice(model: mapping.MapModel) -> Component:
     """The tuner's last word on the kernel, which is its weightiest."""
-    said = [line for line in model.fit.decisions if "kernel" in line or "shape" in line]
+    said = about_the_kernel(model.fit.decisions)
     return _bar(said[-1] if said else f"The kernel is {model.fit.kernel.label}, alike everywhere.")
 
 

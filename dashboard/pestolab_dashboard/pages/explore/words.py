@@ -10,7 +10,7 @@ from pestolab.experiments.problem import Score
 from pestolab.experiments.runs import Run
 from pestolab.experiments.setting import PARAMETERS, label_of
 from pestolab.figures.run_maps import Showing
-from pestolab.figures.words import counted, number
+from pestolab.figures.words import about_the_kernel, counted, number
 from pestolab.fit_options import AUTO
 from pestolab.inputs.parameters import Value
 from pestolab_dashboard.pages import stops
@@ -116,7 +116,7 @@ def shape_text(run: Run) -> str:
 
 def choice(run: Run) -> str:
     """Which kernel the data chose, and the last thing that the tuner did to it, with the reason."""
-    said = [one for one in run.fit.decisions if "kernel" in one or "shape" in one]
+    said = about_the_kernel(run.fit.decisions)
     if not said and run.setting.kernel == AUTO:
         return f"The data chose the {run.fit.kernel.label} kernel."
     return " ".join(dict.fromkeys(said[:1] + said[-1:]))
